@@ -1,0 +1,28 @@
+"""How kernels are compiled.
+
+Numba's cache notices a change to a kernel's own file only: after editing this file or
+`hashing.py`, delete `__pycache__`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Inside a kernel, Python's and NumPy's integers are all machine words. Hot loops index with
+# unsigned ones, which spares the check for a negative index.
+Word = Any
+unsigned: Callable[[Any], Word] = numba.uint64
+
+
+def kernel(function: Function) -> Function:
+    """Compile once and cache. Serial, because Numba's threads do not survive a worker's fork."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """A step of a hot loop that allocates nothing, and so needs no reference counting."""
+    options: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))

@@ -1,0 +1,1 @@
+"""The metric contract, the registry, and one file for each family of metrics."""

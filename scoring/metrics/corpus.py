@@ -1,0 +1,69 @@
+"""References and outputs as metrics see them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.tokenizers.text import Text, Tokens
+from scoring.tokenizers.words import Splitter, Vocabulary
+
+
+class References(Text):
+    """One or more references. `lines` holds those of the first segment, then of the second, …"""
+
+    def __init__(self, references: Sequence[Sequence[str]]) -> None:
+        self.count = len(references)
+        self.segments = len(references[0])
+        if self.count == 1:
+            super().__init__(references[0])
+        else:
+            super().__init__(list(chain.from_iterable(zip(*references, strict=True))))
+
+    @cached_property
+    def present(self) -> Array:
+        """Segments × references. A blank line is no reference, unless the segment has no other."""
+        if self.count == 1:
+            return np.ones((self.segments, 1), bool)
+        present = self.by_segment(np.array([bool(line.strip()) for line in self.lines]))
+        present[:, 0] |= ~present.any(axis=1)
+        return present
+
+    def by_segment(self, values: Array) -> Array:
+        """Arrange one value for each line as segments × references."""
+        return values.reshape(self.segments, self.count)
+
+    def vocabulary(self, splitter: Splitter) -> Vocabulary:
+        return self.derive(_vocabulary, splitter)
+
+    def tokens(self, splitter: Splitter) -> Tokens:
+        return self.vocabulary(splitter).tokens
+
+    def mean_of(self, values: Array) -> Array:
+        """Each segment's mean over the references that it has."""
+        present = self.present
+        return np.asarray((values * present).sum(axis=1) / present.sum(axis=1))
+
+    def best(self, merits: Array) -> tuple[Array, Array]:
+        """An index that picks, for each segment, the first reference with the highest merit."""
+        return np.arange(self.segments), np.where(self.present, merits, -np.inf).argmax(axis=1)
+
+
+class Output(Text):
+    def __init__(self, lines: Sequence[str], references: References) -> None:
+        super().__init__(lines)
+        self.references = references
+
+    def tokens(self, splitter: Splitter) -> Tokens:
+        """Ids as in the references; a word that they lack is 0."""
+        return self.derive(_encoded, splitter)
+
+
+def _vocabulary(references: References, splitter: Splitter) -> Vocabulary:
+    return Vocabulary(splitter.words(references))
+
+
+def _encoded(output: Output, splitter: Splitter) -> Tokens:
+    return output.references.vocabulary(splitter).encode(splitter.words(output))

@@ -1,0 +1,75 @@
+"""NIST (Doddington 2002), equal to mteval-v13a.pl's."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring import kernels
+from scoring.arrays import Array, ratio
+from scoring.metrics.contract import AdditiveMetric
+from scoring.metrics.corpus import Output, References
+from scoring.metrics.explanation import Breakdown, Explanation
+from scoring.metrics.overlap import match, ngram_totals
+
+# An output two thirds as long as the references keeps half its score.
+_PENALTY_FACTOR = math.log(0.5) / math.log(2 / 3) ** 2
+
+
+@dataclass(frozen=True)
+class Nist(AdditiveMetric):
+    """Rows: mean reference length, matched information by order, output n-grams by order."""
+
+    order: int = 5
+
+    name = "nist"
+    scale = "raw"
+
+    def __post_init__(self) -> None:
+        self.require_between("order", 1, 9)
+
+    @property
+    def title(self) -> str:
+        return "NIST" if self.order == 5 else f"NIST-{self.order}"
+
+    def prepare(self, references: References) -> tuple[References, Array]:
+        vocabulary = references.vocabulary(self.settings.tokenizer)
+        zero = vocabulary.id_of("0")
+        return references, kernels.ngrams.information(*vocabulary.tokens, self.order, zero)
+
+    def statistics(self, prepared: tuple[References, Array], output: Output) -> Array:
+        references, information = prepared
+        ours, theirs = (text.tokens(self.settings.tokenizer) for text in (output, references))
+        return np.column_stack(
+            [
+                references.mean_of(references.by_segment(theirs.lengths)),
+                match(ours, theirs, self.order, information).pooled,
+                ngram_totals(ours.lengths, self.order),
+            ]
+        )
+
+    def from_totals(self, totals: Array) -> Array:
+        return np.asarray(self._by_order(totals).sum(axis=1) * self._penalty(totals))
+
+    def _by_order(self, totals: Array) -> Array:
+        information, ngrams = np.split(totals[:, 1:], 2, axis=1)
+        return np.asarray(information / np.maximum(ngrams, 1))
+
+    def _penalty(self, totals: Array) -> Array:
+        lengths = np.clip(ratio(totals[:, 1 + self.order], totals[:, 0]), 1e-9, 1)
+        return np.asarray(np.exp(_PENALTY_FACTOR * np.log(lengths) ** 2))
+
+    def explain(self, prepared: object, output: Output, statistics: Array) -> list[Explanation]:
+        totals = statistics.sum(axis=0, keepdims=True)
+        by_order = enumerate(self._by_order(totals)[0].tolist(), 1)
+        return [
+            Breakdown(
+                f"{self.title}: information per n-gram",
+                ["Part", "Value"],
+                [
+                    *([f"{order}-grams", value] for order, value in by_order),
+                    ["Length penalty", self._penalty(totals).item()],
+                ],
+                decimals=4,
+            )
+        ]

@@ -1,0 +1,35 @@
+"""The metrics that well-known campaigns use. The first is the primary one."""
+
+from typing import NamedTuple
+
+from scoring.metrics.contract import Kind
+
+
+class Preset(NamedTuple):
+    title: str
+    kind: Kind
+    metrics: tuple[str, ...]
+
+
+PRESETS = {
+    "wmt": Preset("WMT", Kind.TRANSLATION, ("bleu", "chrf")),
+    "wat": Preset("WAT", Kind.TRANSLATION, ("bleu", "ribes")),
+    "ntcir": Preset("NTCIR", Kind.TRANSLATION, ("bleu", "nist", "ribes")),
+    "summarization": Preset("Summarization", Kind.TRANSLATION, ("rouge-1", "rouge-2", "rouge-l")),
+    "speech-recognition": Preset("Speech recognition", Kind.TRANSLATION, ("wer", "cer")),
+    "question-answering": Preset(
+        "Question answering", Kind.TRANSLATION, ("exact-match:normalize=squad", "rouge-1")
+    ),
+    **{
+        f"glue-{task.lower()}": Preset(f"GLUE {task}", Kind.CLASSIFICATION, ("accuracy",))
+        for task in ("MNLI", "QNLI", "RTE", "SST-2", "WNLI")
+    },
+    **{
+        f"glue-{task.lower()}": Preset(
+            f"GLUE {task}", Kind.CLASSIFICATION, ("accuracy", "f1:label=1")
+        )
+        for task in ("MRPC", "QQP")
+    },
+    "glue-cola": Preset("GLUE CoLA", Kind.CLASSIFICATION, ("mcc",)),
+    "glue-sts-b": Preset("GLUE STS-B", Kind.REGRESSION, ("pearson", "spearman")),
+}

@@ -1,0 +1,168 @@
+"""Score outputs against one set of references."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from scoring.arrays import Array, optional
+from scoring.errors import InputError, about
+from scoring.metrics.contract import Kind, Metric
+from scoring.metrics.corpus import Output, References
+from scoring.metrics.explanation import Explanation
+from scoring.metrics.registry import create_metric
+from scoring.metrics.settings import Settings, read_local_file
+from scoring.tokenizers.languages import language_code
+from scoring.tokenizers.standard import choose_tokenizer
+
+DEFAULT_METRICS = ("bleu", "chrf")
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One metric's result for one output. `value` is None where it is undefined."""
+
+    value: float | None
+    metric: Metric = field(repr=False)
+    statistics: Array = field(repr=False)
+
+    @classmethod
+    def of(cls, metric: Metric, statistics: Array) -> "Score":
+        return cls(optional(metric.corpus_score(statistics)), metric, statistics)
+
+    @property
+    def signature(self) -> str:
+        return self.metric.signature
+
+    @property
+    def reason(self) -> str | None:
+        return self.metric.undefined_reason if self.value is None else None
+
+    @cached_property
+    def segments(self) -> Array:
+        return self.metric.segment_scores(self.statistics)
+
+    def subset(self, rows: Array) -> "Score":
+        """The score of some segments only, given their indices or a mask."""
+        return Score.of(self.metric, self.statistics[rows])
+
+
+class Scorer:
+    """Prepares references once, then scores any number of outputs. Each is a list of lines."""
+
+    def __init__(
+        self,
+        references: Sequence[Sequence[str]],
+        metrics: Iterable[str] = DEFAULT_METRICS,
+        language: str | None = None,
+        *,
+        tokenize: str | None = None,
+        lowercase: bool = False,
+        nfc: bool = False,
+        labels: Iterable[str] = (),
+        read_file: Callable[[str], bytes] = read_local_file,
+    ) -> None:
+        _check_shapes(references)
+        self.references = References([_as_list(lines, nfc) for lines in references])
+        code = language_code(language)
+        self.settings = Settings(
+            code,
+            choose_tokenizer(tokenize, code, lowercase, read_file),
+            nfc,
+            tuple(map(str, labels)),
+            _count_for_signature(self.references),
+            read_file,
+        )
+        specs = [metrics] if isinstance(metrics, str) else metrics
+        self.metrics = {spec: create_metric(spec, self.settings) for spec in specs}
+        if not self.metrics:
+            raise InputError("Name at least one metric.")
+        self._prepared: dict[str, Any] = {}
+        # Any text is a valid reference. Labels and numbers may not be, so they are read now.
+        for spec in self._parsing_metrics():
+            self._prepare(spec)
+
+    def score(self, output: Sequence[str]) -> dict[str, Score]:
+        """Scores keyed by the metric as it was typed."""
+        return self._score(self._output(output))
+
+    def explain(self, output: Sequence[str]) -> tuple[dict[str, Score], list[Explanation]]:
+        """The scores, and the tables and curves behind them."""
+        text = self._output(output)
+        scores = self._score(text)
+        explanations: list[Explanation] = []
+        for spec, score in scores.items():
+            found = score.metric.explain(self._prepare(spec), text, score.statistics)
+            explanations += [part for part in found if part not in explanations]
+        return scores, explanations
+
+    def check(self, output: Sequence[str]) -> list[str]:
+        """Raise what `score` would, without scoring any text, and return warnings."""
+        text = self._output(output)
+        for spec in self._parsing_metrics():
+            self.metrics[spec].statistics(self._prepare(spec), text)
+        if _is_composed(text.lines) == self._references_are_composed:
+            return []
+        return [
+            "The output and the references use different Unicode normal forms, so accented letters"
+            " that look alike may not match. The text is scored as typed."
+        ]
+
+    @cached_property
+    def _references_are_composed(self) -> bool:
+        return _is_composed(self.references.lines)
+
+    def _parsing_metrics(self) -> list[str]:
+        return [spec for spec, metric in self.metrics.items() if metric.kind != Kind.TRANSLATION]
+
+    def _prepare(self, spec: str) -> Any:
+        if spec not in self._prepared:
+            with about(f"The reference, for {spec}"):
+                self._prepared[spec] = self.metrics[spec].prepare(self.references)
+        return self._prepared[spec]
+
+    def _output(self, lines: Sequence[str]) -> Output:
+        if isinstance(lines, str):
+            raise InputError("An output is a list of lines, not one string.")
+        if len(lines) != self.references.segments:
+            raise InputError(
+                f"The output has {len(lines)} lines, but the test set has {self.references.segments}."
+            )
+        return Output(_as_list(lines, self.settings.nfc), self.references)
+
+    def _score(self, output: Output) -> dict[str, Score]:
+        return {
+            spec: Score.of(metric, metric.statistics(self._prepare(spec), output))
+            for spec, metric in self.metrics.items()
+        }
+
+
+def _check_shapes(references: Sequence[Sequence[str]]) -> None:
+    if any(isinstance(lines, str) for lines in references):
+        raise InputError("Each reference is a list of lines: pass [lines], even for one reference.")
+    counts = [len(lines) for lines in references]
+    if not any(counts):
+        raise InputError("The reference is empty.")
+    if len(set(counts)) > 1:
+        raise InputError(f"The references differ in length: {', '.join(map(str, counts))} lines.")
+
+
+def _as_list(lines: Sequence[str], nfc: bool) -> list[str]:
+    return [unicodedata.normalize("NFC", line) for line in lines] if nfc else list(lines)
+
+
+def _count_for_signature(references: References) -> str:
+    counts = references.present.sum(axis=1)
+    return str(counts[0]) if (counts == counts[0]).all() else "var"
+
+
+def _is_composed(lines: Sequence[str]) -> bool:
+    """Whether most lines for which the form matters are in NFC; a stray mark is no convention."""
+    balance = 0
+    for line in map(str, lines):
+        if not line.isascii():
+            balance += unicodedata.is_normalized("NFC", line) - unicodedata.is_normalized(
+                "NFD", line
+            )
+    return balance >= 0

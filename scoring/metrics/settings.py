@@ -1,0 +1,31 @@
+"""What all metrics of one test set have in common."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scoring.errors import InputError
+from scoring.tokenizers.standard import Tokenizer
+
+
+def read_local_file(path: str) -> bytes:
+    try:
+        return Path(path).expanduser().read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: str = ""
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    nfc: bool = False
+    labels: tuple[str, ...] = ()
+    # As in sacrebleu's signatures: a number, or "var" when some segments have fewer.
+    reference_count: str = "1"
+    # Opens a file that an option names. A server passes one that knows only the task's own files.
+    read_file: Callable[[str], bytes] = field(default=read_local_file, compare=False)
+
+    @property
+    def lowercase(self) -> bool:
+        return self.tokenizer.lowercase

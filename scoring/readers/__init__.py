@@ -1,0 +1,1 @@
+"""Bytes to a test set or an output. Every interface reads files through these."""

@@ -1,0 +1,61 @@
+"""Plain text: one segment, label or number on each line."""
+
+import webencodings
+
+from scoring.errors import InputError, refuse
+from scoring.readers.limits import DEFAULT_LIMITS, Limits
+
+_NOT_UTF8 = "line {} is not UTF-8 text. Save it as UTF-8."
+
+
+def decode(data: bytes) -> str:
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding)
+        raise InputError(_NOT_UTF8.format(before.count("\n") + 1)) from None
+    # UTF-16 without its mark is valid UTF-8, full of zeros, and would be scored as gibberish.
+    if "\0" in text:
+        raise InputError(_NOT_UTF8.format(text.count("\n", 0, text.index("\0")) + 1))
+    return text
+
+
+def read_lines(data: bytes, limits: Limits = DEFAULT_LIMITS) -> list[str]:
+    """Only LF or CRLF ends a line; the last line needs neither."""
+    text = decode(data).replace("\r\n", "\n")
+    if text.count("\n", 0, -1) >= limits.segments:
+        raise InputError(f"It has more than the limit of {limits.segments:,} lines.")
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    if max(map(len, lines), default=0) > limits.segment_characters:
+        refuse(
+            (
+                f"line {number} has {len(line):,} characters"
+                for number, line in enumerate(lines, 1)
+                if len(line) > limits.segment_characters
+            ),
+            f"The limit is {limits.segment_characters:,} in a line.",
+        )
+    return lines
+
+
+def filled_length(lines: list[str]) -> int:
+    """The number of lines, without blank ones at the end."""
+    length = len(lines)
+    while length and not lines[length - 1].strip():
+        length -= 1
+    return length
+
+
+def fit_lines(lines: list[str], expected: int, measure: str = "the test set") -> list[str]:
+    """Exactly `expected` lines; blank ones past that are ignored."""
+    if filled_length(lines) <= expected <= len(lines):
+        return lines[:expected]
+    found = len(lines) if len(lines) < expected else filled_length(lines)
+    fix = "There must be one line for each segment, even if it is empty, and no header."
+    if len(lines) == 1 and "\r" in lines[0]:
+        fix = "Its lines end in a bare carriage return. Save it with Unix or Windows line ends."
+    raise InputError(
+        f"It has {found} line{'' if found == 1 else 's'}, but {measure} has {expected}. {fix}"
+    )

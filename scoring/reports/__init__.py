@@ -1,0 +1,1 @@
+"""One table model, written as text, JSON, CSV or LaTeX."""

@@ -1,0 +1,64 @@
+"""Scores without comparison, as tables and as JSON."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from scoring.arrays import optional
+from scoring.metrics.description import Description
+from scoring.metrics.explanation import Breakdown
+from scoring.metrics.scorer import Score
+from scoring.reports.table import Cell, Column, Table
+
+Scores = Mapping[str, Mapping[str, Score]]
+
+
+def metric_column(metric: Description) -> Column:
+    return Column(metric.title + ("" if metric.higher_is_better else " ↓"), metric.decimals)
+
+
+def signature_notes(metrics: Iterable[Description]) -> list[str]:
+    return [f"{metric.title}: {metric.signature}" for metric in metrics]
+
+
+def _metrics(scores: Scores) -> list[Description]:
+    return [score.metric.describe() for score in next(iter(scores.values())).values()]
+
+
+def score_table(scores: Scores) -> Table:
+    metrics = _metrics(scores)
+    rows: list[list[Cell]] = [
+        [name, *(score.value for score in system.values())] for name, system in scores.items()
+    ]
+    reasons = [
+        f"{name}: {score.metric.title} is undefined. {score.reason}"
+        for name, system in scores.items()
+        for score in system.values()
+        if score.reason
+    ]
+    columns = [Column("System"), *map(metric_column, metrics)]
+    return Table("Scores", columns, rows, notes=[*reasons, *signature_notes(metrics)])
+
+
+def segment_table(scores: Scores) -> Table:
+    metrics = _metrics(scores)
+    rows: list[list[Cell]] = []
+    for name, system in scores.items():
+        by_line = zip(*(score.segments.tolist() for score in system.values()), strict=True)
+        rows += [[name, line, *map(optional, row)] for line, row in enumerate(by_line, 1)]
+    columns = [Column("System"), Column("Line", 0), *map(metric_column, metrics)]
+    return Table("Segment scores", columns, rows, notes=signature_notes(metrics))
+
+
+def breakdown_table(breakdown: Breakdown, prefix: str = "") -> Table:
+    first, *rest = breakdown.columns
+    columns = [Column(first), *(Column(title, breakdown.decimals) for title in rest)]
+    return Table(prefix + breakdown.title, columns, breakdown.rows)
+
+
+def score_json(score: Score, segments: bool) -> dict[str, Any]:
+    entry: dict[str, Any] = {"value": score.value, "signature": score.signature}
+    if score.reason:
+        entry["reason"] = score.reason
+    if segments:
+        entry["segments"] = list(map(optional, score.segments.tolist()))
+    return entry

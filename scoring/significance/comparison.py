@@ -1,0 +1,129 @@
+"""Compare systems on every metric and in every pair."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scoring.arrays import Array, optional
+from scoring.errors import InputError
+from scoring.metrics.scorer import Score
+from scoring.significance.design import Design
+from scoring.significance.pairs import against, pair_matrix
+from scoring.significance.procedure import Procedure
+from scoring.significance.ranking import Ranking, rank
+from scoring.significance.samples import measure
+
+
+class Standing(NamedTuple):
+    """One system on one metric."""
+
+    value: float | None
+    ci: tuple[float, float] | None
+    rank: tuple[int, int]
+    cluster: int
+
+
+class Pair(NamedTuple):
+    """`a` is the better-placed system, and `difference` is its score less that of `b`."""
+
+    metric: str
+    a: str
+    b: str
+    difference: float | None
+    p: float | None
+    p_adjusted: float | None
+    effect_size: float | None
+    significant: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    names: Sequence[str]
+    rankings: Mapping[str, Ranking]
+    procedure: Procedure
+    unit: str
+    segments: int
+
+    @property
+    def method(self) -> str:
+        return self.procedure.describe(self.unit)
+
+    def standing(self, system: int, metric: str) -> Standing:
+        ranking = self.rankings[metric]
+        low, high = ranking.intervals[system].tolist()
+        best, worst = ranking.ranks[system].tolist()
+        return Standing(
+            optional(ranking.values[system]),
+            None if np.isnan(low) else (low, high),
+            (best, worst),
+            int(ranking.clusters[system]),
+        )
+
+    def systems(self) -> dict[str, dict[str, Standing]]:
+        """Each system's standing on each metric, best first on the first metric."""
+        return {
+            self.names[system]: {metric: self.standing(system, metric) for metric in self.rankings}
+            for system in next(iter(self.rankings.values())).order
+        }
+
+    def pair(self, a: int, b: int, metric: str) -> Pair:
+        ranking = self.rankings[metric]
+        p, _, effect, _ = ranking.pairs[a, b].item()
+        return Pair(
+            metric,
+            self.names[a],
+            self.names[b],
+            optional(ranking.values[a] - ranking.values[b]),
+            optional(p),
+            optional(ranking.p_adjusted[a, b]),
+            optional(effect),
+            bool(ranking.beats[a, b] or ranking.beats[b, a]),
+        )
+
+    def pairs(self, metric: str) -> Iterator[Pair]:
+        for a, b in combinations(self.rankings[metric].order.tolist(), 2):
+            yield self.pair(a, b, metric)
+
+
+def compare(
+    scores: Mapping[str, Mapping[str, Score]],
+    documents: Sequence[str] | None = None,
+    *,
+    rows: Sequence[int] | Array | None = None,
+    **options: Any,
+) -> Comparison:
+    """Compare what one `Scorer` gave for several systems, keyed by name.
+
+    `documents` holds a document id for each segment, `rows` picks a subset of the segments, and
+    `options` are the fields of `Procedure`.
+    """
+    procedure = Procedure(**options)
+    if not scores:
+        raise InputError("There is no system to compare.")
+    first = next(iter(scores.values()))
+    selected = None if rows is None else np.asarray(rows)
+    if selected is not None and selected.dtype == bool:
+        selected = np.flatnonzero(selected)
+    if selected is not None and not len(selected):
+        raise InputError("The subset has no segments.")
+    design = Design(procedure, len(next(iter(first.values())).statistics), documents, selected)
+    for score in first.values():
+        procedure.require_fit(score.metric.kind)
+    scored = [system[spec] for spec in first for system in scores.values()]
+    measured = measure(design, [(score.metric, score.statistics) for score in scored])
+
+    rankings = {}
+    for spec, score in first.items():
+        samples, measured = measured[: len(scores)], measured[len(scores) :]
+        pairs = [against(ours, samples[:at], procedure.test) for at, ours in enumerate(samples)]
+        rankings[spec] = rank(
+            score.metric.describe(),
+            np.array([sample.value for sample in samples]),
+            np.array([sample.interval for sample in samples]),
+            pair_matrix(pairs),
+            procedure,
+        )
+    return Comparison(list(scores), rankings, procedure, design.unit, design.segments)

@@ -1,0 +1,87 @@
+"""One ranking across several tasks."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from statistics import fmean, geometric_mean, harmonic_mean
+from typing import Generic, NamedTuple, TypeVar
+
+from scoring.errors import InputError
+from scoring.metrics.description import Description
+
+Entrant = TypeVar("Entrant", bound=Hashable)
+
+METHODS = {
+    "arithmetic": "arithmetic mean",
+    "geometric": "geometric mean",
+    "harmonic": "harmonic mean",
+    "rank": "mean rank",
+}
+
+
+class Place(NamedTuple, Generic[Entrant]):
+    entrant: Entrant
+    rank: int
+    value: float
+    tasks_entered: int
+
+
+def fitting_methods(metrics: Sequence[Description]) -> list[str]:
+    """Scores without bounds, such as NIST or RMSE, cannot be averaged with others; ranks can."""
+    return list(METHODS) if all(metric.is_bounded for metric in metrics) else ["rank"]
+
+
+def describe_method(method: str) -> str:
+    if method == "rank":
+        return (
+            "The mean of the ranks on each task's primary metric; tied scores share their ranks."
+            " A missing task or undefined score counts as the last place among all teams."
+        )
+    return (
+        f"The {METHODS[method]} of each task's primary metric on a 0–100 scale: scores up to 1 are"
+        " multiplied by 100, error rates are taken from 100, and nothing counts below 0."
+        " A missing task or undefined score counts as 0."
+    )
+
+
+def overall_ranking(
+    tasks: Sequence[tuple[Description, Mapping[Entrant, float | None]]], method: str
+) -> list[Place[Entrant]]:
+    if method not in fitting_methods([metric for metric, _ in tasks]):
+        raise InputError("These tasks' scores have no common scale. Use the mean rank.")
+    entrants = list(dict.fromkeys(entrant for _, scores in tasks for entrant in scores))
+    defined = [
+        (metric, {entrant: value for entrant, value in scores.items() if value is not None})
+        for metric, scores in tasks
+    ]
+    if method == "rank":
+        columns, missing, sign = [_ranks(*task) for task in defined], float(len(entrants)), 1
+    else:
+        columns = [
+            {entrant: metric.points(value) for entrant, value in scores.items()}
+            for metric, scores in defined
+        ]
+        missing, sign = 0.0, -1
+    values = {
+        entrant: round(_mean([column.get(entrant, missing) for column in columns], method), 10)
+        for entrant in entrants
+    }
+    entered = {entrant: sum(entrant in column for column in columns) for entrant in entrants}
+    places: list[Place[Entrant]] = []
+    for entrant in sorted(entrants, key=lambda each: (sign * values[each], -entered[each])):
+        tied = places and places[-1].value == values[entrant]
+        position = places[-1].rank if tied else len(places) + 1
+        places.append(Place(entrant, position, values[entrant], entered[entrant]))
+    return places
+
+
+def _ranks(metric: Description, scores: Mapping[Entrant, float]) -> dict[Entrant, float]:
+    ordered = sorted(scores.values(), reverse=metric.higher_is_better)
+    return {
+        entrant: ordered.index(value) + (ordered.count(value) + 1) / 2
+        for entrant, value in scores.items()
+    }
+
+
+def _mean(values: list[float], method: str) -> float:
+    if method == "geometric":
+        return geometric_mean(values) if all(values) else 0.0
+    return float(harmonic_mean(values)) if method == "harmonic" else fmean(values)

@@ -1,0 +1,82 @@
+"""One system against others. A board is built by adding its systems one at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.significance import classical, resampled
+from scoring.significance.classical import Outcome
+from scoring.significance.samples import Sample
+
+# `lead` is the sign of the difference as the test sees it, `effect` Cohen's d of the paired segment
+# scores, and `error` the bootstrap's standard error of the difference.
+PAIR = np.dtype([("p", "<f8"), ("lead", "i1"), ("effect", "<f8"), ("error", "<f8")])
+
+
+def against(ours: Sample, others: Sequence[Sample], test: str) -> Array:
+    """A `PAIR` for each of the others. p is NaN where a score is undefined."""
+    pairs = np.zeros(len(others), PAIR)
+    if not others:
+        return pairs
+    values = np.array([other.value for other in others])
+    deviations = resampled.centred(ours.resamples - np.array([other.resamples for other in others]))
+    pairs["error"] = resampled.root_mean_square(deviations)
+    pairs["effect"] = [effect_size(ours.segments, other.segments) for other in others]
+    undefined = np.isnan(ours.value - values)
+    if test == "bootstrap":
+        pairs["p"] = resampled.bootstrap(deviations, ours.value, values, ours.design.count)
+        pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
+    else:
+        for index in np.flatnonzero(~undefined):
+            pairs["p"][index], pairs["lead"][index] = _run(test, ours, others[index])
+    pairs["p"][undefined] = np.nan
+    return pairs
+
+
+def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
+    design = ours.design
+    if test == "randomization":
+        return Outcome(resampled.randomization(ours, theirs), np.sign(ours.value - theirs.value))
+    if test != "mcnemar":
+        return classical.ON_UNIT_SCORES[test](ours.unit_scores, theirs.unit_scores)
+    if design.count < design.segments:
+        return classical.clustered_mcnemar(ours.segments, theirs.segments, design.units)
+    return classical.sign(ours.segments, theirs.segments)
+
+
+def effect_size(ours: Array, theirs: Array) -> float:
+    """Cohen's d for pairs: 0 for equal scores, NaN for a gap that never varies."""
+    gaps = ours - theirs
+    total = gaps.sum()
+    if np.isnan(total):
+        gaps = gaps[~np.isnan(gaps)]
+        total = gaps.sum()
+    if len(gaps) < 2 or not gaps.any():
+        return np.nan if gaps.any() else 0.0
+    mean = total / len(gaps)
+    gaps -= mean
+    spread = np.sqrt(gaps @ gaps / (len(gaps) - 1))
+    return float(mean / spread) if spread > resampled.TOLERANCE * abs(mean) else np.nan
+
+
+def pair_matrix(rows: Sequence[Array]) -> Array:
+    """All pairs both ways round, from each system's pairs with those before it."""
+    count = len(rows)
+    matrix = np.zeros((count, count), PAIR)
+    matrix["p"] = np.nan
+    if count > 1:
+        later, earlier = np.tril_indices(count, -1)
+        pairs = np.concatenate(rows)
+        matrix[later, earlier] = pairs
+        pairs["lead"] *= -1
+        pairs["effect"] *= -1
+        matrix[earlier, later] = pairs
+    return matrix
+
+
+def wins_ties_losses(ours: Sample, theirs: Sample) -> tuple[int, int, int]:
+    """Segments on which the first system does better, the same, and worse."""
+    gaps = classical.differences(ours.segments, theirs.segments)
+    gaps = gaps if ours.metric.higher_is_better else -gaps
+    return int((gaps > 0).sum()), int((gaps == 0).sum()), int((gaps < 0).sum())

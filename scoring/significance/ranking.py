@@ -1,0 +1,62 @@
+"""Rank ranges and clusters, from the tests of all pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.metrics.description import Description
+from scoring.significance.corrections import adjust
+from scoring.significance.power import detectable_difference
+from scoring.significance.procedure import Procedure
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Systems on one metric. Arrays are indexed by system; `order` lists the systems best first."""
+
+    metric: Description
+    values: Array
+    intervals: Array
+    pairs: Array
+    p_adjusted: Array
+    beats: Array
+    order: Array
+    ranks: Array
+    clusters: Array
+    # The typical difference between neighbours that the test set detects with 80% power.
+    detectable: float | None
+
+
+def rank(
+    metric: Description, values: Array, intervals: Array, pairs: Array, procedure: Procedure
+) -> Ranking:
+    """An undefined score ranks last, in a cluster of its own."""
+    count = len(values)
+    merits = values * metric.sign
+    order = np.argsort(-merits, kind="stable")
+
+    above = np.triu_indices(count, 1)
+    p_adjusted = np.full((count, count), np.nan)
+    p_adjusted[above] = p_adjusted.T[above] = adjust(pairs["p"][above], procedure.correction)
+    # A test whose direction contradicts the scores gives no win.
+    agreed = (merits[:, None] > merits) & (pairs["lead"] * metric.sign > 0)
+    beats = agreed & (p_adjusted < procedure.alpha)
+
+    outranks = beats | (~np.isnan(values)[:, None] & np.isnan(values))
+    ranks = np.column_stack([1 + outranks.sum(axis=0), count - outranks.sum(axis=1)])
+    clusters = np.ones(count, int)
+    if count:
+        # A line falls below a place if nothing down to there fails to beat something further down.
+        unbeaten = ~outranks[np.ix_(order, order)] * np.arange(count)
+        lines = np.maximum.accumulate(unbeaten.max(axis=1)) == np.arange(count)
+        clusters[order[1:]] += lines[:-1].cumsum()
+
+    errors = pairs["error"][order[:-1], order[1:]]
+    errors = errors[errors > 0]
+    detectable = None
+    if len(errors):
+        detectable = detectable_difference(float(np.median(errors)), procedure.alpha)
+    return Ranking(
+        metric, values, intervals, pairs, p_adjusted, beats, order, ranks, clusters, detectable
+    )

@@ -1,0 +1,95 @@
+"""The paired bootstrap (Koehn 2004) and approximate randomization (Riezler and Maxwell 2005)."""
+
+import math
+
+import numpy as np
+
+from scoring.arrays import Array, ratio
+from scoring.metrics.contract import AdditiveMetric
+from scoring.significance.design import ENOUGH_DOCUMENTS
+from scoring.significance.samples import Sample
+
+# Differences below this share of the scores are rounding noise, and count as ties.
+TOLERANCE = 1e-10
+# With fewer trials as extreme as this, a count says little, and the tail of a normal curve is used.
+FEWEST_COUNTED = 10
+
+_erfc = np.vectorize(math.erfc, otypes=[float])
+
+
+def centred(differences: Array) -> Array:
+    """Each row less its mean. NaN, an undefined resample, stays."""
+    return np.asarray(differences - _row_means(differences)[:, None])
+
+
+def root_mean_square(deviations: Array) -> Array:
+    return np.asarray(np.sqrt(_row_means(deviations**2)))
+
+
+def _row_means(values: Array) -> Array:
+    defined = ~np.isnan(values)
+    return ratio(values.sum(axis=1, where=defined), defined.sum(axis=1), np.nan)
+
+
+def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Array:
+    """Two-sided p of each observed difference, given a row of differences that chance produces."""
+    observed = np.abs(ours - theirs)
+    slack = TOLERANCE * np.maximum(abs(ours), np.abs(theirs))
+    extreme = (np.abs(deviations) >= (observed - slack)[:, None]).sum(axis=1)
+    defined = (~np.isnan(deviations)).sum(axis=1)
+    tail = _erfc(ratio(observed, root_mean_square(deviations), np.inf) / math.sqrt(2))
+    p = np.where(extreme < FEWEST_COUNTED, tail, (1 + extreme) / (1 + defined))
+    # All units fall the same way by chance this often, so no test can claim less.
+    return np.asarray(np.where(defined < FEWEST_COUNTED, 1, np.maximum(p, 2.0 ** (1 - units))))
+
+
+def bootstrap(deviations: Array, ours: float, theirs: Array, units: int) -> Array:
+    """`deviations` are the resampled differences, centred: a row for each of `theirs`."""
+    p = _p_values(deviations, ours, theirs, units)
+    if not 1 < units < ENOUGH_DOCUMENTS:
+        return p
+    # Resampling a few units understates their variance; Student's t allows for that.
+    from scipy.special import stdtr
+
+    error = root_mean_square(deviations) * math.sqrt(units / (units - 1))
+    return np.asarray(
+        np.fmax(p, 2 * stdtr(units - 1, -ratio(np.abs(ours - theirs), error, np.inf)))
+    )
+
+
+def randomization(ours: Sample, theirs: Sample) -> float:
+    metric = ours.metric
+    if isinstance(metric, AdditiveMetric):
+        gained = theirs.swapped_totals - ours.swapped_totals
+        differences = metric.from_totals(ours.statistics.sum(axis=0) + gained)
+        differences = differences - metric.from_totals(theirs.statistics.sum(axis=0) - gained)
+    else:
+        differences = _swapped_differences(ours, theirs)
+    other = np.array([theirs.value])
+    return float(_p_values(differences[None], ours.value, other, ours.design.count)[0])
+
+
+def _swapped_differences(ours: Sample, theirs: Sample) -> Array:
+    """Complementary weights over both systems' rows. Equal pairs of rows are weighed together."""
+    design, width = ours.design, ours.statistics.shape[1]
+    both = np.hstack([ours.statistics, theirs.statistics])
+    pairs, pattern, counts = np.unique(both, axis=0, return_inverse=True, return_counts=True)
+    differs = (pairs[:, :width] != pairs[:, width:]).any(axis=1)
+    if not differs.any():
+        return np.zeros(design.procedure.trials)
+    aggregate = ours.metric.aggregator(
+        np.vstack([pairs[differs, :width], pairs[differs, width:], pairs[~differs, :width]])
+    )
+    rows = np.argsort(pattern, kind="stable")
+    units = design.units[rows[differs[pattern[rows]]]]
+    starts = np.cumsum(counts[differs]) - counts[differs]
+    differences = []
+    for swaps in design.swaps():
+        given = np.add.reduceat(swaps.take(units, axis=1), starts, axis=1, dtype=np.int32)
+        kept = counts[differs] - given
+        shared = np.broadcast_to(counts[~differs].astype(float), (len(swaps), (~differs).sum()))
+        differences.append(
+            aggregate(np.hstack([kept, given, shared]))
+            - aggregate(np.hstack([given, kept, shared]))
+        )
+    return np.concatenate(differences)

@@ -1,0 +1,81 @@
+"""One system's evidence on one metric: its score, resampled and taken apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.metrics.contract import AdditiveMetric, Metric, group_totals
+from scoring.significance.design import Design
+
+
+@dataclass(eq=False)
+class Sample:
+    """The arrays cover the design's rows only. The bootstrap test needs no `statistics`."""
+
+    metric: Metric
+    design: Design
+    value: float
+    resamples: Array
+    segments: Array
+    statistics: Array
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% percentile interval."""
+        defined = self.resamples[~np.isnan(self.resamples)]
+        if np.isnan(self.value) or not len(defined):
+            return np.nan, np.nan
+        low, high = np.percentile(defined, [2.5, 97.5])
+        return float(low), float(high)
+
+    @cached_property
+    def unit_scores(self) -> Array:
+        """Independent scores for the classical tests."""
+        if self.metric.pooled:
+            return self.metric.group_scores(self.statistics, self.design.blocks)
+        if self.design.count == self.design.segments:
+            return self.segments
+        return self.metric.group_scores(self.statistics, self.design.units)
+
+    @cached_property
+    def swapped_totals(self) -> Array:
+        """For an additive metric, the sums of the rows given away in each randomization trial."""
+        by_unit = _by_unit(self.design, self.statistics)
+        return np.concatenate([swaps.astype(float) @ by_unit for swaps in self.design.swaps()])
+
+
+def _by_unit(design: Design, statistics: Array) -> Array:
+    return group_totals(statistics, design.units) if design.count < design.segments else statistics
+
+
+def measure(design: Design, scored: Sequence[tuple[Metric, Array]]) -> list[Sample]:
+    """Resample each metric's statistics, all with the same draws."""
+    scored = [(metric, statistics[design.rows]) for metric, statistics in scored]
+    additive = [isinstance(metric, AdditiveMetric) for metric, _ in scored]
+    aggregators = [
+        metric.aggregator(_by_unit(design, statistics) if adds else statistics)
+        for (metric, statistics), adds in zip(scored, additive, strict=True)
+    ]
+    batches = []
+    for draws in design.draws():
+        by_segment = draws if all(additive) else design.spread_over_segments(draws)
+        batches.append(
+            [
+                aggregate(draws if adds else by_segment)
+                for aggregate, adds in zip(aggregators, additive, strict=True)
+            ]
+        )
+    return [
+        Sample(
+            metric,
+            design,
+            metric.corpus_score(statistics),
+            resamples,
+            metric.segment_scores(statistics),
+            statistics,
+        )
+        for (metric, statistics), resamples in zip(scored, np.hstack(batches), strict=True)
+    ]

@@ -1,0 +1,112 @@
+"""A task's tokenizer. Its tokens equal sacrebleu's."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any
+
+from scoring.errors import InputError, quoted
+from scoring.tokenizers.text import Text, code_points
+from scoring.tokenizers.words import Words
+
+_SACREBLEU_CLASSES = {
+    "intl": ("intl", "TokenizerV14International"),
+    "zh": ("zh", "TokenizerZh"),
+    "ja-mecab": ("ja_mecab", "TokenizerJaMecab"),
+    "ko-mecab": ("ko_mecab", "TokenizerKoMecab"),
+}
+TOKENIZERS = ("13a", *_SACREBLEU_CLASSES, "char", "none")
+SENTENCEPIECE = "spm:model="
+_BY_LANGUAGE = {"ja": "ja-mecab", "ko": "ko-mecab", "zh": "zh"} | dict.fromkeys(
+    ("th", "lo", "km", "my"), "char"
+)
+# In mteval's order, in which "&amp;lt;" ends up as "<".
+_MTEVAL_MARKUP = (
+    ("<skipped>", ""),
+    ("-\n", ""),
+    ("&quot;", '"'),
+    ("&amp;", "&"),
+    ("&lt;", "<"),
+    ("&gt;", ">"),
+)
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    name: str = "13a"
+    lowercase: bool = False
+    model: bytes = field(default=b"", repr=False)
+
+    @property
+    def signature(self) -> str:
+        if self.model:
+            return f"spm-{hashlib.sha256(self.model).hexdigest()[:12]}"
+        if self.name.endswith("-mecab"):
+            return str(_from_sacrebleu(self.name).signature())
+        return self.name
+
+    def spaced(self, text: Text) -> Sequence[str]:
+        """The lines with spaces between tokens, except those that 13a puts around punctuation."""
+        return text.cased(self.lowercase).derive(_spaced, self.name, self.model)
+
+    def words(self, text: Text) -> Words:
+        return Words.split(code_points(self.spaced(text)), mteval=self.name == "13a")
+
+
+def choose_tokenizer(
+    name: str | None, language: str, lowercase: bool, read_file: Callable[[str], bytes]
+) -> Tokenizer:
+    """The named tokenizer, or else the one that suits the language."""
+    name = name or _BY_LANGUAGE.get(language, "13a")
+    if name.startswith(SENTENCEPIECE):
+        model = read_file(name.removeprefix(SENTENCEPIECE))
+        _sentencepiece(model)
+        return Tokenizer("spm", lowercase, model)
+    if name not in TOKENIZERS:
+        known = ", ".join(TOKENIZERS)
+        raise InputError(f"Unknown tokenizer {quoted(name)}. Use {known} or {SENTENCEPIECE}FILE.")
+    return Tokenizer(name, lowercase)
+
+
+def _spaced(text: Text, name: str, model: bytes) -> Sequence[str]:
+    if name == "none":
+        return text.lines
+    if name == "13a":
+        return [
+            _without_markup(line) if "&" in line or "<" in line or "\n" in line else line
+            for line in text.lines
+        ]
+    if name == "char":
+        return [" ".join(line) for line in text.lines]
+    lines = [line.rstrip() for line in text.lines]
+    if model:
+        pieces = _sentencepiece(model).encode(lines, out_type=str, num_threads=1)
+        return [" ".join(line) for line in pieces]
+    return list(map(_from_sacrebleu(name), lines))
+
+
+def _without_markup(line: str) -> str:
+    line = line.rstrip()
+    for markup, replacement in _MTEVAL_MARKUP:
+        line = line.replace(markup, replacement)
+    return line
+
+
+@cache
+def _from_sacrebleu(name: str) -> Any:
+    module, tokenizer = _SACREBLEU_CLASSES[name]
+    return getattr(import_module(f"sacrebleu.tokenizers.tokenizer_{module}"), tokenizer)()
+
+
+@lru_cache(maxsize=2)
+def _sentencepiece(model: bytes) -> Any:
+    import sentencepiece
+
+    processor = sentencepiece.SentencePieceProcessor()
+    try:
+        processor.LoadFromSerializedProto(model)
+    except RuntimeError:
+        raise InputError("The tokenizer's file is not a SentencePiece model.") from None
+    return processor

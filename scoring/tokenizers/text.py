@@ -1,0 +1,54 @@
+"""Lines of text, and the flat arrays that kernels take."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from scoring.arrays import Array
+
+Derived = TypeVar("Derived")
+
+
+class Tokens(NamedTuple):
+    """Row i is `ids[offsets[i]:offsets[i + 1]]`."""
+
+    ids: Array
+    offsets: Array
+
+    @property
+    def lengths(self) -> Array:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def row(self, index: int) -> Array:
+        return self.ids[self.offsets[index] : self.offsets[index + 1]]
+
+
+class Text:
+    """Lines that remember what was derived from them, so that all metrics share one tokenization."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.lines = lines
+        self._derived: dict[Hashable, Any] = {}
+
+    def derive(self, step: Callable[..., Derived], *arguments: Hashable) -> Derived:
+        """`step(self, *arguments)`, computed once."""
+        key = (step, *arguments)
+        if key not in self._derived:
+            self._derived[key] = step(self, *arguments)
+        derived: Derived = self._derived[key]
+        return derived
+
+    def cased(self, lowercase: bool) -> "Self | Text":
+        return self.derive(_lowercased) if lowercase else self
+
+
+def _lowercased(text: Text) -> Text:
+    return Text([line.lower() for line in text.lines])
+
+
+def code_points(lines: Sequence[str]) -> Tokens:
+    offsets = np.zeros(len(lines) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, lines), np.int64, len(lines)), out=offsets[1:])
+    # A NumPy string is an array of code points; this is the cheapest way to get at them.
+    return Tokens(np.array(["".join(lines)]).view(np.uint32)[: offsets[-1]], offsets)
