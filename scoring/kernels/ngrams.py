@@ -135,8 +135,9 @@ def information(references: Array, offsets: Array, orders: int, zero_token: int)
     keys = np.empty(total, np.uint64)
     places, slots = np.empty(total, np.uint32), np.empty(total, np.uint32)
     stop = _load(references, 0, total, keys, places, unsigned(0))
-    context = np.full(total, total, np.int64)
-    segment_end = np.empty(total, np.int64)
+    no_context = 0
+    context = np.full(total, no_context, np.uint32)
+    segment_end = np.empty(total, np.uint32)
     for row in range(len(offsets) - 1):
         segment_end[offsets[row] : offsets[row + 1]] = offsets[row + 1]
 
@@ -148,17 +149,20 @@ def information(references: Array, offsets: Array, orders: int, zero_token: int)
             table[slot] = keys[index]
             counts[slot] += 1
             slots[index] = slot
+        if order == 0:
+            # No longer n-gram is more frequent than the most frequent word.
+            log2 = np.log2(np.arange(counts.max() + 2.0))
+            log2[no_context] = np.log2(total)
         kept = unsigned(0)
         for index in range(stop):
             place, count = places[index], counts[slots[index]]
-            result[order, place] = np.log2(context[place] / count)
-            context[place] = total if order == 0 and references[place] == zero_token else count
+            result[order, place] = log2[context[place]] - log2[count]
+            context[place] = no_context if order == 0 and references[place] == zero_token else count
             following = place + order + 1
+            keys[kept] = pair_key(slots[index], references[unsigned(min(following, total - 1))])
+            places[kept] = place
             # What extends a unique n-gram is unique too, and carries no information.
-            if context[place] > 1 and following < segment_end[place]:
-                keys[kept] = pair_key(slots[index], references[following])
-                places[kept] = place
-                kept += unsigned(1)
+            kept += unsigned((context[place] != 1) & (following < segment_end[place]))
         stop = kept
     return result
 

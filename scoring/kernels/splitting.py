@@ -6,18 +6,24 @@ from scoring.arrays import Array
 from scoring.kernels.compiling import Word, inlined, kernel, unsigned
 from scoring.kernels.hashing import GOLDEN_RATIO
 
-LETTER, SPACE, SYMBOL, DOT, DASH = range(5)
-# Kinds are looked up by code point. No white space lies above U+3000.
-LAST_KIND = 0x3001
+# A table gives each code point's kind in its low bits and, above them, the bits to flip to fold
+# its case. The last entry stands for all higher code points.
+LETTER, SPACE, SYMBOL, DOT, DASH, UNKNOWN = range(6)
+KIND_BITS = 3
 SEED = unsigned(0x243F6A8885A308D3)
 
+# No white space lies above U+3000.
 WHITE_SPACE_KINDS = np.array(
-    [SPACE if chr(code).isspace() else LETTER for code in range(LAST_KIND + 1)], np.uint8
+    [SPACE if chr(code).isspace() else LETTER for code in range(0x3002)], np.uint32
 )
 MTEVAL_KINDS = WHITE_SPACE_KINDS.copy()
 MTEVAL_KINDS[list(b'!"#$%&()*+/:;<=>?@[\\]^_`{|}~')] = SYMBOL
 MTEVAL_KINDS[list(b".,")] = DOT
 MTEVAL_KINDS[ord("-")] = DASH
+
+# Once glibc has freed one large block, it keeps smaller ones for reuse instead of handing them back
+# to the system. Fetching their pages again would be a third of the time to score a test set.
+np.empty(2**24, np.uint8)
 
 
 @inlined
@@ -26,8 +32,8 @@ def _is_digit(code: Word) -> Word:
 
 
 @kernel
-def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Array, Array]:
-    """Each word's 64-bit fingerprint and end position, and the offsets of the segments.
+def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Array, Array, bool]:
+    """Each word's fingerprint and end, the segments' offsets, and whether all kinds were known.
 
     A symbol is a word of its own, and so is a dash after a digit. A full stop or comma is too,
     unless a digit follows and mteval's pattern `([^0-9])([.,])` passes it over: that happens after
@@ -36,17 +42,17 @@ def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Arra
     fingerprints = np.empty(len(codes) + 1, np.uint64)
     ends = np.empty(len(codes) + 1, np.uint32)
     word_offsets = np.zeros(len(offsets), np.int64)
-    count = unsigned(0)
-    one = unsigned(1)
+    count, one, last_entry = unsigned(0), unsigned(1), unsigned(len(kinds) - 1)
+    complete = True
     for segment in range(len(offsets) - 1):
         start, stop = unsigned(offsets[segment]), unsigned(offsets[segment + 1])
-        previous = SPACE
-        fingerprint = SEED
-        after_consumed = stop
+        previous, fingerprint, after_consumed = unsigned(SPACE), unsigned(0), stop
         for position in range(start, stop):
-            code = codes[position]
-            kind = np.int64(kinds[min(unsigned(code), unsigned(LAST_KIND))])
+            code = unsigned(codes[position])
+            entry = unsigned(kinds[min(code, last_entry)])
+            kind = entry & unsigned(2**KIND_BITS - 1)
             if kind >= DOT:
+                complete &= kind != UNKNOWN
                 after_digit = position > start and _is_digit(codes[position - one])
                 if kind == DASH:
                     alone = after_digit
@@ -55,20 +61,21 @@ def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Arra
                 else:
                     alone = True
                     after_consumed = position + one
-                kind = np.int64(SYMBOL if alone else LETTER)
+                kind = unsigned(SYMBOL if alone else LETTER)
             # Write always and advance sometimes: a branch at each word's end would be mispredicted.
             fingerprints[count] = fingerprint
             ends[count] = position
-            boundary = (kind | previous) != LETTER
-            count += unsigned(boundary & (previous != SPACE))
-            mixed = ((SEED if boundary else fingerprint) ^ unsigned(code)) * GOLDEN_RATIO
+            word_goes_on = unsigned(np.int64((kind | previous) - one) >> 63)
+            count += ~(word_goes_on | previous) & one
+            folded = code ^ entry >> unsigned(KIND_BITS)
+            mixed = ((fingerprint & word_goes_on) ^ (folded + SEED)) * GOLDEN_RATIO
             fingerprint = mixed << unsigned(29) | mixed >> unsigned(35)
-            previous = kind  # type: ignore[assignment]
+            previous = kind
         fingerprints[count] = fingerprint
         ends[count] = stop
         count += unsigned(previous != SPACE)
         word_offsets[segment + 1] = count
-    return fingerprints[:count], ends[:count], word_offsets
+    return fingerprints[:count], ends[:count], word_offsets, complete
 
 
 @kernel
@@ -84,7 +91,7 @@ def squeeze_spaces(
         in_word = False
         for position in range(unsigned(offsets[segment]), unsigned(offsets[segment + 1])):
             code = codes[position]
-            visible = kinds[min(unsigned(code), unsigned(LAST_KIND))] != SPACE
+            visible = kinds[min(unsigned(code), unsigned(len(kinds) - 1))] != SPACE
             kept[count] = code if visible else 32
             count += unsigned(visible | (in_word & keep_one))
             in_word = visible
@@ -92,14 +99,3 @@ def squeeze_spaces(
             count -= unsigned(1)
         kept_offsets[segment + 1] = count
     return kept[:count], kept_offsets
-
-
-@kernel
-def translate(codes: Array, table: Array) -> tuple[Array, bool]:
-    """Look up each code point, and tell whether the table had a non-zero entry for all."""
-    translated = np.empty(len(codes), np.uint32)
-    complete = True
-    for position in range(len(codes)):
-        translated[position] = table[codes[position]]
-        complete &= translated[position] != 0
-    return translated, complete

@@ -5,17 +5,16 @@ import string
 import sys
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
 import numpy as np
 
 from scoring import kernels
+from scoring.arrays import Array
 from scoring.tokenizers.standard import Tokenizer
-from scoring.tokenizers.text import Text, Tokens, code_points
+from scoring.tokenizers.text import Text, code_points
 from scoring.tokenizers.words import Words, split_at_spaces
-
-# Each code point's lowercase form, or a space if it is no part of a word. Filled as they are met.
-_FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
 
 _MARK = re.escape(string.punctuation)
 _LEADING_MARK = re.compile(rf"[{_MARK}](?<!\S.)(?=\S*[^\s{_MARK}](?!\S))")
@@ -38,19 +37,29 @@ class AlphanumericRuns:
     tokenizer: Tokenizer
 
     def words(self, text: Text) -> Words:
-        # Only these two letters cannot be lowercased one code point at a time.
+        lines, kinds = self.tokenizer.spaced(text), _alphanumeric_kinds()
+        words = Words.split(lines, kinds)
+        if words.complete:
+            return words
+        # These two cannot be lowercased one code point at a time, so they never enter the table.
         lines = [
-            _lowercase_each_word(line) if "Σ" in line or "İ" in line else line
-            for line in self.tokenizer.spaced(text)
+            _lowercase_each_word(line) if "Σ" in line or "İ" in line else line for line in lines
         ]
-        codes, offsets = code_points(lines)
-        folded, complete = kernels.splitting.translate(codes, _FOLDED)
-        if not complete:
-            for code in np.flatnonzero(np.bincount(codes[folded == 0])).tolist():
-                character = chr(code)
-                _FOLDED[code] = ord(character.lower() if _is_word_character(character) else " ")
-            folded, _ = kernels.splitting.translate(codes, _FOLDED)
-        return Words.split(Tokens(folded, offsets))
+        splitting = kernels.splitting
+        codes = code_points(lines).ids
+        for code in np.flatnonzero(np.bincount(codes[kinds[codes] == splitting.UNKNOWN])).tolist():
+            if _is_word_character(chr(code)):
+                flips = code ^ ord(chr(code).lower())
+                kinds[code] = flips << splitting.KIND_BITS | splitting.LETTER
+            else:
+                kinds[code] = splitting.SPACE
+        return Words.split(lines, kinds)
+
+
+@cache
+def _alphanumeric_kinds() -> Array:
+    """Filled in as code points are met: classifying all of Unicode would take a third of a second."""
+    return np.full(sys.maxunicode + 1, kernels.splitting.UNKNOWN, np.uint32)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
+from scoring import kernels
 from scoring.errors import InputError, quoted
-from scoring.tokenizers.text import Text, code_points
-from scoring.tokenizers.words import Words
+from scoring.tokenizers.text import Text
+from scoring.tokenizers.words import Words, split_at_spaces
 
 _SACREBLEU_CLASSES = {
     "intl": ("intl", "TokenizerV14International"),
@@ -52,7 +53,9 @@ class Tokenizer:
         return text.cased(self.lowercase).derive(_spaced, self.name, self.model)
 
     def words(self, text: Text) -> Words:
-        return Words.split(code_points(self.spaced(text)), mteval=self.name == "13a")
+        if self.name == "13a":
+            return Words.split(self.spaced(text), kernels.splitting.MTEVAL_KINDS)
+        return split_at_spaces(self.spaced(text))
 
 
 def choose_tokenizer(

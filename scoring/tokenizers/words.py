@@ -20,13 +20,13 @@ class Words:
     fingerprints: Array
     ends: Array
     offsets: Array
+    # False if the table of kinds lacked one of the code points.
+    complete: bool
 
     @classmethod
-    def split(cls, characters: Tokens, *, mteval: bool = False) -> "Words":
-        """Split at white space and, with `mteval`, around punctuation as 13a does."""
-        splitting = kernels.splitting
-        kinds = splitting.MTEVAL_KINDS if mteval else splitting.WHITE_SPACE_KINDS
-        return cls(characters.ids, *splitting.split_words(*characters, kinds))
+    def split(cls, lines: Sequence[str], kinds: Array) -> "Words":
+        codes, offsets = code_points(lines)
+        return cls(codes, *kernels.splitting.split_words(codes, offsets, kinds))
 
     def spell(self, indices: Array) -> list[str]:
         text = self.codes.tobytes().decode("utf-32-le", "surrogatepass")
@@ -70,7 +70,7 @@ class Vocabulary:
 
 
 def split_at_spaces(lines: Sequence[str]) -> Words:
-    return Words.split(code_points(lines))
+    return Words.split(lines, kernels.splitting.WHITE_SPACE_KINDS)
 
 
 def characters(text: Text, keep_spaces: bool) -> Tokens:
