@@ -28,7 +28,7 @@ def about(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from None
 
 
-def quoted(text: object) -> str:
+def quoted(text: object, longest: int = 40) -> str:
     """A short, printable form of the user's own text for a message."""
     text = str(text)
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    return repr(text if len(text) <= longest else text[: longest - 1] + "…")

@@ -1,19 +1,14 @@
 """The commands. Each imports what it needs when it runs, which keeps `--help` quick."""
 
-import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from scoring.cli import options
-from scoring.cli.options import Format
+from scoring.cli.options import Format, OutputFormat, Shared, Testing, with_groups
 from scoring.errors import InputError
 from scoring.version import VERSION
-
-if TYPE_CHECKING:
-    from scoring.reports.table import Table
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -40,19 +35,9 @@ def mtscore(
 
 
 @app.command()
+@with_groups
 def score(
-    outputs: options.Outputs,
-    references: options.References,
-    language: options.Language = None,
-    metrics: options.Metrics = None,
-    tokenize: options.Tokenize = None,
-    lowercase: options.Lowercase = False,
-    nfc: options.Nfc = False,
-    labels: options.Labels = None,
-    documents: options.Documents = None,
-    subsets: options.Subsets = None,
-    subset: options.Subset = None,
-    output_format: options.OutputFormat = Format.TABLE,
+    given: Shared,
     segments: Annotated[bool, Option("--segments", help="Give each segment's score.")] = False,
     explain: Annotated[bool, Option("--explain", help="Add the counts behind the scores.")] = False,
 ) -> None:
@@ -60,16 +45,13 @@ def score(
     from dataclasses import asdict
 
     from scoring.cli.inputs import load
+    from scoring.cli.printing import print_json, print_tables
     from scoring.metrics.explanation import Breakdown
     from scoring.reports import scores as reports
-    from scoring.reports.writers import as_json
 
-    if subset and (segments or explain):
+    if given.subset and (segments or explain):
         raise InputError("--segments and --explain cover the whole test set; leave out --subset.")
-    inputs = load(
-        *(outputs, references, language, metrics, tokenize, lowercase, nfc, labels),
-        *(documents, subsets, subset),
-    )
+    inputs = load(given)
     scores, explanations = {}, {}
     for name, lines in inputs.each_output():
         if explain:
@@ -79,18 +61,11 @@ def score(
         if inputs.rows is not None:
             scores[name] = {spec: each.subset(inputs.rows) for spec, each in scores[name].items()}
 
-    if output_format is Format.JSON:
-        systems = [
-            {
-                "name": name,
-                "scores": {
-                    spec: reports.score_json(each, segments) for spec, each in system.items()
-                },
-                **({"explanations": list(map(asdict, explanations[name]))} if explain else {}),
-            }
-            for name, system in scores.items()
-        ]
-        sys.stdout.write(as_json({"systems": systems}))
+    if given.output_format is Format.JSON:
+        systems = reports.systems_json(scores, segments)
+        for system in systems if explain else ():
+            system["explanations"] = list(map(asdict, explanations[system["name"]]))
+        print_json({"systems": systems})
         return
     breakdowns = [
         reports.breakdown_table(part, f"{name}: ")
@@ -99,76 +74,124 @@ def score(
         if isinstance(part, Breakdown)
     ]
     table = reports.segment_table(scores) if segments else reports.score_table(scores)
-    _print([table, *breakdowns], output_format)
+    print_tables([table, *breakdowns], given.output_format)
 
 
 @app.command()
+@with_groups
 def compare(
-    outputs: options.Outputs,
-    references: options.References,
-    language: options.Language = None,
-    metrics: options.Metrics = None,
-    tokenize: options.Tokenize = None,
-    lowercase: options.Lowercase = False,
-    nfc: options.Nfc = False,
-    labels: options.Labels = None,
-    documents: options.Documents = None,
-    subsets: options.Subsets = None,
-    subset: options.Subset = None,
-    output_format: options.OutputFormat = Format.TABLE,
-    test: Annotated[
-        str,
-        Option(
-            metavar="NAME",
-            help="bootstrap, randomization, paired-t, wilcoxon, sign, mcnemar, student-t, welch-t,"
-            " mann-whitney or f.",
-        ),
-    ] = "bootstrap",
-    unit: Annotated[
-        str, Option(metavar="NAME", help="segment, document, or auto: document if 50 or more.")
-    ] = "auto",
-    correction: Annotated[
-        str, Option(metavar="NAME", help="holm, bonferroni, bh or none.")
-    ] = "holm",
-    alpha: Annotated[float, Option(help="The significance level.")] = 0.05,
-    samples: Annotated[
-        int | None, Option(help="Resamples (1,000), or trials of randomization (10,000).")
-    ] = None,
-    seed: Annotated[int, Option(help="The seed of the random draws.")] = 12345,
+    given: Shared,
+    testing: Testing,
     show: Annotated[Show, Option(help="Which table to print; JSON has all.")] = Show.RANKING,
 ) -> None:
     """Rank outputs, with intervals, rank ranges, clusters and a test of every pair."""
     from dataclasses import asdict
 
     from scoring.cli.inputs import load
+    from scoring.cli.printing import print_json, print_tables
     from scoring.reports import comparisons as reports
-    from scoring.reports.writers import as_json
     from scoring.significance.comparison import compare as compare_scores
     from scoring.significance.procedure import Procedure
 
-    procedure = Procedure(test, unit, correction, alpha, samples, seed)
-    inputs = load(
-        *(outputs, references, language, metrics, tokenize, lowercase, nfc, labels),
-        *(documents, subsets, subset),
-    )
-    scores = {name: inputs.scorer.score(lines) for name, lines in inputs.each_output()}
-    comparison = compare_scores(
-        scores, inputs.test_set.documents, rows=inputs.rows, **asdict(procedure)
-    )
+    procedure = asdict(Procedure(**asdict(testing)))
+    inputs = load(given)
+    documents = inputs.test_set.documents
+    comparison = compare_scores(inputs.scores(), documents, rows=inputs.rows, **procedure)
     specs = list(comparison.rankings)
-    if output_format is Format.JSON:
-        sys.stdout.write(as_json(reports.comparison_json(comparison)))
+    if given.output_format is Format.JSON:
+        print_json(reports.comparison_json(comparison))
     elif show is Show.RANKING:
-        _print([reports.ranking_table(comparison, specs[0])], output_format)
+        print_tables([reports.ranking_table(comparison, specs[0])], given.output_format)
     elif show is Show.PAIRS:
-        _print([reports.pair_table(comparison, specs)], output_format)
+        print_tables([reports.pair_table(comparison, specs)], given.output_format)
     else:
-        _print([reports.matrix_table(comparison, spec) for spec in specs], output_format)
+        print_tables(
+            [reports.matrix_table(comparison, spec) for spec in specs], given.output_format
+        )
+
+
+@app.command()
+@with_groups
+def correlate(
+    given: Shared,
+    testing: Testing,
+    human: Annotated[list[str], Option(metavar="FILE", help="Judgments; repeat it to pool files.")],
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD=HEADING", help="system, segment, score, annotator or criterion."),
+    ] = None,
+    first_segment: Annotated[
+        int | None, Option(min=0, max=1, help="The number of the first line in the judgments.")
+    ] = None,
+    standardize: Annotated[bool, Option("--standardize", help="z-score by annotator.")] = False,
+    human_test: Annotated[
+        str, Option(metavar="NAME", help="auto, wilcoxon or mann-whitney.")
+    ] = "auto",
+    human_correction: Annotated[str, Option(metavar="NAME", help="As --correction.")] = "none",
+    two_sided: Annotated[bool, Option("--two-sided", help="For the human ranking.")] = False,
+    judged_only: Annotated[
+        bool, Option("--judged-only", help="Compute metrics on the judged segments only.")
+    ] = False,
+    leave_out: Annotated[
+        list[str] | None, Option(metavar="SYSTEM", help="Also correlate without this system.")
+    ] = None,
+    outside: Annotated[
+        list[str] | None, Option(metavar="NAME=FILE", help="Scores from elsewhere; higher wins.")
+    ] = None,
+    outside_error: Annotated[
+        list[str] | None, Option(metavar="NAME=FILE", help="Scores from elsewhere; lower wins.")
+    ] = None,
+) -> None:
+    """Rank systems by human judgments, and measure how well each metric agrees with them."""
+    from dataclasses import asdict
+
+    from scoring.cli import correlating
+    from scoring.cli.inputs import load, warn
+    from scoring.cli.printing import print_json, print_tables
+    from scoring.human.correlation import correlate as agreement
+    from scoring.human.ranking import HumanProcedure, rank_humans
+    from scoring.readers.judgments import Choices
+    from scoring.reports.comparisons import comparison_json
+    from scoring.significance.comparison import compare as compare_scores
+
+    if given.subset:
+        raise InputError("Judgments cover the whole test set; leave out --subset.")
+    procedure = HumanProcedure(human_test, two_sided, human_correction, testing.alpha)
+    inputs = load(given)
+    if unknown := set(leave_out or ()) - set(inputs.outputs):
+        raise InputError(f"--leave-out: no output is named {', '.join(sorted(unknown))}.")
+    columns = correlating.assignments(column, "--column")
+    choices = Choices(columns, "", first_segment, inputs.test_set.languages)
+    criteria = correlating.load_judgments(human, inputs, choices, standardize)
+    scores = inputs.scores()
+    comparison = compare_scores(scores, inputs.test_set.documents, **asdict(testing))
+    for files, higher_wins in ((outside, True), (outside_error, False)):
+        named = correlating.assignments(files, "--outside")
+        correlating.add_outside(scores, named, higher_wins, inputs)
+
+    omissions = {"all": [], **({"without " + ", ".join(leave_out): leave_out} if leave_out else {})}
+    results = []
+    for criterion in criteria:
+        agreements = {
+            label: agreement(criterion, scores, leave_out=names, judged_only=judged_only)
+            for label, names in omissions.items()
+        }
+        if agreements["all"].note:
+            warn(agreements["all"].note)
+        results.append((criterion, rank_humans(criterion, procedure), agreements))
+    if given.output_format is Format.JSON:
+        print_json(comparison_json(comparison) | correlating.as_document(results))
+    else:
+        titles = {
+            spec: each.metric.title for system in scores.values() for spec, each in system.items()
+        }
+        print_tables(correlating.as_tables(results, titles, testing.alpha), given.output_format)
 
 
 @app.command("metrics")
-def list_metrics(output_format: options.OutputFormat = Format.TABLE) -> None:
+def list_metrics(output_format: OutputFormat = Format.TABLE) -> None:
     """List the metrics and their options."""
+    from scoring.cli.printing import print_tables
     from scoring.metrics.registry import option_types, registry
     from scoring.reports.table import Column, Table
 
@@ -181,10 +204,4 @@ def list_metrics(output_format: options.OutputFormat = Format.TABLE) -> None:
         for name, (metric, fixed) in registry().items()
     ]
     columns = [Column(title) for title in ("Name", "Task", "Scale", "Better", "Options")]
-    _print([Table("Metrics", columns, rows)], output_format)
-
-
-def _print(tables: list["Table"], output_format: Format) -> None:
-    from scoring.reports.writers import WRITERS
-
-    sys.stdout.write("\n".join(map(WRITERS[output_format], tables)))
+    print_tables([Table("Metrics", columns, rows)], output_format)

@@ -4,14 +4,24 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from typing import NamedTuple
 
 from scoring.arrays import Array
+from scoring.cli.options import Shared
 from scoring.errors import InputError, about
-from scoring.metrics.scorer import DEFAULT_METRICS, Scorer
+from scoring.metrics.registry import look_up
+from scoring.metrics.scorer import DEFAULT_METRICS, Score, Scorer
 from scoring.metrics.settings import read_local_file
-from scoring.readers.plain import filled_length, fit_lines
-from scoring.readers.testset import File, TestSet, read_test_set
+from scoring.readers.content import Content, Part
+from scoring.readers.files import File, plain_stem, unpack
+from scoring.readers.formats import read_content
+from scoring.readers.limits import DEFAULT_LIMITS
+from scoring.readers.outputs import output_parts, place
+from scoring.readers.plain import filled_length
+from scoring.readers.testset import TestSet, read_test_set
+from scoring.readers.warnings import find_warnings
+
+STANDARD_INPUT = "standard input"
 
 
 @dataclass(frozen=True)
@@ -32,64 +42,104 @@ class Inputs:
         console = Console(stderr=True)
         yield from track(self.outputs.items(), "Scoring", console=console, transient=True)
 
+    def scores(self) -> dict[str, dict[str, Score]]:
+        return {name: self.scorer.score(lines) for name, lines in self.each_output()}
 
-def load(
-    outputs: list[str],
-    references: list[str],
-    language: str | None,
-    metrics: list[str] | None,
-    tokenize: str | None,
-    lowercase: bool,
-    nfc: bool,
-    labels: str | None,
-    documents: str | None,
-    subsets: str | None,
-    subset: str | None,
-) -> Inputs:
-    if [*outputs, *references, documents, subsets].count("-") > 1:
+
+class _Found(NamedTuple):
+    file: str
+    content: Content
+    part: Part
+    name: str
+
+
+def warn(message: str) -> None:
+    print(f"mtscore: warning: {message}", file=sys.stderr)
+
+
+def load(given: Shared) -> Inputs:
+    paths = [
+        *(given.outputs or ()),
+        *given.references,
+        given.source,
+        given.documents,
+        given.subsets,
+    ]
+    if paths.count("-") > 1:
         raise InputError("Standard input (-) can be read only once.")
-    paths = dict(zip(_system_names(outputs), outputs, strict=True))
-    lines = {name: _open(path).lines() for name, path in paths.items()}
-    test_set = read_test_set(
-        [_open(path) for path in references],
-        documents=_open(documents) if documents else None,
-        subsets=_open(subsets) if subsets else None,
-        at_least=max(map(filled_length, lines.values())),
-    )
+    specs = _items(",".join(given.metrics or ())) or list(DEFAULT_METRICS)
+    kind = str(look_up(specs[0])[0].kind)
+    references = [open_file(path) for path in given.references]
+    files = [member for path in given.outputs or () for member in unpack(open_file(path))]
+
+    def read(at_least: int) -> TestSet:
+        source, documents, subsets = others
+        languages = (given.source_language or "", given.language or "")
+        return read_test_set(
+            references,
+            source,
+            documents,
+            subsets,
+            kind=kind,
+            languages=languages,
+            at_least=at_least,
+        )
+
+    others = [open_file(path) if path else None for path in paths[-3:]]
+    test_set = read(0)
+    found = list(_outputs(files or references[:1], test_set, bool(files)))
+    reach = max((filled_length(each.part.lines) for each in found), default=0)
+    if reach > test_set.layout.length and kind == "translation":
+        test_set = read(reach)
     scorer = Scorer(
-        test_set.references,
-        _items(",".join(metrics)) if metrics else DEFAULT_METRICS,
-        language,
-        tokenize=tokenize,
-        lowercase=lowercase,
-        nfc=nfc,
-        labels=_items(labels or ""),
+        *(test_set.references, specs, test_set.languages[1]),
+        tokenize=given.tokenize,
+        lowercase=given.lowercase,
+        nfc=given.nfc,
+        labels=_items(given.labels or ""),
     )
-    for name, path in paths.items():
-        with about(path):
-            lines[name] = fit_lines(lines[name], test_set.size, "the reference")
-            for warning in scorer.check(lines[name]):
-                print(f"mtscore: warning: {path}: {warning}", file=sys.stderr)
-    return Inputs(test_set, scorer, lines, test_set.rows(subset) if subset else None)
+    outputs = {}
+    for name, each in zip(_distinct_names(found), found, strict=True):
+        with about(each.file):
+            output = place(each.content, each.part, test_set)
+            warnings = [*output.warnings, *scorer.check(output.lines)]
+        warnings += find_warnings(output.lines, test_set.source, test_set.languages[1], kind)
+        for warning in warnings:
+            warn(f"{name}: {warning}")
+        outputs[name] = output.lines
+    return Inputs(test_set, scorer, outputs, test_set.rows(given.subset) if given.subset else None)
+
+
+def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[_Found]:
+    """With no outputs named, the reference file may hold them, as WMT's XML does."""
+    for file in files:
+        ids = test_set.layout.positions
+        content = read_content(file, "output", test_set.kind, DEFAULT_LIMITS, ids)
+        if not are_named and not (content.having("output") and content.having("reference")):
+            raise InputError("Name at least one output to score.")
+        with about(file.name):
+            parts = output_parts(content, test_set)
+        stem = "stdin" if file.name == STANDARD_INPUT else plain_stem(file.name)
+        for part in parts:
+            yield _Found(file.name, content, part, part.name if len(parts) > 1 else stem)
 
 
 def _items(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def _open(path: str) -> File:
+def open_file(path: str) -> File:
     if path == "-":
-        return File("standard input", sys.stdin.buffer.read())
+        return File(STANDARD_INPUT, sys.stdin.buffer.read())
     return File(path, read_local_file(path))
 
 
-def _system_names(paths: list[str]) -> list[str]:
-    """The file's name without its extension; where two would share one, the whole path."""
-    stems = ["stdin" if path == "-" else Path(path).stem for path in paths]
-    shared = Counter(stems)
+def _distinct_names(found: list[_Found]) -> list[str]:
+    """Where two would share a name, each gets its whole path."""
+    shared = Counter(each.name for each in found)
     names, seen = [], Counter[str]()
-    for stem, path in zip(stems, paths, strict=True):
-        name = stem if shared[stem] == 1 else path
+    for each in found:
+        name = each.name if shared[each.name] == 1 else each.file
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names

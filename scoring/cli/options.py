@@ -1,7 +1,11 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Annotated
+from functools import wraps
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,41 +17,109 @@ class Format(StrEnum):
     LATEX = "latex"
 
 
-Outputs = Annotated[
-    list[str], Argument(metavar="OUTPUT...", help="System outputs; - reads standard input.")
-]
-References = Annotated[
-    list[str], Option("--reference", "-r", metavar="FILE", help="Repeat it for more references.")
-]
-Language = Annotated[
-    str | None,
-    Option("--language", "-l", metavar="LANG", help="The target language; picks the tokenizer."),
-]
-Metrics = Annotated[
-    list[str] | None,
-    Option(
-        "--metrics",
-        "-m",
-        metavar="METRIC,...",
-        help="Each is name or name:key=value; see `mtscore metrics`. Default: bleu,chrf.",
-    ),
-]
-Tokenize = Annotated[
-    str | None,
-    Option(metavar="NAME", help="13a, intl, zh, ja-mecab, ko-mecab, char, none or spm:model=FILE."),
-]
-Lowercase = Annotated[bool, Option("--lowercase", help="Ignore letter case.")]
-Nfc = Annotated[bool, Option("--nfc", help="Bring all text to Unicode normal form C first.")]
-Labels = Annotated[
-    str | None, Option(metavar="LABEL,...", help="The only labels that an output may use.")
-]
-Documents = Annotated[
-    str | None, Option(metavar="FILE", help="For each segment: domain, a tab, document id.")
-]
-Subsets = Annotated[
-    str | None, Option(metavar="FILE", help="A table with a header and a row for each segment.")
-]
-Subset = Annotated[
-    str | None, Option(metavar="COLUMN=VALUE", help="Use these segments only, as in domain=news.")
-]
 OutputFormat = Annotated[Format, Option("--format", help="How to print the results.")]
+
+
+@dataclass(frozen=True)
+class Shared:
+    references: Annotated[
+        list[str],
+        Option("--reference", "-r", metavar="FILE", help="Repeat it for more references."),
+    ]
+    outputs: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="OUTPUT...",
+            help="System outputs; - reads standard input. Default: those in the reference file.",
+        ),
+    ] = None
+    language: Annotated[
+        str | None,
+        Option(
+            "--language", "-l", metavar="LANG", help="The target language; picks the tokenizer."
+        ),
+    ] = None
+    metrics: Annotated[
+        list[str] | None,
+        Option(
+            "--metrics",
+            "-m",
+            metavar="METRIC,...",
+            help="Each is name or name:key=value; see `mtscore metrics`. Default: bleu,chrf.",
+        ),
+    ] = None
+    tokenize: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="13a, intl, zh, ja-mecab, ko-mecab, char, none, spm:model=FILE."
+        ),
+    ] = None
+    lowercase: Annotated[bool, Option("--lowercase", help="Ignore letter case.")] = False
+    nfc: Annotated[bool, Option("--nfc", help="Bring all text to Unicode normal form C.")] = False
+    labels: Annotated[
+        str | None, Option(metavar="LABEL,...", help="The only labels that an output may use.")
+    ] = None
+    source: Annotated[
+        str | None, Option(metavar="FILE", help="The source, for warnings and to join on ids.")
+    ] = None
+    source_language: Annotated[
+        str | None, Option(metavar="LANG", help="Picks a pair from a file that has several.")
+    ] = None
+    documents: Annotated[
+        str | None, Option(metavar="FILE", help="For each segment: domain, a tab, document id.")
+    ] = None
+    subsets: Annotated[
+        str | None, Option(metavar="FILE", help="A table with a header and a row for each segment.")
+    ] = None
+    subset: Annotated[
+        str | None, Option(metavar="COLUMN=VALUE", help="Use these segments only: domain=news.")
+    ] = None
+    output_format: OutputFormat = Format.TABLE
+
+
+@dataclass(frozen=True)
+class Testing:
+    test: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="bootstrap, randomization, paired-t, wilcoxon, sign, mcnemar, student-t, welch-t,"
+            " mann-whitney or f.",
+        ),
+    ] = "bootstrap"
+    unit: Annotated[
+        str, Option(metavar="NAME", help="segment, document, or auto: document if 50 or more.")
+    ] = "auto"
+    correction: Annotated[str, Option(metavar="NAME", help="holm, bonferroni, bh or none.")] = (
+        "holm"
+    )
+    alpha: Annotated[float, Option(help="The significance level.")] = 0.05
+    samples: Annotated[
+        int | None, Option(help="Resamples (1,000), or trials of randomization (10,000).")
+    ] = None
+    seed: Annotated[int, Option(help="The seed of the random draws.")] = 12345
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a group of options as one argument; Typer sees them one by one."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: each.annotation for name, each in own.items() if each.annotation in (Shared, Testing)
+    }
+
+    @wraps(command)
+    def spread(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name, each in own.items()
+        for parameter in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [each]
+        )
+    ]
+    spread.__annotations__ = {each.name: each.annotation for each in parameters}
+    vars(spread)["__signature__"] = inspect.Signature(parameters)
+    return spread

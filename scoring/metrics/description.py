@@ -15,7 +15,7 @@ class Description:
 
     @property
     def decimals(self) -> int:
-        return 2 if self.scale.startswith("0–100") else 4
+        return 2 if self.scale.startswith(("0–100", "human points")) else 4
 
     @property
     def sign(self) -> int:

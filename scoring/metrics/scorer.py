@@ -13,7 +13,7 @@ from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
 from scoring.metrics.registry import create_metric
 from scoring.metrics.settings import Settings, read_local_file
-from scoring.tokenizers.languages import language_code
+from scoring.languages import language_code
 from scoring.tokenizers.standard import choose_tokenizer
 
 DEFAULT_METRICS = ("bleu", "chrf")

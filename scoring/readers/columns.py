@@ -1,10 +1,14 @@
 """What is known about each segment: its document, and the subsets that it belongs to."""
 
-import csv
 from typing import NamedTuple
 
 from scoring.errors import InputError, refuse
-from scoring.readers.plain import filled_length, fit_lines
+from scoring.readers.delimited import delimited_rows, find_delimiter
+from scoring.readers.files import File
+from scoring.readers.layout import Layout
+from scoring.readers.limits import Limits
+from scoring.readers.plain import decode
+from scoring.readers.workbook import workbook_rows
 
 
 class Documents(NamedTuple):
@@ -22,27 +26,35 @@ def read_documents(lines: list[str]) -> Documents:
     return Documents([row[0] for row in rows], [row[1] for row in rows])
 
 
-def read_subsets(lines: list[str], segments: int) -> dict[str, list[str]]:
+def read_subsets(file: File, layout: Layout, limits: Limits) -> dict[str, list[str]]:
     """A table with a header and one row for each segment. An empty cell is in no subset."""
-    if not filled_length(lines):
+    if file.is_workbook:
+        rows = workbook_rows(file, limits)
+    else:
+        text = decode(file.data)
+        rows = list(delimited_rows(text, find_delimiter(text) or "\t", limits))
+    if not rows:
         raise InputError("It is empty.")
-    delimiter = max("\t;,", key=lines[0].count)
-    rows = [lines[0], *fit_lines(lines[1:], segments, "the test set, after a header line,")]
-    try:
-        header, *cells = (next(csv.reader([row], delimiter=delimiter)) for row in rows)
-    except csv.Error:
-        raise InputError("It is not a table. Save it as CSV or TSV.") from None
-    names = [name.strip().lower() for name in header]
-    if "" in names or len(set(names)) < len(names):
+    names = [name.strip().lower() for name in rows[0][1]]
+    if not any(names) or "" in names[1:] or len(set(names)) < len(names):
         raise InputError("The first line must give each column a name of its own, such as fold.")
     refuse(
-        (
-            f"line {number} has {len(row)} fields"
-            for number, row in enumerate(cells, 2)
-            if len(row) not in (0, len(names))
-        ),
+        (f"line {line} has {len(row)} fields" for line, row in rows if 0 < len(row) != len(names)),
         f"The header has {len(names)}.",
     )
+    columns = {
+        name: [row[at].strip() if row else "" for _, row in rows[1:]]
+        for at, name in enumerate(names)
+        if name
+    }
+    ids = columns.pop("id", None)
+    if ids and layout.format == "table" and layout.keys:
+        keys = [("", key) for key in ids]
+        return {
+            name: layout.by_key(dict(zip(keys, values, strict=True)))
+            for name, values in columns.items()
+        }
     return {
-        name: [row[at].strip() if row else "" for row in cells] for at, name in enumerate(names)
+        name: layout.scored_only(layout.by_position(values, "the test set, after a header line,"))
+        for name, values in columns.items()
     }

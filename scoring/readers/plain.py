@@ -1,5 +1,8 @@
 """Plain text: one segment, label or number on each line."""
 
+import re
+from collections.abc import Iterator
+
 import webencodings
 
 from scoring.errors import InputError, refuse
@@ -20,9 +23,18 @@ def decode(data: bytes) -> str:
     return text
 
 
+def each_line(text: str) -> Iterator[str]:
+    """Lines with their ends, one at a time."""
+    return (line[0] for line in re.finditer(r"[^\n]+\n?|\n", text))
+
+
 def read_lines(data: bytes, limits: Limits = DEFAULT_LIMITS) -> list[str]:
+    return split_lines(decode(data), limits)
+
+
+def split_lines(text: str, limits: Limits) -> list[str]:
     """Only LF or CRLF ends a line; the last line needs neither."""
-    text = decode(data).replace("\r\n", "\n")
+    text = text.replace("\r\n", "\n")
     if text.count("\n", 0, -1) >= limits.segments:
         raise InputError(f"It has more than the limit of {limits.segments:,} lines.")
     lines = text.split("\n")

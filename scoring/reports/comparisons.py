@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
 from scoring.reports.scores import metric_column, signature_notes
 from scoring.reports.table import Cell, Column, Estimate, Range, Table, probability, shown
-from scoring.significance.comparison import Comparison, Pair, Standing
+from scoring.significance.comparison import Comparison, Pair
 from scoring.significance.power import effect_name
+from scoring.significance.ranking import UNTESTED
 
 BETTER, WORSE, UNDECIDED = ">", "<", "~"
 MATRIX_LEGEND = (
@@ -19,9 +21,11 @@ MATRIX_LEGEND = (
 def cluster_sentence(comparison: Comparison, metric: str) -> str:
     ranking = comparison.rankings[metric]
     title = ranking.metric.title
+    if ranking.method == UNTESTED:
+        return f"{title} is given as {UNTESTED}, so the order says nothing of significance."
     sentence = (
         f"A line is drawn where every system above it is significantly better on {title} than every"
-        f" system below it ({comparison.method})"
+        f" system below it ({comparison.method_of(metric)})"
     )
     if ranking.detectable is None:
         return sentence + "."
@@ -78,13 +82,41 @@ def ranking_table(
             *map(metric_column, metrics),
         ],
         rows,
-        {at for at in range(1, len(rows)) if rows[at][1] != rows[at - 1][1]},
+        cluster_rules(rows),
         [
             cluster_sentence(comparison, metric),
-            "Brackets hold 95% bootstrap intervals.",
+            "Brackets hold 95% intervals.",
             *signature_notes(metrics),
         ],
     )
+
+
+def fold_table(comparison: Comparison, folds: Sequence[str], scores: Array, title: str) -> Table:
+    """`scores` is systems × folds, and the comparison is of their means."""
+    ((spec, ranking),) = comparison.rankings.items()
+    decimals = ranking.metric.decimals
+    rows: list[list[Cell]] = []
+    for system in ranking.order:
+        standing = comparison.standing(system, spec)
+        rows.append(
+            [
+                *(Range(*standing.rank), standing.cluster, comparison.names[system]),
+                *(Estimate(standing.value, standing.ci), optional(scores[system].std(ddof=1))),
+                *map(optional, scores[system]),
+            ]
+        )
+    columns = [Column("Rank"), Column("Cluster", 0), Column("System")]
+    columns += [Column(name, decimals) for name in (f"Mean {ranking.metric.title}", "SD", *folds)]
+    notes = [
+        f"Ranks and lines: {comparison.method}.",
+        "Brackets hold the 95% t interval of the mean; SD is the standard deviation over folds.",
+    ]
+    return Table(title, columns, rows, cluster_rules(rows), notes)
+
+
+def cluster_rules(rows: Sequence[Sequence[Cell]]) -> set[int]:
+    """The rows that start a cluster, whose number is in the second column."""
+    return {at for at in range(1, len(rows)) if rows[at][1] != rows[at - 1][1]}
 
 
 def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pairs") -> Table:
@@ -102,7 +134,10 @@ def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pai
         for metric in metrics
         for pair in comparison.pairs(metric)
     ]
-    notes = [f"Test: {comparison.method}.", "Effect size is Cohen's d of the paired scores."]
+    notes = [
+        f"Test: {comparison.method_of(metrics[0])}.",
+        "Effect size is Cohen's d of the paired scores.",
+    ]
     return Table(title, columns, rows, notes=notes)
 
 
@@ -121,7 +156,7 @@ def matrix_table(comparison: Comparison, metric: str, title: str = "Significance
         [Column("System"), *(Column(str(place), 0) for place in range(1, len(order) + 1))],
         rows,
         {at for at in range(1, len(order)) if clusters[at] != clusters[at - 1]},
-        [f"{ranking.metric.title}: {comparison.method}.", MATRIX_LEGEND],
+        [f"{ranking.metric.title}: {comparison.method_of(metric)}.", MATRIX_LEGEND],
     )
 
 
@@ -131,9 +166,15 @@ def _mark(beats: list[list[bool]], a: int, b: int) -> str:
     return BETTER if beats[a][b] else WORSE if beats[b][a] else UNDECIDED
 
 
-def standing_json(standing: Standing, metric: Description) -> dict[str, Any]:
-    reason = {"reason": metric.undefined_reason} if standing.value is None else {}
-    return {**standing._asdict(), "signature": metric.signature, **reason}
+def standings_json(comparison: Comparison) -> list[dict[str, dict[str, Any]]]:
+    """For each system, in the order of `names`: its standing on each metric."""
+    systems: list[dict[str, dict[str, Any]]] = [{} for _ in comparison.names]
+    for spec, ranking in comparison.rankings.items():
+        for scores, standing in zip(systems, ranking.standings, strict=True):
+            scores[spec] = {**standing._asdict(), "signature": ranking.metric.signature}
+            if standing.value is None:
+                scores[spec]["reason"] = ranking.metric.undefined_reason
+    return systems
 
 
 def method_json(comparison: Comparison) -> dict[str, Any]:
@@ -153,18 +194,10 @@ def method_json(comparison: Comparison) -> dict[str, Any]:
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    rankings = comparison.rankings
+    rankings, scores = comparison.rankings, standings_json(comparison)
+    order = next(iter(rankings.values())).order
     return {
-        "systems": [
-            {
-                "name": name,
-                "scores": {
-                    metric: standing_json(standing, rankings[metric].metric)
-                    for metric, standing in standings.items()
-                },
-            }
-            for name, standings in comparison.systems().items()
-        ],
+        "systems": [{"name": comparison.names[at], "scores": scores[at]} for at in order],
         "pairs": [pair._asdict() for metric in rankings for pair in comparison.pairs(metric)],
         "significance": method_json(comparison),
     }

@@ -1,6 +1,7 @@
 """Tables as booktabs LaTeX that compiles with any engine, whatever the cells hold."""
 
 import unicodedata
+from collections.abc import Iterable
 from itertools import groupby
 
 from scoring.reports.table import Table
@@ -48,14 +49,15 @@ def _portable(character: str) -> str | None:
     return None
 
 
-def escape(text: str) -> str:
+def escape(text: str, any_engine: bool = True) -> str:
+    """With `any_engine`, other scripts are wrapped in the preamble's macro."""
     parts = []
     characters = unicodedata.normalize("NFC", text)
     for foreign, group in groupby(characters, lambda character: _portable(character) is None):
         run = "".join(group)
         if foreign:
             codes = " ".join(f"U+{ord(character):04X}" for character in run)
-            parts.append(f"\\unicodetext{{{run}}}{{({codes})}}")
+            parts.append(f"\\unicodetext{{{run}}}{{({codes})}}" if any_engine else run)
         else:
             parts += [_portable(character) or "" for character in run]
     return "".join(parts).replace("--", "-{}-").replace("--", "-{}-")
@@ -80,6 +82,12 @@ def write_latex(table: Table) -> str:
             lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{_breakable(caption)}}}"]
             parts.append("\n".join([*lines, r"\end{table}", ""]))
     return _PREAMBLE + "\\clearpage\n".join(parts)
+
+
+def write_paragraphs(paragraphs: Iterable[tuple[str, str]]) -> str:
+    """Each is a heading and its text."""
+    parts = (f"\\paragraph{{{escape(heading)}}}\n{escape(text)}\n" for heading, text in paragraphs)
+    return _PREAMBLE + "\n".join(parts)
 
 
 def _breakable(caption: str) -> str:

@@ -62,3 +62,13 @@ def score_json(score: Score, segments: bool) -> dict[str, Any]:
     if segments:
         entry["segments"] = list(map(optional, score.segments.tolist()))
     return entry
+
+
+def systems_json(scores: Scores, segments: bool) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": name,
+            "scores": {spec: score_json(each, segments) for spec, each in system.items()},
+        }
+        for name, system in scores.items()
+    ]

@@ -31,7 +31,7 @@ def differences(ours: Array, theirs: Array) -> Array:
     return np.asarray(np.round((ours - theirs) / scale, 12) * scale)
 
 
-def _scipy(test: str, *samples: Array, **options: object) -> Any:
+def from_scipy(test: str, *samples: Array, **options: object) -> Any:
     from scipy import stats
 
     # SciPy warns of constant samples, and gives NaN or the right limit for them.
@@ -47,7 +47,7 @@ def paired_t(ours: Array, theirs: Array) -> Outcome:
     gaps = differences(ours, theirs)
     if len(gaps) < 2:
         return UNDECIDED
-    return _outcome(_scipy("ttest_1samp", gaps, popmean=0).pvalue, gaps.mean())
+    return _outcome(from_scipy("ttest_1samp", gaps, popmean=0).pvalue, gaps.mean())
 
 
 def wilcoxon(ours: Array, theirs: Array) -> Outcome:
@@ -55,8 +55,8 @@ def wilcoxon(ours: Array, theirs: Array) -> Outcome:
     unequal = gaps[gaps != 0]
     if not len(unequal):
         return UNDECIDED
-    signed_ranks = np.sign(unequal) @ _scipy("rankdata", np.abs(unequal))
-    return _outcome(_scipy("wilcoxon", gaps).pvalue, signed_ranks)
+    signed_ranks = np.sign(unequal) @ from_scipy("rankdata", np.abs(unequal))
+    return _outcome(from_scipy("wilcoxon", gaps).pvalue, signed_ranks)
 
 
 def sign(ours: Array, theirs: Array) -> Outcome:
@@ -91,19 +91,19 @@ def _unpaired(test: Callable[[Array, Array], Outcome]) -> Callable[[Array, Array
 
 @_unpaired
 def student_t(ours: Array, theirs: Array) -> Outcome:
-    result = _scipy("ttest_ind", ours, theirs)
+    result = from_scipy("ttest_ind", ours, theirs)
     return _outcome(result.pvalue, result.statistic)
 
 
 @_unpaired
 def welch_t(ours: Array, theirs: Array) -> Outcome:
-    result = _scipy("ttest_ind", ours, theirs, equal_var=False)
+    result = from_scipy("ttest_ind", ours, theirs, equal_var=False)
     return _outcome(result.pvalue, result.statistic)
 
 
 @_unpaired
 def mann_whitney(ours: Array, theirs: Array) -> Outcome:
-    result = _scipy("mannwhitneyu", ours, theirs)
+    result = from_scipy("mannwhitneyu", ours, theirs)
     return _outcome(result.pvalue, result.statistic - len(ours) * len(theirs) / 2)
 
 

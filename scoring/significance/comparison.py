@@ -13,17 +13,8 @@ from scoring.metrics.scorer import Score
 from scoring.significance.design import Design
 from scoring.significance.pairs import against, pair_matrix
 from scoring.significance.procedure import Procedure
-from scoring.significance.ranking import Ranking, rank
+from scoring.significance.ranking import Ranking, Standing, rank
 from scoring.significance.samples import measure
-
-
-class Standing(NamedTuple):
-    """One system on one metric."""
-
-    value: float | None
-    ci: tuple[float, float] | None
-    rank: tuple[int, int]
-    cluster: int
 
 
 class Pair(NamedTuple):
@@ -51,16 +42,11 @@ class Comparison:
     def method(self) -> str:
         return self.procedure.describe(self.unit)
 
+    def method_of(self, metric: str) -> str:
+        return self.rankings[metric].method or self.method
+
     def standing(self, system: int, metric: str) -> Standing:
-        ranking = self.rankings[metric]
-        low, high = ranking.intervals[system].tolist()
-        best, worst = ranking.ranks[system].tolist()
-        return Standing(
-            optional(ranking.values[system]),
-            None if np.isnan(low) else (low, high),
-            (best, worst),
-            int(ranking.clusters[system]),
-        )
+        return self.rankings[metric].standings[system]
 
     def systems(self) -> dict[str, dict[str, Standing]]:
         """Each system's standing on each metric, best first on the first metric."""

@@ -1,14 +1,25 @@
 """Rank ranges and clusters, from the tests of all pairs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Array
+from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
 from scoring.significance.corrections import adjust
 from scoring.significance.power import detectable_difference
 from scoring.significance.procedure import Procedure
+
+
+class Standing(NamedTuple):
+    """One system on one metric."""
+
+    value: float | None
+    ci: tuple[float, float] | None
+    rank: tuple[int, int]
+    cluster: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +37,44 @@ class Ranking:
     clusters: Array
     # The typical difference between neighbours that the test set detects with 80% power.
     detectable: float | None
+    # How pairs were tested, where that is not as on the comparison's other metrics.
+    method: str = ""
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        columns = (self.values, self.intervals, self.ranks, self.clusters)
+        return [
+            Standing(optional(value), (low, high) if low == low else None, (best, worst), cluster)
+            for value, (low, high), (best, worst), cluster in zip(
+                *(each.tolist() for each in columns), strict=True
+            )
+        ]
+
+    def coarsened(self) -> "Ranking":
+        """With no more digits than a reader needs: three for p, two decimals for effect sizes."""
+        pairs = self.pairs.copy()
+        pairs["p"], pairs["effect"] = _three_digits(pairs["p"]), pairs["effect"].round(2)
+        detectable = self.detectable and round(self.detectable, self.metric.decimals)
+        return replace(
+            self, pairs=pairs, p_adjusted=_three_digits(self.p_adjusted), detectable=detectable
+        )
+
+
+def _three_digits(p: Array) -> Array:
+    scale = 10 ** (2 - np.floor(np.log10(np.fmax(p, 1e-20))))
+    return np.asarray(np.round(p * scale) / scale)
+
+
+UNTESTED = "system-level scores, which no test can compare"
 
 
 def rank(
-    metric: Description, values: Array, intervals: Array, pairs: Array, procedure: Procedure
+    metric: Description,
+    values: Array,
+    intervals: Array,
+    pairs: Array,
+    procedure: Procedure,
+    method: str = "",
 ) -> Ranking:
     """An undefined score ranks last, in a cluster of its own."""
     count = len(values)
@@ -52,11 +97,25 @@ def rank(
         lines = np.maximum.accumulate(unbeaten.max(axis=1)) == np.arange(count)
         clusters[order[1:]] += lines[:-1].cumsum()
 
+    if method == UNTESTED:
+        place = 1 + (outranks | (merits[:, None] > merits)).sum(axis=0)
+        ranks = np.column_stack([place, place])
+
     errors = pairs["error"][order[:-1], order[1:]]
     errors = errors[errors > 0]
     detectable = None
     if len(errors):
         detectable = detectable_difference(float(np.median(errors)), procedure.alpha)
     return Ranking(
-        metric, values, intervals, pairs, p_adjusted, beats, order, ranks, clusters, detectable
+        metric,
+        values,
+        intervals,
+        pairs,
+        p_adjusted,
+        beats,
+        order,
+        ranks,
+        clusters,
+        detectable,
+        method,
     )

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sacrebleu import BLEU
 
 from scoring import InputError, Scorer
-from scoring.tokenizers.languages import language_code
+from scoring.languages import language_code
 from scoring.tokenizers.standard import TOKENIZERS, Tokenizer
 from scoring.tokenizers.text import Text
 from scoring.tokenizers.words import Vocabulary, split_at_spaces

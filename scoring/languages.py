@@ -1,6 +1,7 @@
 """What a language code means for scoring."""
 
 import re
+from collections.abc import Iterable
 
 from scoring.errors import InputError, quoted
 
@@ -70,3 +71,27 @@ def language_code(tag: str | None) -> str:
             f" or write a region in capitals ({language}-{second.upper()})."
         )
     return code
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whether two tags name one language. A missing tag fits any."""
+    if not first or not second:
+        return True
+    bare = [re.split(r"[-_]", tag.strip())[0].lower() for tag in (first, second)]
+    return _CODES.get(bare[0], bare[0]) == _CODES.get(bare[1], bare[1])
+
+
+def fitting_pairs(
+    pairs: Iterable[tuple[str, str]], source: str, target: str
+) -> list[tuple[str, str]]:
+    """The language pairs that match; among variants such as sr_Latn and sr_Cyrl, the exact one."""
+    found = [
+        pair for pair in pairs if same_language(pair[0], source) and same_language(pair[1], target)
+    ]
+    exact = target.lower().replace("-", "_")
+    return [pair for pair in found if pair[1].lower().replace("-", "_") == exact] or found
+
+
+def writing_direction(tag: str) -> str:
+    """For HTML. A line of Arabic that starts with a Latin name still runs from the right."""
+    return "rtl" if language_code(tag) in ("ar", "fa", "he", "ps", "ur", "yi") else "auto"

@@ -1,0 +1,79 @@
+"""The steps of `mtscore correlate`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from scoring.cli.inputs import Inputs, open_file, warn
+from scoring.errors import InputError, about, quoted
+from scoring.human.correlation import Agreement
+from scoring.human.names import match_names
+from scoring.human.outside import outside_metric, outside_score, outside_segments
+from scoring.human.pooling import human_scores
+from scoring.human.scores import HumanScores
+from scoring.metrics.scorer import Score
+from scoring.readers.judgments import Choices, Judgments, read_judgments
+from scoring.reports import human as reports
+from scoring.reports.table import Table
+from scoring.significance.comparison import Comparison
+
+
+def assignments(texts: Sequence[str] | None, option: str) -> dict[str, str]:
+    if any("=" not in text for text in texts or ()):
+        raise InputError(f"Write {option} as NAME=VALUE.")
+    return dict(text.split("=", 1) for text in texts or ())
+
+
+def _read(path: str, inputs: Inputs, choices: Choices) -> tuple[Judgments, dict[str, str]]:
+    judgments = read_judgments(open_file(path), inputs.test_set.size, choices)
+    for reason, count in judgments.left_out.items():
+        warn(f"{path}: {count:,} of {judgments.read:,} rows are left out: {reason}.")
+    matches = match_names(judgments.rows.system.unique(), inputs.outputs)
+    if unmatched := [quoted(name) for name, match in matches.items() if not match]:
+        warn(f"{path}: no output is named {', '.join(unmatched)}; left out of correlations.")
+    return judgments, {name: match for name, match in matches.items() if match}
+
+
+def load_judgments(
+    paths: Sequence[str], inputs: Inputs, choices: Choices, standardize: bool
+) -> list[HumanScores]:
+    return human_scores([_read(path, inputs, choices) for path in paths], standardize)
+
+
+def add_outside(
+    scores: dict[str, dict[str, Score]], files: Mapping[str, str], higher_wins: bool, inputs: Inputs
+) -> None:
+    for title, path in files.items():
+        if title in inputs.scorer.metrics:
+            raise InputError(f"{quoted(title)} is already a metric. Choose another name.")
+        judgments, names = _read(path, inputs, Choices(languages=inputs.test_set.languages))
+        metric = outside_metric(title, higher_wins)
+        with about(path):
+            for name, segments in outside_segments(judgments, inputs.test_set.size).items():
+                if name in names:
+                    scores[names[name]][title] = outside_score(metric, segments)
+
+
+Result = tuple[HumanScores, Comparison, Mapping[str, Agreement]]
+
+
+def as_document(results: Sequence[Result]) -> dict[str, Any]:
+    rankings = [reports.human_json(human, comparison) for human, comparison, _ in results]
+    every, *partial = zip(*(agreements.values() for _, _, agreements in results), strict=True)
+    return {
+        "human": {**rankings[0], "other_criteria": rankings[1:]},
+        **reports.correlations_json(every),
+        **({"left_out": reports.correlations_json(partial[0])} if partial else {}),
+    }
+
+
+def as_tables(results: Sequence[Result], titles: Mapping[str, str], alpha: float) -> list[Table]:
+    tables = []
+    for human, comparison, agreements in results:
+        name, every = human.criterion, next(iter(agreements.values()))
+        tables += [
+            reports.human_table(human, comparison, f"Human ranking: {name}"),
+            reports.correlation_table(agreements, titles, "system", f"System level: {name}"),
+            reports.correlation_table(agreements, titles, "segment", f"Segment level: {name}"),
+            reports.metric_pair_table(every, titles, alpha, f"Metric against metric: {name}"),
+        ]
+    return [table for table in tables if table.rows]

@@ -1,0 +1,1 @@
+"""Judgments to system scores, and how well metrics agree with them."""

@@ -1,0 +1,66 @@
+"""Scores computed elsewhere, such as COMET's, as a metric like any other."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.errors import InputError, quoted, refuse
+from scoring.metrics.contract import MeanMetric, Metric
+from scoring.metrics.scorer import Score
+from scoring.metrics.settings import Settings
+
+if TYPE_CHECKING:
+    from scoring.readers.judgments import Judgments
+
+
+def outside_metric(title: str, higher_wins: bool) -> Metric:
+    class Outside(MeanMetric):
+        name = title
+        higher_is_better = higher_wins
+        scale = "raw"
+        undefined_reason = "No score was supplied for it."
+
+        def score_segments(self, prepared: Any, output: Any) -> Array:
+            return np.asarray(output)
+
+        @property
+        def signature(self) -> str:
+            return f"metric:{title}|computed:elsewhere"
+
+    return Outside(Settings())
+
+
+def outside_score(metric: Metric, segments: Any) -> Score:
+    return Score.of(metric, metric.statistics(None, segments))
+
+
+def outside_segments(judgments: "Judgments", size: int) -> dict[str, Array]:
+    """Each system's score for every line, or its one system-level score."""
+    rows = judgments.rows.assign(score=judgments.rows.z.fillna(judgments.rows.raw))
+    if rows.criterion.nunique() > 1:
+        raise InputError("It has several columns of scores. Choose the one to import.")
+    if judgments.kind == "system":
+        return {
+            name: np.array([score]) for name, score in zip(rows.system, rows.score, strict=True)
+        }
+    if judgments.first_segment is None:
+        raise InputError(f"Its segment ids must be line numbers of the {size:,} in the test set.")
+    twice = rows[rows.duplicated(["system", "segment"])]
+    refuse(
+        (
+            f"{quoted(row.system)} has two scores for segment {row.segment + judgments.first_segment}"
+            for row in twice.itertuples()
+        ),
+        "Give one for each system and segment.",
+    )
+    table = rows.pivot(index="system", columns="segment", values="score")
+    missing = table.isna().sum(axis=1)
+    refuse(
+        (
+            f"{quoted(name)} lacks {count:,} segments"
+            for name, count in missing[missing > 0].items()
+        ),
+        "Every system must be scored on the same segments.",
+    )
+    return dict(zip(table.index, table.reindex(columns=range(size)).to_numpy(float), strict=True))

@@ -1,0 +1,119 @@
+"""The human ranking. By default it is tested as WMT does: one-sided and uncorrected."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.errors import InputError
+from scoring.metrics.description import Description
+from scoring.significance.classical import differences, from_scipy
+from scoring.significance.comparison import Comparison
+from scoring.significance.pairs import PAIR, effect_size
+from scoring.significance.procedure import CORRECTIONS, TESTS, Procedure
+from scoring.significance.ranking import UNTESTED, rank
+from scoring.human.scores import HumanScores
+
+HUMAN = "human"
+HUMAN_TESTS = ("auto", "wilcoxon", "mann-whitney")
+# Systems share their segments if every two have this much of theirs in common.
+SHARED = 0.95
+
+
+@dataclass(frozen=True)
+class HumanProcedure:
+    test: str = "auto"
+    two_sided: bool = False
+    correction: str = "none"
+    alpha: float = 0.05
+
+    def __post_init__(self) -> None:
+        if self.test not in HUMAN_TESTS:
+            raise InputError(f"The test of human scores is one of {', '.join(HUMAN_TESTS)}.")
+        self.ranks()
+
+    def ranks(self) -> Procedure:
+        return Procedure(correction=self.correction, alpha=self.alpha)
+
+    def describe(self, test: str, two_sided: bool) -> str:
+        if not test:
+            return UNTESTED
+        return (
+            f"{TESTS[test].title} by segment, {'two' if two_sided else 'one'}-sided,"
+            f" α = {self.alpha:g}, with {CORRECTIONS[self.correction]}"
+        )
+
+
+def describe_scores(scores: HumanScores) -> Description:
+    is_small = scores.standardized or np.abs(scores.values).max() < 1
+    form = "z" if scores.standardized else "raw"
+    signature = f"human:{scores.criterion}|kind:{scores.kind}|scores:{form}"
+    scale = "human" if is_small else "human points"
+    return Description(scores.criterion, signature, True, scale, "It was not judged.")
+
+
+def choose_test(scores: HumanScores, test: str) -> str:
+    if scores.kind == "system":
+        return ""
+    if test != "auto":
+        return test
+    judged = (~np.isnan(scores.matrix)).astype(np.float32)
+    shared = judged @ judged.T
+    most = np.maximum.outer(shared.diagonal(), shared.diagonal())
+    return "wilcoxon" if (shared >= SHARED * most).all() else "mann-whitney"
+
+
+def mean_intervals(scores: HumanScores) -> Array:
+    """Student's 95% interval of each system's mean over segments."""
+    from scipy.special import stdtrit
+
+    margins = np.full(len(scores.systems), np.nan)
+    for at, row in enumerate(scores.matrix):
+        judged = row[~np.isnan(row)]
+        if len(judged) > 1:
+            margins[at] = stdtrit(len(judged) - 1, 0.975) * judged.std(ddof=1) / len(judged) ** 0.5
+    return np.column_stack([scores.values - margins, scores.values + margins])
+
+
+def human_pairs(scores: HumanScores, test: str, two_sided: bool) -> Array:
+    """A one-sided p is for the claim that the system with the higher mean is the better one."""
+    count = len(scores.systems)
+    pairs = np.zeros((count, count), PAIR)
+    pairs["p"] = pairs["effect"] = np.nan
+    if not test:
+        return pairs
+    for high, low in combinations(np.argsort(-scores.values, kind="stable"), 2):
+        ours, theirs = scores.matrix[high], scores.matrix[low]
+        p = _p_of_greater(ours, theirs, test)
+        lead = 1 if p < 0.5 else 0
+        if two_sided:
+            p = min(1.0, 2 * p, 2 * _p_of_greater(theirs, ours, test))
+        effect = effect_size(ours, theirs)
+        pairs[high, low], pairs[low, high] = (p, lead, effect, 0), (p, -lead, -effect, 0)
+    return pairs
+
+
+def _p_of_greater(ours: Array, theirs: Array, test: str) -> float:
+    if np.array_equal(ours, theirs, equal_nan=True):
+        return 1.0
+    if test == "wilcoxon":
+        gaps = differences(ours, theirs)
+        p = from_scipy("wilcoxon", gaps, alternative="greater").pvalue if gaps.any() else 1
+    else:
+        samples = (side[~np.isnan(side)] for side in (ours, theirs))
+        p = from_scipy("mannwhitneyu", *samples, alternative="greater").pvalue
+    return 1.0 if np.isnan(p) else float(p)
+
+
+def rank_humans(scores: HumanScores, procedure: HumanProcedure | None = None) -> Comparison:
+    """A comparison whose only metric is `HUMAN`."""
+    procedure = procedure or HumanProcedure()
+    test = choose_test(scores, procedure.test)
+    ranking = rank(
+        *(describe_scores(scores), scores.values, mean_intervals(scores)),
+        *(human_pairs(scores, test, procedure.two_sided), procedure.ranks()),
+        procedure.describe(test, procedure.two_sided),
+    )
+    size = len(scores.items)
+    return Comparison(scores.systems, {HUMAN: ranking}, procedure.ranks(), "segment", size)

@@ -1,0 +1,91 @@
+"""What a file holds, whatever its format."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from scoring.errors import InputError, quoted, refuse
+from scoring.readers.limits import Limits
+
+# A document's id, which is empty in a table, and the id of the segment or item.
+Key = tuple[str, str]
+Role = Literal["source", "reference", "output"]
+
+
+class Document(NamedTuple):
+    # The subsets that it belongs to, such as its domain.
+    columns: dict[str, str]
+    # The test suite that it is part of. Such a document is translated, but not scored.
+    suite: str = ""
+    # The language pair, in a file that spans several.
+    pair: tuple[str, str] = ("", "")
+
+
+@dataclass
+class Part:
+    """One text: the source, a reference or a system's output. Without keys, order decides."""
+
+    role: Role
+    name: str = ""
+    language: str = ""
+    lines: list[str] = field(default_factory=list)
+    keys: list[Key] | None = None
+
+    def add(self, key: Key, text: str) -> None:
+        if self.keys is None:
+            self.keys = []
+        self.keys.append(key)
+        self.lines.append(text)
+
+
+@dataclass
+class Content:
+    format: str
+    parts: list[Part] = field(default_factory=list)
+    documents: dict[str, Document] = field(default_factory=dict)
+    # A table's further columns, by name.
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    # Whether the keys are the row numbers that pandas leaves, rather than ids.
+    numbered: bool = False
+    _named: dict[tuple[Role, str, str], Part] = field(default_factory=dict)
+
+    def part(self, role: Role, name: str = "", language: str = "") -> Part:
+        """The part of that name, which is made on first use."""
+        if (role, name, language) not in self._named:
+            self._named[role, name, language] = Part(role, name, language, keys=[])
+            self.parts.append(self._named[role, name, language])
+        return self._named[role, name, language]
+
+    def having(self, role: Role) -> list[Part]:
+        return [part for part in self.parts if part.role == role and part.lines]
+
+
+def name_of(key: Key) -> str:
+    document, segment = key
+    if not document:
+        return f"id {quoted(segment)}"
+    return f"segment {quoted(segment)[1:-1]} of document {quoted(document, 100)}"
+
+
+def require_room(part: Part, limits: Limits) -> None:
+    if len(part.lines) > limits.segments:
+        raise InputError(f"It has more than the limit of {limits.segments:,} segments.")
+
+
+def require_sound(part: Part, limits: Limits) -> None:
+    require_room(part, limits)
+    keys = part.keys or []
+    if max(map(len, part.lines), default=0) > limits.segment_characters:
+        refuse(
+            (
+                f"{name_of(keys[at]) if keys else f'row {at + 1}'} has {len(line):,} characters"
+                for at, line in enumerate(part.lines)
+                if len(line) > limits.segment_characters
+            ),
+            f"The limit is {limits.segment_characters:,} in a segment.",
+        )
+    if len(set(keys)) < len(keys):
+        refuse(
+            (f"{name_of(key)} is repeated" for key, count in Counter(keys).items() if count > 1),
+            "Give each just once.",
+        )

@@ -1,0 +1,110 @@
+"""Signs of a mistake in an output. They come from the source and the output alone."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from scoring.languages import language_code
+
+_SCRIPTS = {
+    "CYRILLIC": "be bg kk ky mk mn ru tg tt uk",
+    "ARABIC": "ar fa ps ur",
+    "DEVANAGARI": "bho hi mr ne",
+    "CJK HIRAGANA KATAKANA": "ja",
+    "CJK": "zh",
+    "HANGUL": "ko",
+    "GREEK": "el",
+    "HEBREW": "he yi",
+    "THAI": "th",
+    "LAO": "lo",
+    "KHMER": "km",
+    "MYANMAR": "my",
+    "TAMIL": "ta",
+    "BENGALI": "as bn",
+    "GUJARATI": "gu",
+    "ARMENIAN": "hy",
+    "LATIN": "ca cs cy da de en es et eu fi fr ga ha hr hu id is it lt lv nl no pl pt ro sk sl sv sw"
+    " tr vi xh zu",
+}
+_SCRIPTS_OF = {code: names.split() for names, codes in _SCRIPTS.items() for code in codes.split()}
+_SUBWORDS = re.compile(r"@@(\s|$)|▁")
+_TOKENIZED = re.compile(r"\w [.,](\s|$)|[\u3040-\u9fff] [。、，]")
+_LINES_SAMPLED = 2000
+# Lengths are compared over runs of this many lines, since a slip may start anywhere.
+_RUN = 50
+
+
+def find_warnings(
+    output: list[str], source: list[str] | None, language: str, kind: str = "translation"
+) -> list[str]:
+    expected = [bool(line.strip()) for line in source] if source else [True] * len(output)
+    empty = sum(wanted and not line.strip() for wanted, line in zip(expected, output, strict=True))
+    found = []
+    if empty > (max(1, 0.03 * len(output)) if kind == "translation" else 0):
+        found.append(f"{empty:,} of {len(output):,} lines are empty. They are scored as they are.")
+    if kind == "translation":
+        step = -(-len(output) // _LINES_SAMPLED)
+        found += _text_warnings(output[::step], source and source[::step], language)
+        found += _shift_warning(output, source) if source else []
+    return found
+
+
+def _text_warnings(output: list[str], source: list[str] | None, language: str) -> Iterator[str]:
+    filled = [line for line in output if line.strip()]
+
+    def share(pattern: re.Pattern[str], lines: list[str] | None) -> float:
+        return (
+            sum(bool(pattern.search(line[-1000:])) for line in lines) / len(lines) if lines else 0
+        )
+
+    if source:
+        pairs = zip(output, source, strict=True)
+        copied = sum(ours.split() == theirs.split() != [] for ours, theirs in pairs)
+        if 2 * copied > len(filled):
+            yield f"{copied / len(filled):.0%} of the lines are copies of the source."
+    # A tag such as sr_Latn or kk-Arab asks for a script of its own.
+    plain_tag = not re.search(r"[-_](?!Han)[A-Z][a-z]{3}\b", language)
+    if plain_tag and (scripts := _SCRIPTS_OF.get(language_code(language))):
+        letters = Counter[str]()
+        for character, count in Counter("".join(line[:200] for line in filled)).items():
+            if character.isalpha():
+                letters[re.split("[ -]", unicodedata.name(character, "OTHER"))[0]] += count
+        if 3 * sum(letters[script] for script in scripts) < letters.total():
+            yield (
+                f"Most letters are in {letters.most_common(1)[0][0].title()} script, which is not"
+                " how the target language is written. Check that it is the right file."
+            )
+    if share(_SUBWORDS, filled) > 0.1 + share(_SUBWORDS, source):
+        yield "Many lines have subword marks (@@ or ▁). Join the pieces before scoring."
+    if share(_TOKENIZED, filled) > 0.4 + share(_TOKENIZED, source):
+        yield "The text looks tokenized, with spaces before full stops. Detokenize it first."
+
+
+def _shift_warning(output: list[str], source: list[str]) -> list[str]:
+    """Whether, for a long run, the lengths follow the source's better when moved by a line."""
+    run = min(_RUN, len(source) - 2)
+    if run < 15:
+        return []
+    ours, theirs = (np.log1p(np.fromiter(map(len, lines), float)) for lines in (output, source))
+    starts = np.arange(1, len(source) - run, max(1, run // 2))
+    rows = starts[:, None] + np.arange(run)
+
+    def fit(shift: int) -> np.ndarray:
+        left, right = (
+            side - side.mean(1, keepdims=True) for side in (ours[rows + shift], theirs[rows])
+        )
+        return np.asarray(
+            (left * right).sum(1) / np.sqrt((left**2).sum(1) * (right**2).sum(1) + 1e-9)
+        )
+
+    moved = np.maximum(fit(-1), fit(1))
+    slipped = np.flatnonzero((moved > 0.8) & (moved > fit(0) + 0.25))
+    if not len(slipped):
+        return []
+    return [
+        f"From about line {starts[slipped[0]]}, the lengths fit the source better when shifted by a"
+        " line. Check for a missing or an extra line."
+    ]

@@ -1,0 +1,109 @@
+"""WMT's XML: dataset > collection? > doc > src, ref*, hyp* > p > seg."""
+
+from xml.parsers import expat
+
+from scoring.errors import InputError, quoted
+from scoring.readers.content import Content, Document, Part, Role, require_room
+from scoring.readers.limits import Limits
+
+_ROLES: dict[str, tuple[Role, str]] = {
+    "src": ("source", ""),
+    "ref": ("reference", "translator"),
+    "hyp": ("output", "system"),
+}
+_DEEPEST = 20
+
+
+def read_xml(text: str, limits: Limits) -> Content:
+    reader = _Reader(limits)
+    try:
+        reader.parser.Parse(text.lstrip(), True)
+    except expat.ExpatError as error:
+        line = error.lineno + text.count("\n", 0, len(text) - len(text.lstrip()))
+        raise InputError(
+            f"line {line} is not well-formed XML: {expat.ErrorString(error.code)}."
+            " Close every tag, and write & as &amp; and < as &lt;."
+        ) from None
+    if reader.unnamed_line and any(part.name for part in reader.content.having("output")):
+        raise InputError(
+            f"line {reader.unnamed_line}: this <hyp> has no system attribute, though others do."
+            ' Write <hyp system="NAME"> in every document.'
+        )
+    return reader.content
+
+
+class _Reader:
+    """Streams the file, so that memory holds its text but never a tree."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits, self.content = limits, Content("xml")
+        self.depth = self.position = self.unnamed_line = 0
+        self.collection = self.document = self.segment = ""
+        self.part: Part | None = None
+        self.text: list[str] = []
+        self.parser = parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
+        parser.EntityDeclHandler = parser.SkippedEntityHandler = self.refuse_entity
+
+    def problem(self, message: str) -> InputError:
+        return InputError(f"line {self.parser.CurrentLineNumber}: {message}")
+
+    def refuse_entity(self, *_: object) -> None:
+        raise self.problem("entities are not expanded. Write the characters themselves.")
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self.depth += 1
+        if self.segment:
+            raise self.problem("a segment holds a tag. Write < as &lt; inside text.")
+        if tag == "seg" and self.part:
+            self.position += 1
+            self.segment = attributes.get("id", "").strip() or str(self.position)
+            self.parser.CharacterDataHandler = self.text.append
+        elif self.depth == 1 and tag != "dataset":
+            raise self.problem(f"WMT XML starts with <dataset>, not with {quoted(tag)}.")
+        elif self.depth > _DEEPEST:
+            raise self.problem(f"tags are nested deeper than the limit of {_DEEPEST}.")
+        elif tag == "collection":
+            self.collection = attributes.get("id", "")
+        elif tag == "doc":
+            self.start_document(attributes)
+        elif tag in _ROLES:
+            self.start_part(tag, attributes)
+
+    def start_document(self, attributes: dict[str, str]) -> None:
+        self.document = attributes.get("id", "").strip()
+        if not self.document:
+            raise self.problem("this <doc> has no id.")
+        if len(self.content.documents) >= self.limits.segments:
+            raise self.problem(
+                f"there are more than the limit of {self.limits.segments:,} documents."
+            )
+        columns = {name: attributes.get(name, "") for name in ("domain", "origlang")}
+        self.content.documents[self.document] = Document(
+            columns | {"collection": self.collection}, attributes.get("testsuite", "")
+        )
+
+    def start_part(self, tag: str, attributes: dict[str, str]) -> None:
+        if not self.document:
+            raise self.problem(f"<{tag}> must be inside a <doc>.")
+        role, naming = _ROLES[tag]
+        name = attributes.get(naming, "")
+        if role == "output" and not name:
+            self.unnamed_line = self.unnamed_line or self.parser.CurrentLineNumber
+        language = attributes.get("lang") or attributes.get("language", "")
+        self.part, self.position = self.content.part(role, name, language), 0
+
+    def end(self, tag: str) -> None:
+        self.depth -= 1
+        if self.segment and self.part:
+            self.part.add((self.document, self.segment), "".join(self.text))
+            require_room(self.part, self.limits)
+            self.segment, self.parser.CharacterDataHandler = "", None
+            self.text.clear()
+        elif tag in _ROLES:
+            self.part = None
+        elif tag == "doc":
+            self.document = ""
+        elif tag == "collection":
+            self.collection = ""

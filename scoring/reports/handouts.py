@@ -1,0 +1,112 @@
+"""Files made from a test set for participants. None of them reads a reference."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from itertools import groupby
+from xml.sax.saxutils import escape, quoteattr
+
+from scoring.readers.files import File
+from scoring.readers.testset import TestSet
+
+_EXTENSIONS = {"text": "txt", "table": "csv", "xml": "xml", "sgml": "sgm", "jsonl": "jsonl"}
+
+
+def source_file(test_set: TestSet) -> File:
+    """The source alone, in the test set's format."""
+    return _write(test_set, "source", None)
+
+
+def template_file(test_set: TestSet) -> File:
+    """An output with every id in place, and nothing filled in."""
+    return _write(test_set, "template", [""] * test_set.layout.length)
+
+
+def safe_name(text: str) -> str:
+    """Someone's text as the name of a file or folder."""
+    return re.sub(r"[^\w.+-]+", "-", text).strip(".-")[:60] or "unnamed"
+
+
+def lines_file(name: str, lines: Sequence[str]) -> File:
+    return File(name, "".join(line.replace("\n", " ") + "\n" for line in lines).encode())
+
+
+def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
+    layout = test_set.layout
+    name = f"{stem}.{_EXTENSIONS[layout.format]}"
+    source = layout.source or [""] * layout.length
+    if layout.keys is None:
+        return lines_file(name, output or source)
+    if layout.format == "table":
+        columns = {"prediction": output} if output else test_set.source_columns or {"text": source}
+        text = io.StringIO()
+        rows = zip((key[1] for key in layout.keys), *columns.values(), strict=True)
+        # Without a source the order is the gold file's, which may be sorted by label.
+        ordered = rows if layout.source else sorted(rows, key=lambda row: (len(row[0]), row[0]))
+        csv.writer(text).writerows([("id", *columns), *ordered])
+        return File(name, text.getvalue().encode())
+    rows = zip(layout.keys, source, strict=True)
+    documents = {
+        document: [(key[1], line) for key, line in segments]
+        for document, segments in groupby(rows, lambda row: row[0][0])
+    }
+    writer = {"xml": _xml, "sgml": _sgml, "jsonl": _jsonl}[layout.format]
+    return File(name, writer(test_set, documents, output is not None).encode())
+
+
+_Documents = dict[str, list[tuple[str, str]]]
+
+
+def _segments(segments: list[tuple[str, str]], blank: bool) -> str:
+    return "".join(
+        f"<seg id={quoteattr(key)}>{'' if blank else escape(line)}</seg>\n"
+        for key, line in segments
+    )
+
+
+def _xml(test_set: TestSet, documents: _Documents, is_template: bool) -> str:
+    source, target = map(quoteattr, test_set.languages)
+    parts = ['<?xml version="1.0" encoding="utf-8"?>\n<dataset id="test">\n']
+    for name, segments in documents.items():
+        document = test_set.layout.documents[name]
+        details = {
+            "id": name,
+            "domain": document.columns.get("domain"),
+            "testsuite": document.suite,
+        }
+        attributes = " ".join(
+            f"{key}={quoteattr(value)}" for key, value in details.items() if value
+        )
+        parts.append(f"<doc {attributes}>\n")
+        parts.append(f"<src lang={source}><p>\n{_segments(segments, False)}</p></src>\n")
+        if is_template:
+            blanks = _segments(segments, True)
+            parts.append(f'<hyp system="your-system" lang={target}><p>\n{blanks}</p></hyp>\n')
+        parts.append("</doc>\n")
+    return "".join([*parts, "</dataset>\n"])
+
+
+def _sgml(test_set: TestSet, documents: _Documents, is_template: bool) -> str:
+    tag = "tstset" if is_template else "srcset"
+    body = "".join(
+        f"<doc docid={quoteattr(name)}>\n{_segments(segments, is_template)}</doc>\n"
+        for name, segments in documents.items()
+    )
+    return f'<{tag} setid="test" trglang={quoteattr(test_set.languages[1])}>\n{body}</{tag}>\n'
+
+
+def _jsonl(test_set: TestSet, documents: _Documents, is_template: bool) -> str:
+    rows = []
+    for name, segments in documents.items():
+        row = {"doc_id": name, "hypothesis": "\n\n" * (len(segments) - 1)}
+        if not is_template:
+            row = {
+                "doc_id": name,
+                "domain": test_set.layout.documents[name].columns.get("domain", ""),
+                **dict(zip(("src_lang", "tgt_lang"), test_set.languages, strict=True)),
+                "src_text": "\n\n".join(line for _, line in segments),
+            }
+        rows.append(json.dumps(row, ensure_ascii=False) + "\n")
+    return "".join(rows)
