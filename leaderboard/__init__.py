@@ -1,0 +1,1 @@
+"""The site: it stores, schedules, authorises and shows what `scoring` computes."""

@@ -1,0 +1,3 @@
+from leaderboard.management import main
+
+main()

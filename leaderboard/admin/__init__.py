@@ -1,0 +1,1 @@
+"""The organizers' side. Each sees and changes their own campaigns only."""

@@ -1,0 +1,157 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db import models as db
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+
+from leaderboard import policy, storage
+from leaderboard.admin.dashboard import DashboardPages
+from leaderboard.admin.fields import AccountsField, DeadlineField, FilesField
+from leaderboard.admin.scoping import Permitted
+from leaderboard.admin.site import user_of
+from leaderboard.models import Campaign, Invitation, Page, Phase, Question, Run, Task
+from leaderboard.services import queue, teams
+
+
+class CampaignInline(Permitted, admin.StackedInline[Any, Any]):
+    extra = 0
+    formfield_overrides = {
+        db.DateTimeField: {"form_class": DeadlineField},
+        db.TextField: {"widget": forms.Textarea({"rows": 4, "class": "vLargeTextField"})},
+    }
+
+
+class PhaseInline(CampaignInline):
+    model = Phase
+    prepopulated_fields = {"slug": ["title"]}
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
+        formset = super().get_formset(request, obj, **options)
+        formset.form.base_fields["tasks"] = forms.ModelMultipleChoiceField(
+            obj.tasks.all() if obj else Task.objects.none(),
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+            help_text="Choose none for all tasks. A task that is in no phase is not open.",
+        )
+        return formset
+
+
+class PageInline(CampaignInline):
+    model = Page
+    prepopulated_fields = {"slug": ["title"]}
+
+
+class QuestionInline(CampaignInline):
+    model = Question
+
+
+class InvitationInline(CampaignInline):
+    model = Invitation
+    fields = ("email", "state")
+    readonly_fields = ("state",)
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).filter(team=None).select_related("accepted_by")
+
+    @admin.display(description="Link")
+    def state(self, invitation: Invitation) -> str:
+        if invitation.accepted_by:
+            return f"Accepted by {invitation.accepted_by}."
+        return (
+            invitation.link
+            if invitation.pk
+            else "Mailed when you save. It works once the campaign is no draft."
+        )
+
+
+class CampaignForm(forms.ModelForm[Campaign]):
+    organizers = AccountsField(
+        help_text="Usernames or verified addresses. Whoever creates a campaign is one."
+    )
+
+    def clean_organizers(self) -> Any:
+        if (
+            self.instance.pk
+            and self.instance.organizers.exists()
+            and not self.cleaned_data["organizers"]
+        ):
+            raise forms.ValidationError("A campaign needs an organizer.")
+        return self.cleaned_data["organizers"]
+
+
+class ImportForm(forms.Form):
+    file = FilesField(
+        required=True,
+        help_text="A findings package, a zip with a campaign file and its data, or a test set in WMT's XML or JSON Lines.",
+    )
+
+
+class CampaignAdmin(DashboardPages):
+    form = CampaignForm
+    list_display = ("title", "slug", "visibility", "anonymous", "dashboard_link")
+    list_filter = ("visibility",)
+    search_fields = ("title", "slug")
+    actions = None
+    inlines = [PhaseInline, PageInline, QuestionInline, InvitationInline]
+    fixed_fields = ("slug",)
+    fieldsets = [
+        (None, {"fields": ["title", "slug", "summary", "description", "organizers"]}),
+        (
+            "Rules",
+            {"fields": ["visibility", "anonymous", "approve_teams", "terms", "overall_method"]},
+        ),
+    ]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return {} if obj else {"slug": ["title"]}
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return policy.may_create_campaigns(user_of(request))
+
+    def view_on_site(self, obj: Campaign) -> str:  # type: ignore[override]
+        return obj.get_absolute_url()
+
+    @admin.display(description="Dashboard")
+    def dashboard_link(self, campaign: Campaign) -> str:
+        return format_html(
+            '<a href="{}">Open the dashboard</a>', reverse("admin:dashboard", args=[campaign.pk])
+        )
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        if not change:
+            form.instance.organizers.add(request.user)
+        for formset in formsets:
+            for invitation in formset.new_objects if formset.model is Invitation else ():
+                teams.send_invitation(invitation)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> Any:
+        return redirect("admin:dashboard", obj.pk)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("import/", self.admin_site.admin_view(self.import_page), name="import"),
+            *super().get_urls(),
+        ]
+
+    def import_page(self, request: HttpRequest) -> HttpResponse:
+        form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+        if form.is_valid():
+            (file,) = form.cleaned_data["file"]
+            arguments = {"name": file.name, "digest": storage.store(file.data)}
+            queue.enqueue(Run.Kind.IMPORT, user=request.user, arguments=arguments)
+            return redirect(request.path)
+        mine = Run.objects.filter(kind=Run.Kind.IMPORT, user=user_of(request)).select_related(
+            "campaign"
+        )
+        runs = list(mine.order_by("-id")[:5])
+        context = {
+            "form": form,
+            "runs": runs,
+            "is_pending": any(run.status in Run.UNFINISHED for run in runs),
+        }
+        return self.page(request, "import", "Import a campaign", context)

@@ -1,0 +1,90 @@
+"""A campaign's dashboard, and the steps that end a campaign."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern
+
+from leaderboard import storage
+from leaderboard.admin.scoping import ScopedAdmin
+from leaderboard.admin.site import user_of
+from leaderboard.admin.tasks import SWITCHES
+from leaderboard.models import Campaign, Run
+from leaderboard.publishing import drawing
+from leaderboard.queries import dashboard
+from leaderboard.responses import attachment, svg_response
+from leaderboard.services import campaigns, failures, tasks, teams
+from scoring.readers.files import File
+
+_QUESTIONS = {
+    **SWITCHES,
+    "reveal": (
+        "Reveal the names",
+        "Everyone who sees a board will see the names of its teams and systems.",
+    ),
+    "freeze": (
+        "Freeze the results",
+        "What visitors see now gets a permanent address, and cannot be changed or removed.",
+    ),
+}
+
+
+class DashboardPages(ScopedAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.page_url("dashboard/", self.dashboard, "dashboard"),
+            self.page_url("submissions.svg", self.timeline, "timeline"),
+            self.page_url("exports/<int:run>/", self.export, "export"),
+            *super().get_urls(),
+        ]
+
+    def dashboard(self, request: HttpRequest, campaign: Campaign) -> HttpResponse:
+        if request.method == "POST":
+            return self.act(request, campaign) or redirect(request.path)
+        found = dashboard.dashboard(campaign)
+        context = {
+            "campaign": campaign,
+            "found": found,
+            "tasks": dashboard.task_states(campaign),
+            "steps": {
+                name: title
+                for name, (title, _) in _QUESTIONS.items()
+                if name != "reveal" or campaign.anonymous
+            },
+            "is_pending": any(run.status in Run.UNFINISHED for run in found.exports),
+        }
+        return self.page(request, "dashboard", campaign.title, context)
+
+    def act(self, request: HttpRequest, campaign: Campaign) -> HttpResponse | None:
+        user, (step, _, number) = user_of(request), request.POST.get("step", "").partition(":")
+        chosen = {"pk": int(number)} if number.isdecimal() else {}
+        if step in _QUESTIONS:
+            affected = campaign.tasks.filter(**{step: False}) if step in SWITCHES else ()
+            if question := self.confirmation(request, *_QUESTIONS[step], affected):
+                return question
+            self.message_user(request, f"{_QUESTIONS[step][0]}: done.")
+        if step in SWITCHES:
+            tasks.switch_on(list(campaign.tasks.all()), step, user)
+        elif step == "reveal":
+            campaigns.reveal_names(campaign, user)
+        elif step in (Run.Kind.FREEZE, Run.Kind.PACKAGE, Run.Kind.ARCHIVE):
+            campaigns.start_export(campaign, step, user)
+        elif step == "retry":
+            failures.retry(campaign.runs.filter(status=Run.Status.FAILED, **chosen), user)
+        elif step == "approve":
+            for team in campaign.teams.filter(approved=False, **chosen):
+                teams.approve(team, user)
+        return None
+
+    def timeline(self, request: HttpRequest, campaign: Campaign) -> HttpResponse:
+        by_day = dict(dashboard.submissions_by_day(campaign))
+        figures = (tuple(by_day), tuple(by_day.values()))
+        return svg_response(
+            drawing.render(drawing.timeline, figures, request.GET.get("theme", "light"))
+        )
+
+    def export(self, request: HttpRequest, campaign: Campaign, run: int) -> HttpResponse:
+        done = campaign.runs.filter(
+            kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE], status=Run.Status.DONE
+        )
+        result = get_object_or_404(done, pk=run).result
+        return attachment(File(result["name"], storage.fetch(result["digest"])), "application/zip")

@@ -1,0 +1,166 @@
+"""Importing judgments: choose a file, look at the preview, correct it, import."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from leaderboard.admin.fields import FilesField, shown_in_form
+from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
+from leaderboard.models import JudgmentFile, Run
+from leaderboard.services import judgments
+
+_FIELDS = ("system", "segment", "score", "annotator", "criterion")
+_NO_SUBMISSION = "none"
+
+
+class FileForm(forms.ModelForm[JudgmentFile]):
+    file = FilesField(
+        required=True,
+        help_text="A table (CSV, TSV or xlsx), WMT's DA files, Appraise's export or MQM's TSV. You see a preview first.",
+    )
+
+    class Meta:
+        model = JudgmentFile
+        fields = ("task", "holds", "name")
+
+    def clean(self) -> Any:
+        data = self.cleaned_data
+        if not self.errors:
+            with shown_in_form():
+                self.staged = judgments.stage(
+                    data["task"], data["file"][0], data["holds"], data["name"]
+                )
+        return data
+
+
+class CorrectionForm(forms.Form):
+    name = JudgmentFile._meta.get_field("name").formfield()
+    first_segment = forms.TypedChoiceField(
+        label="Segment numbers start at",
+        choices=[("", "As found"), ("0", "0"), ("1", "1")],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+
+    def __init__(self, row: JudgmentFile, data: Any) -> None:
+        super().__init__(data, initial={"name": row.name, "first_segment": row.first_segment})
+        self.row, report = row, row.report
+        for field in _FIELDS if report.get("headings") else ():
+            found = report.get("columns", {}).get(field)
+            self.fields[f"column_{field}"] = forms.ChoiceField(
+                label=f"{field.capitalize()} column",
+                choices=[
+                    ("", f"As found: {found or 'none'}"),
+                    *((each, each) for each in report["headings"]),
+                ],
+                initial=row.columns.get(field, ""),
+                required=False,
+            )
+        rows = row.task.submissions.values_list("pk", "name", "team__name", "key").order_by("name")
+        options = [
+            (_NO_SUBMISSION, "No submission"),
+            *((pk, f"{name} ({team}, {key})") for pk, name, team, key in rows),
+        ]
+        self.systems = report.get("systems", [])
+        for at, (name, found, count) in enumerate(self.systems):
+            label = f"{name} ({count:,} rows)"
+            self.fields[f"system_{at}"] = forms.ChoiceField(
+                label=label, choices=options, initial=found or _NO_SUBMISSION
+            )
+
+    def clean_name(self) -> Any:
+        with shown_in_form():
+            judgments.require_name(self.row.task, self.row.holds, self.cleaned_data["name"])
+        return self.cleaned_data["name"]
+
+    def correct(self) -> None:
+        row, data = self.row, self.cleaned_data
+        row.name, row.first_segment = data["name"], data["first_segment"]
+        row.columns = {
+            field: data[f"column_{field}"] for field in _FIELDS if data.get(f"column_{field}")
+        }
+        for at, (name, _, _) in enumerate(self.systems):
+            if f"system_{at}" in self.changed_data:
+                chosen = data[f"system_{at}"]
+                row.names[name] = None if chosen == _NO_SUBMISSION else int(chosen)
+
+    def fields_of(self, is_system: bool) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("system_") == is_system]
+
+
+class JudgmentAdmin(ScopedAdmin):
+    form = FileForm
+    fields = ("task", "file", "holds", "name")
+    list_display = ("file_name", "task", "contents", "state", "created")
+    list_filter = (("task__campaign", OwnChoices), ("task", OwnChoices))
+    list_select_related = ("task",)
+    actions = None
+
+    @admin.display(description="Holds")
+    def contents(self, row: JudgmentFile) -> str:
+        return ", ".join(name.removeprefix("human:") for name in row.report.get("metrics", ()))
+
+    @admin.display(description="State")
+    def state(self, row: JudgmentFile) -> str:
+        return "Imported" if row.applied else "Not imported yet"
+
+    def add_view(
+        self, request: HttpRequest, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        form_class = self.get_form(request)
+        is_post = request.method == "POST"
+        form = (
+            form_class(request.POST, request.FILES)
+            if is_post
+            else form_class(initial=request.GET.dict())
+        )
+        if not form.is_valid():
+            return self.page(
+                request, "judgments_add", "Add judgments or an outside metric", {"form": form}
+            )
+        if form.staged.applied:
+            self.message_user(request, "This file is imported already. Nothing was counted twice.")
+        else:
+            judgments.preview(form.staged)
+        return redirect("admin:leaderboard_judgmentfile_change", form.staged.pk)
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        if (row := self.get_object(request, object_id)) is None:
+            raise Http404
+        form = CorrectionForm(row, request.POST or None)
+        if form.is_valid():
+            form.correct()
+            if "import" in request.POST:
+                judgments.apply(row, request.user, replace="replace" in request.POST)
+            else:
+                judgments.preview(row)
+            return redirect(request.path)
+        others = row.task.judgment_files.filter(applied__isnull=False).exclude(pk=row.pk)
+        context = {
+            "row": row,
+            "report": row.report,
+            "run": row.run,
+            "is_pending": row.run and row.run.status in Run.UNFINISHED,
+            "is_imported": row.applied
+            and row.run
+            and row.run.kind == Run.Kind.JUDGMENTS
+            and row.run.status == Run.Status.DONE,
+            "form": form,
+            "settings": form.fields_of(False),
+            "systems": form.fields_of(True),
+            "overlapping": [
+                each
+                for each in others
+                if set(each.applied["metrics"]) & set(row.report.get("metrics", ()))
+            ],
+        }
+        return self.page(request, "judgments", f"{row.file_name} for {row.task}", context)
+
+    def delete_model(self, request: HttpRequest, obj: JudgmentFile) -> None:
+        judgments.remove(obj, request.user)

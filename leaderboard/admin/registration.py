@@ -1,0 +1,40 @@
+from allauth.account.models import EmailAddress
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import Group, User
+
+from leaderboard import models
+from leaderboard.admin import campaigns, judgments, records, submissions, tasks, teams
+
+
+class AddressInline(admin.TabularInline[EmailAddress, User]):
+    model = EmailAddress
+    extra = 0
+
+
+class AccountAdmin(UserAdmin[User]):
+    """For the site's administrators. Staff status lets an account create campaigns."""
+
+    inlines = [AddressInline]
+    list_display = ("username", "email", "is_staff", "is_superuser", "is_active")
+    list_filter = ("is_staff", "is_superuser", "is_active")
+    fieldsets = [
+        (
+            None,
+            {"fields": ["username", "password", "email", "is_active", "is_staff", "is_superuser"]},
+        )
+    ]
+
+
+def register_all() -> None:
+    # Importing Django's own UserAdmin registers these two.
+    admin.site.unregister([User, Group])
+    admin.site.register(User, AccountAdmin)
+    admin.site.register(models.Campaign, campaigns.CampaignAdmin)
+    admin.site.register(models.Task, tasks.TaskAdmin)
+    admin.site.register(models.Team, teams.TeamAdmin)
+    admin.site.register(models.Submission, submissions.SubmissionAdmin)
+    admin.site.register(models.JudgmentFile, judgments.JudgmentAdmin)
+    admin.site.register(models.Run, records.RunAdmin)
+    admin.site.register(models.AuditEntry, records.AuditAdmin)
+    admin.site.register(models.Mail, records.MailAdmin)

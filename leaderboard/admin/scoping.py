@@ -1,0 +1,161 @@
+"""What every admin of a campaign's rows shares: the scope, the audit log and confirmations."""
+
+from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path
+
+from leaderboard import models, policy
+from leaderboard.admin.site import user_of
+from leaderboard.services.changes import record, touch
+
+_CAMPAIGN_OF: dict[type[Model], str] = {
+    models.Campaign: "pk",
+    models.Submission: "task__campaign_id",
+    models.JudgmentFile: "task__campaign_id",
+}
+
+
+def _path(model: type[Model]) -> str:
+    return _CAMPAIGN_OF.get(model, "campaign_id")
+
+
+def campaign_id(row: Model) -> int | None:
+    found: int | None = attrgetter(_path(type(row)).replace("__", "."))(row)
+    return found
+
+
+def own(request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
+    if user_of(request).is_superuser:
+        return rows
+    return rows.filter(
+        **{f"{_path(rows.model)}__in": policy.organized(user_of(request)).values("pk")}
+    )
+
+
+class OwnChoices(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
+        rows = own(request, field.related_model.objects.all())
+        return [(row.pk, str(row)) for row in rows]
+
+
+class Permitted:
+    """Whoever is let into the admin may change the rows that it shows them."""
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_authenticated
+
+    has_change_permission = has_delete_permission = has_add_permission = has_view_permission
+
+
+class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    # Chosen when a row is made, and then kept.
+    fixed_fields: tuple[str, ...] = ("campaign",)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return own(request, super().get_queryset(request))
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if not db_field.is_relation:
+            return super().formfield_for_dbfield(db_field, request, **options)
+        rows = own(request, db_field.related_model.objects.all())
+        if db_field.related_model is models.Campaign:
+            return db_field.formfield(queryset=rows)
+        field = db_field.formfield(queryset=rows.select_related("campaign"))
+        field.label_from_instance = lambda row: f"{row.campaign.slug}: {row}"
+        return field
+
+    def get_form(
+        self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any
+    ) -> Any:
+        form = super().get_form(request, obj, change, **options)
+        for name in self.fixed_fields if obj else ():
+            if name in form.base_fields:
+                form.base_fields[name].disabled = True
+        return form
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        """Only what was edited is written, so that a change made meanwhile is kept."""
+        touch(campaign_id(obj))
+        stored = {field.name for field in obj._meta.concrete_fields}
+        obj.save(update_fields=stored.intersection(form.changed_data) if change else None)
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        lines = describe_changes(form) if change else []
+        for formset in formsets:
+            for each in formset.forms:
+                if each.has_changed():
+                    lines.append(
+                        f"{each.instance._meta.verbose_name}: {'; '.join(describe_changes(each))}"
+                    )
+        super().save_related(request, form, formsets, change)
+        row = form.instance
+        if lines or not change:
+            action = f"{'changed' if change else 'added'} the {row._meta.verbose_name}"
+            record(campaign_id(row), request.user, action, row, "\n".join(lines))
+        touch(campaign_id(row))
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Runs and scores go with what they belong to, though nobody may delete them alone."""
+        _, counts, _, protected = super().get_deleted_objects(objs, request)
+        return [str(each) for each in objs], counts, set(), protected
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        record(campaign_id(obj), request.user, f"deleted the {obj._meta.verbose_name}", obj)
+        touch(campaign_id(obj))
+        obj.delete()
+
+    def page_url(self, route: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
+        """A further page of one row; the view gets the row."""
+
+        def find(request: HttpRequest, pk: int, **arguments: Any) -> HttpResponse:
+            if (row := self.get_object(request, str(pk))) is None:
+                raise Http404
+            return view(request, row, **arguments)
+
+        return path(f"<int:pk>/{route}", self.admin_site.admin_view(find), name=name)
+
+    def page(
+        self, request: HttpRequest, template: str, title: str, context: Mapping[str, Any]
+    ) -> TemplateResponse:
+        frame = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
+        return TemplateResponse(request, f"admin/{template}.html", frame | dict(context))
+
+    def confirmation(
+        self, request: HttpRequest, title: str, text: str, rows: Iterable[object] = ()
+    ) -> TemplateResponse | None:
+        """The page that asks, or None once the same request has come back confirmed."""
+        if "confirmed" in request.POST:
+            return None
+        posted = [
+            (name, value)
+            for name, values in request.POST.lists()
+            for value in values
+            if name != "csrfmiddlewaretoken"
+        ]
+        return self.page(
+            request, "confirmation", title, {"text": text, "rows": rows, "posted": posted}
+        )
+
+
+def describe_changes(form: forms.ModelForm[Any]) -> list[str]:
+    def short(value: object) -> str:
+        text = ", ".join(map(str, value)) if isinstance(value, list | QuerySet) else str(value)
+        return repr(text if len(text) <= 200 else text[:199] + "…")
+
+    return [
+        f"{name}: {short(form.initial.get(name, ''))} → {short(form.cleaned_data.get(name))}"
+        for name in form.changed_data
+    ]

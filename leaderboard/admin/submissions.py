@@ -1,0 +1,110 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+
+from leaderboard import storage
+from leaderboard.admin.fields import FilesField, shown_in_form
+from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
+from leaderboard.models import Run, Submission, TaskVersion
+from leaderboard.queries.access import as_organizer
+from leaderboard.queries.testsets import materials
+from leaderboard.services import submissions
+from leaderboard.services.changes import touch
+from leaderboard.services.checks import check_file
+
+
+class SubmissionForm(forms.ModelForm[Submission]):
+    file = FilesField(help_text="Checked like any upload, but no deadline or quota applies.")
+
+    def clean(self) -> Any:
+        data = self.cleaned_data
+        task = data.get("task")
+        for name in ("team", "phase"):
+            if task and data.get(name) and data[name].campaign_id != task.campaign_id:
+                self.add_error(name, "It belongs to another campaign than the task.")
+        if task and not self.instance.pk and "file" in data:
+            if not data["file"]:
+                raise forms.ValidationError({"file": "Choose the output."})
+            with shown_in_form():
+                self.checked = check_file(
+                    materials(as_organizer(task).version.spec), data["file"][0]
+                )
+        return super().clean()
+
+
+class SubmissionAdmin(ScopedAdmin):
+    form = SubmissionForm
+    list_display = (
+        "name",
+        "team",
+        "task",
+        "received",
+        "status",
+        "primary",
+        "system_type",
+        "standing",
+    )
+    list_filter = (
+        *(("task__campaign", OwnChoices), ("task", OwnChoices), ("phase", OwnChoices)),
+        *("primary", "constrained", "system_type", "baseline", "withdrawn"),
+    )
+    list_select_related = ("team", "task")
+    search_fields = ("name", "team__name", "key")
+    fixed_fields = ("task", "team")
+    readonly_fields = ("key", "received", "uploader", "file_name", "noted")
+    actions = None
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        facts = list(self.readonly_fields) if obj else ["file"]
+        described = ["name", "description", "system_type", "constrained", "primary", "baseline"]
+        return [
+            (None, {"fields": ["task", "team", "phase", *facts]}),
+            ("The system", {"fields": described}),
+            *([("Off the board", {"fields": ["withdrawn", "disqualified"]})] if obj else []),
+        ]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """It can be withdrawn or disqualified, which leaves a record."""
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+        runs = Run.objects.filter(
+            submission=OuterRef("pk"), version__state=TaskVersion.State.PUBLISHED
+        )
+        return (
+            super().get_queryset(request).annotate(run_status=Subquery(runs.values("status")[:1]))
+        )
+
+    def view_on_site(self, obj: Submission) -> str:  # type: ignore[override]
+        return obj.get_absolute_url()
+
+    @admin.display(description="Status")
+    def status(self, submission: Any) -> str:
+        return "scored" if submission.run_status == Run.Status.DONE else str(submission.run_status)
+
+    @admin.display(description="On the board")
+    def standing(self, submission: Submission) -> str:
+        return (
+            "disqualified"
+            if submission.disqualified
+            else "withdrawn"
+            if submission.withdrawn
+            else "yes"
+        )
+
+    @admin.display(description="Warnings and answers")
+    def noted(self, submission: Submission) -> str:
+        answers = (f"{slug}: {answer}" for slug, answer in submission.answers.items())
+        return "\n".join([*submission.warnings, *answers]) or "None"
+
+    def save_model(self, request: HttpRequest, obj: Submission, form: Any, change: bool) -> None:
+        if change:
+            super().save_model(request, obj, form, change)
+            submissions.follow_organizer_edit(obj, form.changed_data)
+        else:
+            touch(obj.task.campaign_id)
+            digest = storage.store(form.checked.file.data)
+            submissions.add_for_team(obj, form.checked, digest, as_organizer(obj.task))

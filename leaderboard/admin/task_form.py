@@ -1,0 +1,114 @@
+"""The task form. It reads the files at once, and says if they do not fit together."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from leaderboard.admin.fields import FilesField, ListField, shown_in_form
+from leaderboard.models import Task
+from leaderboard.queries.testsets import materials
+from leaderboard.services import tasks, versions
+from leaderboard.services.checks import Checked, check_systems
+from scoring.metrics.presets import PRESETS
+from scoring.significance.procedure import TESTS
+
+ROLES = ("source", "references", "documents", "subsets", "resources")
+
+
+class _ByKind(forms.Select):
+    """Each option says which kinds of task it fits; the page's script hides the others."""
+
+    def create_option(self, name: str, value: Any, *rest: Any, **options: Any) -> Any:
+        option = super().create_option(name, value, *rest, **options)
+        if value in TESTS:
+            option["attrs"]["data-kinds"] = " ".join(TESTS[value].kinds)
+        elif value in PRESETS:
+            option["attrs"] |= {
+                "data-kind": PRESETS[value].kind,
+                "data-metrics": ", ".join(PRESETS[value].metrics),
+            }
+        return option
+
+
+class TaskForm(forms.ModelForm[Task]):
+    preset = forms.ChoiceField(
+        choices=[("", "None"), *((name, preset.title) for name, preset in PRESETS.items())],
+        required=False,
+        widget=_ByKind,
+        help_text="Fills in the kind and the metrics.",
+    )
+    metrics = ListField(
+        help_text="With commas between; the first is the primary one. For example: bleu, chrf, ter, or"
+        " accuracy, f1:label=1. Empty: the usual ones for the kind."
+    )
+    labels = ListField(
+        widget=forms.Textarea({"rows": 2}),
+        help_text="For classification, one on each line. If given, an output with any other label is refused.",
+    )
+    references = FilesField(
+        many=True,
+        help_text="Hidden from everyone else. Text, WMT XML, SGML, JSON Lines, or a table of gold labels.",
+    )
+    source = FilesField(
+        help_text="What participants download. Not needed if the reference file holds it."
+    )
+    documents = FilesField(
+        help_text="For plain text: the domain, a tab and the document id on each line."
+    )
+    subsets = FilesField(
+        help_text="A table with a row for each segment. Each column, such as fold, gives boards of its own."
+    )
+    resources = FilesField(
+        many=True,
+        label="Further files",
+        help_text="Synonyms or a SentencePiece model that an option names.",
+    )
+    remove = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    systems = FilesField(
+        many=True,
+        label="Systems to add",
+        help_text="Each becomes a submission of a team of its own. A zip, or an XML file with many, will do.",
+    )
+
+    class Meta:
+        widgets = {
+            "test": _ByKind,
+            "description": forms.Textarea({"rows": 4, "class": "vLargeTextField"}),
+        }
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.found_systems: list[tuple[str, Checked]] = []
+        removable = []
+        for role in ROLES:
+            if names := ", ".join(
+                each["name"] for each in self.instance.files if each["role"] == role
+            ):
+                self.fields[role].widget.template_name = "admin/stored_file.html"
+                self.fields[role].widget.attrs["data-stored"] = names
+                removable += [(role, names)] if role != "references" else []
+        if isinstance(remove := self.fields.get("remove"), forms.MultipleChoiceField):
+            remove.choices = removable
+
+    def _post_clean(self) -> None:
+        """After the instance has the form's values."""
+        super()._post_clean()  # type: ignore[misc]
+        if self.errors:
+            return
+        task, data = self.instance, self.cleaned_data
+        try:
+            with shown_in_form():
+                # An empty list is a value here, where Django would keep the old one.
+                task.metrics, task.labels = data["metrics"], data["labels"]
+                tasks.fill_in_metrics(task, data["preset"])
+                for role in ROLES:
+                    if data[role] or role in data.get("remove", ()):
+                        versions.set_files(task, role, data[role])
+                versions.examine(task)
+                loaded = materials(versions.spec_of(task))
+                self.found_systems = [
+                    each for file in data["systems"] for each in check_systems(loaded, file)
+                ]
+        except ValidationError as error:
+            self.add_error(None, error)

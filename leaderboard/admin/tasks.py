@@ -1,0 +1,213 @@
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
+
+from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
+from leaderboard.admin.task_form import TaskForm
+from leaderboard.models import Task, TaskVersion
+from leaderboard.queries import dashboard, downloads
+from leaderboard.queries.access import as_organizer
+from leaderboard.responses import attachment, zipped
+from leaderboard.services import submissions, tasks, versions
+from scoring.readers.files import File
+
+SWITCHES = {
+    "closed": (
+        "Close to submissions",
+        "Nobody can submit to these tasks, and their scores are shown unrounded.",
+    ),
+    "results_published": (
+        "Publish the results",
+        "Everyone sees the final boards of these tasks, and their teams get a mail.",
+    ),
+    "human_published": (
+        "Publish the human results",
+        "Everyone sees the human rankings and correlations of these tasks.",
+    ),
+    "references_released": (
+        "Release the references",
+        "Participants can download them. What is downloaded cannot be taken back.",
+    ),
+    "outputs_released": (
+        "Release the outputs",
+        "Participants can download every output on these boards.",
+    ),
+}
+
+
+def _switch_action(flag: str) -> Callable[..., Any]:
+    @admin.action(description=SWITCHES[flag][0])
+    def action(model_admin: "TaskAdmin", request: HttpRequest, chosen: QuerySet[Task]) -> Any:
+        if question := model_admin.confirmation(request, *SWITCHES[flag], chosen):
+            return question
+        for _, same in groupby(chosen.order_by("campaign"), lambda task: task.campaign_id):
+            tasks.switch_on(list(same), flag, request.user)
+        return model_admin.message_user(request, f"{SWITCHES[flag][0]}: done.")
+
+    action.__name__ = flag
+    return action
+
+
+class TaskAdmin(ScopedAdmin):
+    form = TaskForm
+    list_display = ("title", "campaign", "kind", "submitted", "results_published", "version")
+    list_filter = (("campaign", OwnChoices), "kind", "results_published")
+    list_select_related = ("campaign",)
+    search_fields = ("title", "slug")
+    actions = [_switch_action(flag) for flag in SWITCHES]
+    fixed_fields = ("campaign", "slug")
+    readonly_fields = ("summary",)
+
+    class Media:
+        js = ["leaderboard/task-form.js"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        files = ["references", "source", "documents", "subsets", "resources"]
+        if obj and any(each["role"] != "references" for each in obj.files):
+            files.append("remove")
+        rescoring = (
+            "A change here makes a new version. You see how ranks would move before you publish it."
+        )
+        testing = ["test", "unit", "samples", "seed", "alpha", "correction"]
+        humans = ["standardize", "human_test", "human_two_sided", "human_correction"]
+        return [
+            (
+                None,
+                {
+                    "fields": [
+                        *(["summary"] if obj else []),
+                        "campaign",
+                        "title",
+                        "slug",
+                        "description",
+                    ]
+                },
+            ),
+            (
+                "Test set",
+                {
+                    "fields": [*files, "source_language", "target_language", "systems"],
+                    "description": rescoring if obj else "",
+                },
+            ),
+            (
+                "Scoring",
+                {"fields": ["preset", "kind", "metrics", "tokenize", "lowercase", "nfc", "labels"]},
+            ),
+            ("Significance", {"fields": testing, "classes": ["collapse"]}),
+            (
+                "Board",
+                {
+                    "fields": [
+                        "public_part",
+                        "final_part",
+                        "ranked_by",
+                        "test_label",
+                        "in_overall",
+                    ],
+                    "classes": ["collapse"],
+                },
+            ),
+            ("Human ranking", {"fields": humans, "classes": ["collapse"]}),
+            ("Publishing", {"fields": list(SWITCHES), "classes": ["collapse"]}),
+        ]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return {} if obj else {"slug": ["title"]}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Task]:
+        drafts = TaskVersion.objects.filter(task=OuterRef("pk"), state=TaskVersion.State.DRAFT)
+        return (
+            super()
+            .get_queryset(request)
+            .annotate(count=Count("submissions"), has_draft=Exists(drafts))
+        )
+
+    def get_actions(self, request: HttpRequest) -> Any:
+        return {
+            name: each for name, each in super().get_actions(request).items() if name in SWITCHES
+        }
+
+    def view_on_site(self, obj: Task) -> str:  # type: ignore[override]
+        return obj.get_absolute_url()
+
+    @admin.display(description="Submissions", ordering="count")
+    def submitted(self, task: Any) -> int:
+        return int(task.count)
+
+    @admin.display(description="Version")
+    def version(self, task: Any) -> str:
+        review = reverse("admin:review", args=[task.pk])
+        return (
+            format_html('<a href="{}">Review the new version</a>', review)
+            if task.has_draft
+            else "Published"
+        )
+
+    @admin.display(description="As published")
+    def summary(self, task: Task) -> str:
+        version = as_organizer(task).version
+        facts = version.facts
+        text = (
+            f"Version {version.number}: {facts['segments']:,} segments, {facts['documents']:,} documents,"
+            f" references {', '.join(facts['references'])}; tested by {facts['unit']}."
+        )
+        suites = format_html(
+            '<a href="{}">Download the test suites</a>. ', reverse("admin:suites", args=[task.pk])
+        )
+        return format_html("{} {}{}", text, suites if facts["suites"] else "", self.version(task))
+
+    def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
+        tasks.save_task(obj, request.user)
+        submissions.add_systems(obj, form.found_systems, request.user)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Task) -> Any:
+        if obj.versions.filter(state=TaskVersion.State.DRAFT).exists():
+            return redirect("admin:review", obj.pk)
+        return super().response_post_save_change(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        pages = [
+            self.page_url("review/", self.review, "review"),
+            self.page_url("suites.zip", self.suites, "suites"),
+        ]
+        return [*pages, *super().get_urls()]
+
+    def review(self, request: HttpRequest, task: Task) -> HttpResponse:
+        draft = task.versions.filter(state=TaskVersion.State.DRAFT).first()
+        if "discard" in request.POST:
+            versions.discard(task, request.user)
+            self.message_user(request, "The new version is discarded.")
+        elif (number := request.POST.get("publish", "")).isdecimal():
+            versions.publish(task, request.user, int(number))
+            self.message_user(request, f"Version {number} is published.")
+        elif draft:
+            access, waiting = as_organizer(task), versions.unfinished(draft)
+            changed = [
+                name for name, value in draft.spec.items() if access.version.spec.get(name) != value
+            ]
+            context = {
+                "task": task,
+                "draft": draft,
+                "waiting": waiting,
+                "is_pending": waiting > 0,
+                "changed": changed,
+            }
+            if not waiting:
+                context |= {
+                    "moves": dashboard.rank_moves(access, draft),
+                    "losses": versions.losses(draft),
+                }
+            return self.page(request, "review", f"{task}: version {draft.number}", context)
+        return redirect("admin:dashboard", task.campaign_id)
+
+    def suites(self, request: HttpRequest, task: Task) -> HttpResponse:
+        archive = zipped(downloads.suite_files(as_organizer(task)))
+        return attachment(File(f"{task.slug}-test-suites.zip", archive), "application/zip")

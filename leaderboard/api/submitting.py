@@ -1,0 +1,162 @@
+"""Checking, sending and following submissions."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest
+from django.urls import reverse
+from ninja import File, Form, Router, Status, UploadedFile
+
+from leaderboard.api import schemas
+from leaderboard.api.base import WRITING, find_campaign, find_task
+from leaderboard.api.results import TASK
+from leaderboard.forms import DescriptionForm, DetailsForm
+from leaderboard.models import Campaign
+from leaderboard.queries.access import each_task, viewer_of
+from leaderboard.queries.submissions import SubmissionCard, card, cards, find_submission
+from leaderboard.responses import require_pace, uploaded
+from leaderboard.services import bundles, checks, submissions
+from scoring.errors import InputError
+
+router = Router(tags=["Submissions"])
+PAGE_SIZE = 100
+SUBMISSION = "/submissions/{slug:key}"
+
+
+def _written(found: SubmissionCard) -> dict[str, Any]:
+    scores = {
+        spec: {"value": estimate.value, "ci": estimate.interval, "signature": metric.signature}
+        for spec, (metric, estimate) in found.scores.items()
+    }
+    address = settings.SITE_URL + reverse("submission", args=[found.key])
+    return asdict(found) | {"id": found.key, "url": address, "scores": scores}
+
+
+def _details(form: DescriptionForm) -> dict[str, Any]:
+    if not form.is_valid():
+        raise InputError(
+            " ".join(
+                f"{name}: {' '.join(map(str, errors))}" for name, errors in form.errors.items()
+            )
+        )
+    return form.details()
+
+
+def _posted(request: HttpRequest, campaign: Campaign, details: schemas.Details) -> dict[str, Any]:
+    require_pace(request, "upload")
+    return _details(DetailsForm(campaign, request.POST.dict() | details.model_dump()))
+
+
+@router.post(TASK + "/validate", auth=WRITING, response=schemas.Check)
+def validate(request: HttpRequest, campaign: str, task: str, file: File[UploadedFile]) -> Any:
+    """A dry run, with the refusals and warnings of a submission. It uses no quota and gives no score."""
+    found = find_task(request, campaign, task)
+    require_pace(request, "upload")
+    result = checks.dry_run(found, uploaded(file))
+    return {"valid": True, "segments": result.segments, "warnings": result.warnings}
+
+
+@router.post(TASK + "/submissions", auth=WRITING, response={201: schemas.Submission})
+def submit(
+    request: HttpRequest,
+    campaign: str,
+    task: str,
+    file: File[UploadedFile],
+    details: Form[schemas.Details],
+) -> Any:
+    """Submit an output. Answer a question with the field answer_SLUG. A request that is repeated
+    with the same Idempotency-Key header and file makes no second submission."""
+    found = find_task(request, campaign, task)
+    fields, nonce = (
+        _posted(request, found.campaign, details),
+        request.headers.get("Idempotency-Key", ""),
+    )
+    return Status(
+        201, _written(card(found, submissions.submit(found, uploaded(file), fields, nonce)))
+    )
+
+
+@router.post("/campaigns/{slug:campaign}/validate", auth=WRITING)
+def validate_bundle(request: HttpRequest, campaign: str, file: File[UploadedFile]) -> Any:
+    """Show which task each part of a zip or JSON Lines file would go to."""
+    access = find_campaign(request, campaign)
+    require_pace(request, "upload")
+    placements = [
+        {
+            **{
+                "file": each.member,
+                "task": each.task and each.task.task.slug,
+                "problem": each.problem,
+            },
+            "warnings": each.result.warnings if each.result else [],
+        }
+        for each in bundles.plan(access, uploaded(file))
+    ]
+    placed = [each for each in placements if each["task"]]
+    return {
+        "valid": bool(placed) and not any(each["problem"] for each in placed),
+        "placements": placements,
+    }
+
+
+@router.post(
+    "/campaigns/{slug:campaign}/submissions", auth=WRITING, response={201: schemas.Submissions}
+)
+def submit_bundle(
+    request: HttpRequest, campaign: str, file: File[UploadedFile], details: Form[schemas.Details]
+) -> Any:
+    """Submit to several tasks at once. All are accepted, or none."""
+    access = find_campaign(request, campaign)
+    fields, nonce = (
+        _posted(request, access.campaign, details),
+        request.headers.get("Idempotency-Key", ""),
+    )
+    accepted = cards(
+        each_task(access), bundles.submit_bundle(access, uploaded(file), fields, nonce)
+    )
+    return Status(201, {"submissions": list(map(_written, accepted)), "count": len(accepted)})
+
+
+@router.get(TASK + "/submissions", response=schemas.Submissions)
+def list_submissions(
+    request: HttpRequest, campaign: str, task: str, page: int = 1, own: bool = False
+) -> Any:
+    """The submissions that you may know of, or your team's alone; newest first, 100 on a page."""
+    found = find_task(request, campaign, task)
+    rows = found.submissions().select_related("team", "phase")
+    pages = Paginator(rows.filter(team=found.access.team) if own else rows, PAGE_SIZE)
+    listed = cards([found], pages.page(page) if page in pages.page_range else [])
+    return {"submissions": list(map(_written, listed)), "count": pages.count}
+
+
+@router.get(SUBMISSION, response=schemas.Submission)
+def read_submission(request: HttpRequest, key: str) -> Any:
+    """Poll this until the status is scored or failed."""
+    return _written(card(*find_submission(viewer_of(request), key)))
+
+
+@router.patch(SUBMISSION, auth=WRITING, response=schemas.Submission)
+def describe(request: HttpRequest, key: str, changes: schemas.Redescription) -> Any:
+    """Change the name, type, description or answers of your team's submission."""
+    task, submission = find_submission(viewer_of(request), key)
+    data = asdict(card(task, submission)) | changes.model_dump(exclude_none=True)
+    data |= DescriptionForm.answer_fields(submission.answers | changes.answers)
+    submissions.require_own(task, submission)
+    submissions.describe(task, submission, _details(DescriptionForm(task.campaign, data)))
+    return read_submission(request, key)
+
+
+@router.post(SUBMISSION + "/primary", auth=WRITING, response=schemas.Submission)
+def make_primary(request: HttpRequest, key: str) -> Any:
+    """Make it your team's official entry, until the deadline."""
+    submissions.make_primary(*find_submission(viewer_of(request), key))
+    return read_submission(request, key)
+
+
+@router.post(SUBMISSION + "/withdraw", auth=WRITING, response=schemas.Submission)
+def withdraw(request: HttpRequest, key: str) -> Any:
+    """Take it off the board, until the deadline. It still counts against the quota."""
+    submissions.withdraw(*find_submission(viewer_of(request), key))
+    return read_submission(request, key)

@@ -1,0 +1,17 @@
+import django_stubs_ext
+from django.apps import AppConfig
+from django.contrib.admin import apps as admin_apps
+
+# Lets Django's classes take type parameters, as in ModelForm[Task].
+django_stubs_ext.monkeypatch()
+
+
+class LeaderboardConfig(AppConfig):
+    default = True
+    name = "leaderboard"
+    verbose_name = "Shared tasks"
+
+
+class OrganizerAdminConfig(admin_apps.SimpleAdminConfig):
+    default = False
+    default_site = "leaderboard.admin.site.OrganizerSite"

@@ -1,0 +1,119 @@
+"""The worker's side of the queue. Celery wakes a worker; the database says what to do."""
+
+import logging
+import time
+import traceback
+from collections.abc import Callable
+from datetime import timedelta
+from threading import Event, Thread
+
+from celery import signals
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, close_old_connections
+from django.utils import timezone
+
+from leaderboard.celery import WORK, app, wake_worker
+from leaderboard.errors import UnavailableError
+from leaderboard.models import Run
+from leaderboard.publishing import package, snapshots
+from leaderboard.services import failures, mail, queue, reports
+from leaderboard.services.sweeping import sweep_forever
+from leaderboard.web import archive
+from leaderboard.work import campaigns, columns, judgment_files, scoring, watchdog
+from leaderboard.work import reports as report_work
+from scoring.errors import InputError
+from scoring.metrics.scorer import Scorer
+
+logger = logging.getLogger(__name__)
+
+HANDLERS: dict[str, Callable[[Run], None]] = {
+    Run.Kind.SCORE: scoring.score,
+    Run.Kind.PAIR: report_work.report,
+    Run.Kind.CORRELATION: report_work.report,
+    Run.Kind.PREVIEW: judgment_files.preview,
+    Run.Kind.JUDGMENTS: columns.rebuild,
+    Run.Kind.MAIL: mail.deliver,
+    Run.Kind.IMPORT: campaigns.import_upload,
+    Run.Kind.FREEZE: snapshots.freeze,
+    Run.Kind.PACKAGE: package.build_package,
+    Run.Kind.ARCHIVE: archive.build_archive,
+}
+# A message keeps a worker going for this long, so that it can still be shut down promptly.
+_SECONDS_A_MESSAGE = 5
+_OUTAGE_BORNE = timedelta(days=1)
+is_busy = Event()
+
+
+def perform(run: Run) -> None:
+    """Whatever happens, the run ends in a status, or is left for the sweeper."""
+    started = time.monotonic()
+    try:
+        with reports.computed_here(report_work.compute):
+            HANDLERS[run.kind](run)
+    except queue.LostLeaseError:
+        return
+    except InputError as error:
+        failures.fail(run, str(error))
+    except MemoryError:
+        failures.fail(run, watchdog.memory_message())
+    except UnavailableError as error:
+        waited = timezone.now() - run.created
+        if waited > _OUTAGE_BORNE:
+            failures.fail(run, str(error))
+        else:
+            queue.postpone(
+                run, 60 if run.kind == Run.Kind.MAIL else 3, f"{error} It will be tried again."
+            )
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        # Without the error's own text, which may quote a reference.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        logger.error("%s raised %s\n%s", run, type(error).__name__, frames)
+        failures.fail(run, "It failed through a fault in the site. An organizer can retry it.")
+    logger.info(
+        "run ended", extra={"run": run.pk, "kind": run.kind, "seconds": time.monotonic() - started}
+    )
+
+
+@app.task(name=WORK)  # type: ignore[untyped-decorator]
+def work() -> None:
+    is_busy.set()
+    try:
+        close_old_connections()
+        until = time.monotonic() + _SECONDS_A_MESSAGE
+        while run := queue.claim():
+            with watchdog.watched(run):
+                perform(run)
+            if time.monotonic() > until:
+                wake_worker()
+                break
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("The database is not reachable: %s", type(error).__name__)
+    finally:
+        is_busy.clear()
+
+
+def sweep_once_ready() -> None:
+    """For the embedded worker. Without Redis, only this process can reach its broker."""
+
+    def wake() -> None:
+        if not is_busy.is_set():
+            work.delay()
+
+    def start(**_: object) -> None:
+        arguments = (wake_worker, 1) if settings.REDIS_URL else (wake, 0.04)
+        Thread(target=sweep_forever, args=arguments, daemon=True).start()
+
+    signals.worker_ready.connect(start, weak=False)
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def keep_the_sites_logging(**_: object) -> None:
+    """With any receiver here, Celery leaves logging and standard output alone."""
+
+
+@signals.worker_init.connect  # type: ignore[untyped-decorator]
+def load_kernels(**_: object) -> None:
+    """Before the pool forks, so that no upload waits for the common ones."""
+    Scorer([["a b c d."]], ["bleu", "chrf", "nist", "ribes", "wer"]).explain(["a b d c."])

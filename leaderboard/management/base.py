@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from leaderboard.errors import UnavailableError
+from scoring.errors import InputError
+
+
+class SiteCommand(BaseCommand):
+    """Bad input exits 2 with a message and no traceback."""
+
+    requires_system_checks: Any = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
+
+    def execute(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*arguments, **options)
+        except (InputError, UnavailableError) as error:
+            raise CommandError(str(error), returncode=2) from None
+        except KeyboardInterrupt:
+            raise SystemExit(130) from None

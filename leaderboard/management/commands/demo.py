@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.crypto import get_random_string
+
+from leaderboard.management.commands import serve
+from leaderboard.models import Campaign, Member
+from leaderboard.services.campaign_import import import_campaign
+from leaderboard.services.campaign_sources import from_path
+from scoring.errors import InputError
+
+FOLDER = Path(__file__).parents[2] / "demo"
+
+
+class Command(serve.Command):
+    help = "Load a small made-up campaign, and serve it with fresh logins."
+
+    def handle(self, **options: Any) -> None:  # type: ignore[override]
+        from leaderboard.management.waiting import see_through
+
+        if (
+            Campaign.objects.exclude(slug="demo").exists()
+            and not User.objects.filter(username="demo-organizer").exists()
+        ):
+            raise InputError(
+                "This site has real campaigns. Set LEADERBOARD_DATA_DIR to a new folder."
+            )
+        campaign = import_campaign(from_path(FOLDER / "campaign.toml"))
+        if failed := see_through(campaign.runs.all(), "Scoring (the first time also compiles)"):
+            raise InputError(" ".join(failed))
+        self.passwords = {
+            name: get_random_string(14) for name in ("demo-organizer", "demo-participant")
+        }
+        for name, password in self.passwords.items():
+            user, _ = User.objects.get_or_create(
+                username=name, defaults={"email": f"{name}@example.org"}
+            )
+            user.set_password(password)
+            user.is_staff = user.is_superuser = name == "demo-organizer"
+            user.save()
+        team, _ = campaign.teams.get_or_create(name="Newcomers")
+        Member.objects.get_or_create(campaign=campaign, user=user, defaults={"team": team})
+        super().handle(**options)
+
+    def announce(self, address: str) -> None:
+        self.stdout.write(f"Sign in at {address}/accounts/login/")
+        for name, password in self.passwords.items():
+            self.stdout.write(f"  {name}  password: {password}")
+        self.stdout.write(f"As the participant, upload {FOLDER / 'try-me.txt'}")
+        self.stdout.write(f"  at {address}/campaigns/demo/tasks/de-en/submit/")
+        super().announce(address)

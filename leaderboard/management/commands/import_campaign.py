@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from leaderboard.management.base import SiteCommand
+from leaderboard.models import Run, TaskVersion
+from leaderboard.services.campaign_import import import_campaign
+from leaderboard.services.campaign_sources import from_path
+
+
+class Command(SiteCommand):
+    help = "Create or update a campaign from a campaign file, a findings package or WMT's XML."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--wait", action="store_true", help="Return when all is scored.")
+        parser.add_argument(
+            "--review",
+            action="store_true",
+            help="Leave changed tasks to be published in the admin.",
+        )
+
+    def handle(self, *, file: Path, wait: bool, review: bool, **_: Any) -> None:
+        campaign = import_campaign(from_path(file), publish=not review)
+        runs, failed = campaign.runs.exclude(kind=Run.Kind.MAIL), []
+        if wait:
+            from leaderboard.management.waiting import see_through
+
+            failed = see_through(runs, "Scoring")
+        waiting = runs.filter(status__in=Run.UNFINISHED).count()
+        rest = f" {waiting} runs are queued for the workers." if waiting else ""
+        self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")
+        for draft in (
+            TaskVersion.objects.filter(task__campaign=campaign, state="draft")
+            if not waiting
+            else ()
+        ):
+            self.stdout.write(
+                f"Version {draft.number} of {draft.task} waits for review in the admin."
+            )
+        if failed:
+            raise CommandError("\n".join(failed), returncode=1)

@@ -1,0 +1,116 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from leaderboard.management.base import SiteCommand
+from leaderboard.models import JudgmentFile, Run, Task
+from leaderboard.services import judgments, tasks
+from scoring.errors import InputError, quoted
+from scoring.metrics.settings import read_local_file
+from scoring.readers.files import File
+
+WHO = "the command line"
+
+
+class Command(SiteCommand):
+    help = "Add human judgments, or the scores of an outside metric, to a task."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("task", metavar="CAMPAIGN/TASK")
+        parser.add_argument("file", type=Path)
+        parser.add_argument(
+            "--name", default="", help="The criterion, or the outside metric's name."
+        )
+        parser.add_argument(
+            "--metric",
+            choices=["higher", "lower"],
+            help="It is an outside metric; which is better.",
+        )
+        parser.add_argument(
+            "--first-segment", type=int, choices=[0, 1], help="The number of the first line."
+        )
+        parser.add_argument("--column", action="append", default=[], metavar="FIELD=HEADING")
+        parser.add_argument(
+            "--map",
+            action="append",
+            default=[],
+            metavar="NAME=SUBMISSION",
+            help="A submission's name or id, or nothing for none.",
+        )
+        parser.add_argument(
+            "--replace", action="store_true", help="Drop earlier files of the same criteria."
+        )
+        parser.add_argument("--preview", action="store_true", help="Report, and import nothing.")
+        parser.add_argument(
+            "--publish", action="store_true", help="Show the human results to everyone."
+        )
+
+    def handle(self, *, task: str, file: Path, **options: Any) -> None:
+        from leaderboard.management.waiting import see_through
+
+        campaign, _, slug = task.partition("/")
+        found = Task.objects.filter(campaign__slug=campaign, slug=slug).first()
+        if found is None:
+            raise InputError(
+                f"There is no task {quoted(task)}. Write it as CAMPAIGN/TASK, as in wmt21/ja-en."
+            )
+        names = {
+            name: _submission(found, wanted) for name, wanted in _pairs(options["map"]).items()
+        }
+        columns = _pairs(options["column"])
+        holds = options["metric"] or JudgmentFile.Holds.HUMAN
+        row = judgments.stage(
+            found, File(file.name, read_local_file(str(file))), holds, options["name"]
+        )
+        row.columns, row.names = row.columns | columns, row.names | names
+        row.first_segment = (
+            row.first_segment if options["first_segment"] is None else options["first_segment"]
+        )
+        run = (
+            judgments.preview(row)
+            if options["preview"]
+            else judgments.apply(row, WHO, options["replace"])
+        )
+        see_through(Run.objects.filter(pk=run.pk), "Reading")
+        run.refresh_from_db()
+        row.refresh_from_db()
+        if not row.applied:
+            judgments.remove(row, WHO)
+        if problem := run.message or row.report.get("problem"):
+            raise InputError(problem)
+        self.report(found, row.report)
+        if options["publish"] and row.applied:
+            tasks.switch_on([found], "human_published", WHO)
+        elif row.applied and holds == JudgmentFile.Holds.HUMAN and not found.human_published:
+            self.stdout.write(
+                "Only organizers see them until they are published: add --publish, or use the admin."
+            )
+
+    def report(self, task: Task, report: dict[str, Any]) -> None:
+        first = report["first_segment"]
+        lines = [
+            f"{report['read']:,} rows read; {report['used']:,} judgments of {', '.join(report['metrics'])}."
+        ]
+        lines += [f"Left out, {reason}: {count:,}" for reason, count in report["left_out"].items()]
+        lines += [] if first is None else [f"Segment numbers start at {first}."]
+        names = dict(task.submissions.values_list("pk", "name"))
+        lines += [
+            f"  {quoted(name)} is {quoted(names[found]) if found else 'no submission'}"
+            for name, found, _ in report["systems"]
+        ]
+        self.stdout.write("\n".join([*lines, *report["notes"]]))
+
+
+def _pairs(texts: list[str]) -> dict[str, str]:
+    if any("=" not in text for text in texts):
+        raise InputError("--column and --map each take NAME=VALUE.")
+    return dict(text.split("=", 1) for text in texts)
+
+
+def _submission(task: Task, wanted: str) -> int | None:
+    found = task.submissions.filter(key=wanted) or task.submissions.filter(name=wanted)
+    if wanted and len(found) != 1:
+        raise InputError(
+            f"{len(found)} submissions are called {quoted(wanted)}. Give the id of one."
+        )
+    return found[0].pk if wanted else None

@@ -1,0 +1,15 @@
+import signal
+from typing import Any
+
+from leaderboard.celery import wake_worker
+from leaderboard.management.base import SiteCommand
+
+
+class Command(SiteCommand):
+    help = "Run the sweeper, which hands out again whatever work was lost."
+
+    def handle(self, **_: Any) -> None:
+        from leaderboard.services.sweeping import sweep_forever
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        sweep_forever(wake_worker, pause=1)

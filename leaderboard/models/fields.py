@@ -1,0 +1,28 @@
+"""Defaults and choices that several models share."""
+
+import secrets
+from datetime import timedelta, timezone
+
+from django.db import models
+from django.utils.crypto import get_random_string
+
+ANYWHERE_ON_EARTH = timezone(timedelta(hours=-12), "AoE")
+MARKDOWN = "Markdown. HTML is shown as text."
+
+
+def random_key() -> str:
+    """A public id that, unlike a serial number, says nothing of how many there are."""
+    return get_random_string(10, "abcdefghjkmnpqrstuvwxyz23456789")
+
+
+def random_secret() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def random_seed() -> int:
+    return secrets.randbits(62)
+
+
+class TestLabel(models.TextChoices):
+    CLOSED = "closed", "Closed test (on training data)"
+    OPEN = "open", "Open test (on unseen data)"

@@ -1,0 +1,69 @@
+from django.db import models
+from django.utils import timezone
+
+from leaderboard.models.fields import random_key
+from leaderboard.models.runs import Run
+from leaderboard.models.tasks import Task, TaskVersion
+from leaderboard.packing import FORMAT
+
+
+class JudgmentFile(models.Model):
+    """Human judgments, or the scores of a metric that was computed elsewhere."""
+
+    class Holds(models.TextChoices):
+        HUMAN = "human", "Human judgments"
+        HIGHER = "higher", "An outside metric on which higher is better, as COMET"
+        LOWER = "lower", "An outside metric on which lower is better, as MetricX"
+
+    CHOICE_FIELDS = ("holds", "name", "columns", "first_segment", "names")
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="judgment_files")
+    file_name = models.CharField(max_length=255, editable=False)
+    digest = models.CharField(max_length=64, editable=False)
+    holds = models.CharField(max_length=10, choices=Holds, default=Holds.HUMAN)
+    name = models.CharField(
+        max_length=60,
+        blank=True,
+        help_text="The metric's name, or the criterion if the file names none. Files with the same"
+        " criterion are pooled.",
+    )
+    columns = models.JSONField(default=dict, editable=False)
+    first_segment = models.PositiveSmallIntegerField(
+        "segment numbers start at", null=True, blank=True, choices={0: "0", 1: "1"}
+    )
+    # Corrections: a name in the file, and its submission's id or null.
+    names = models.JSONField(default=dict, editable=False)
+    # The CHOICE_FIELDS as they were imported, with every name resolved. Null until then.
+    applied = models.JSONField(null=True, editable=False)
+    report = models.JSONField(default=dict, editable=False)
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, editable=False, related_name="+")
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name = "judgments or outside metric"
+        verbose_name_plural = "judgments and outside metrics"
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+class Column(models.Model):
+    """A criterion or an outside metric, with its tests done. Derived from the judgment files."""
+
+    version = models.ForeignKey(TaskVersion, models.CASCADE, related_name="columns")
+    key = models.CharField(max_length=10, default=random_key)
+    metric = models.CharField(max_length=300)
+    view = models.CharField(max_length=300, blank=True)
+    is_human = models.BooleanField()
+    format = models.PositiveSmallIntegerField(default=FORMAT)
+    # Its description, the method, and each system: a submission's id, or else a name.
+    facts = models.JSONField()
+    results = models.BinaryField()
+    segments = models.BinaryField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.metric

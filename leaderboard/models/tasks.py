@@ -1,0 +1,170 @@
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.text import capfirst
+
+from leaderboard.models.campaigns import Campaign
+from leaderboard.models.fields import MARKDOWN, TestLabel, random_key, random_seed
+from scoring.significance.procedure import CORRECTIONS, DEFAULT_SEED, TESTS
+
+KINDS = {
+    "translation": "Translation, or any other text",
+    "classification": "Classification",
+    "detection": "Detection: binary gold, numeric output",
+    "regression": "Regression",
+}
+_CORRECTIONS = {name: capfirst(title.removeprefix("the ")) for name, title in CORRECTIONS.items()}
+
+
+class Task(models.Model):
+    # A change to one of these makes a new version.
+    SCORING_FIELDS = (
+        *("kind", "source_language", "target_language", "metrics", "tokenize", "lowercase", "nfc"),
+        *("labels", "test", "unit", "samples", "seed", "public_part", "final_part", "split_seed"),
+        "files",
+    )
+    HUMAN_FIELDS = ("standardize", "human_test", "human_two_sided")
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="tasks")
+    title = models.CharField(max_length=200)
+    slug = models.SlugField(help_text="Part of its address, as in en-de.")
+    description = models.TextField(blank=True, help_text=MARKDOWN)
+    test_label = models.CharField(max_length=10, choices=TestLabel, blank=True)
+
+    kind = models.CharField(max_length=20, choices=KINDS, default="translation")
+    source_language = models.CharField(max_length=20, blank=True, help_text="A code, such as en.")
+    target_language = models.CharField(
+        max_length=20, blank=True, help_text="It picks the tokenizer: ja, zh and ko need their own."
+    )
+    # Each is {"role", "name", "digest"}.
+    files = models.JSONField(default=list, editable=False)
+    metrics = models.JSONField(default=list, blank=True)
+    tokenize = models.CharField(
+        "tokenizer",
+        max_length=200,
+        blank=True,
+        help_text="Empty: by language. Or 13a, intl, zh, ja-mecab, ko-mecab, char, none, or"
+        " spm:model=FILE with that file among the further files.",
+    )
+    lowercase = models.BooleanField(default=False, help_text="Ignore letter case.")
+    nfc = models.BooleanField(
+        "normalize Unicode", default=False, help_text="Bring all text to normal form C first."
+    )
+    labels = models.JSONField(default=list, blank=True)
+    public_part = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="Until results are published, scores come from this part alone: a share drawn"
+        " in secret, as in 30%, or a subset, as in split=public.",
+    )
+    final_part = models.CharField(
+        max_length=10,
+        choices={"rest": "The rest of the test set", "whole": "The whole test set"},
+        default="rest",
+        help_text="What the final ranking uses, if there is a public part.",
+    )
+    split_seed = models.PositiveBigIntegerField(default=random_seed, editable=False)
+
+    test = models.CharField(
+        max_length=20,
+        choices={name: capfirst(info.title) for name, info in TESTS.items()},
+        default="bootstrap",
+    )
+    unit = models.CharField(
+        max_length=10,
+        choices={
+            "auto": "Document, if there are 50 or more",
+            "segment": "Segment",
+            "document": "Document",
+        },
+        default="auto",
+        help_text="Segments of one document are not independent.",
+    )
+    samples = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MaxValueValidator(100_000)],
+        help_text="Empty: 1,000 resamples, or 10,000 trials of randomization.",
+    )
+    seed = models.PositiveIntegerField(default=DEFAULT_SEED)
+    alpha = models.FloatField(
+        "level (α)", default=0.05, validators=[MinValueValidator(1e-6), MaxValueValidator(0.5)]
+    )
+    correction = models.CharField(max_length=12, choices=_CORRECTIONS, default="holm")
+    ranked_by = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="Empty: the first metric. Or human, a criterion or an outside metric, once shown.",
+    )
+    in_overall = models.BooleanField("counts in the overall ranking", default=True)
+
+    standardize = models.BooleanField(default=False, help_text="Rank by each annotator's z-scores.")
+    human_test = models.CharField(
+        max_length=20,
+        choices={
+            "auto": "Wilcoxon if systems share their segments, else Mann-Whitney",
+            "wilcoxon": "Wilcoxon signed-rank",
+            "mann-whitney": "Mann-Whitney U",
+        },
+        default="auto",
+    )
+    human_two_sided = models.BooleanField(default=False, help_text="WMT's tests are one-sided.")
+    human_correction = models.CharField(max_length=12, choices=_CORRECTIONS, default="none")
+
+    closed = models.BooleanField(
+        default=False, help_text="Take no submissions, whatever the phase."
+    )
+    results_published = models.BooleanField(
+        default=False, help_text="Everyone sees the final board. Teams are told by mail."
+    )
+    human_published = models.BooleanField("human results published", default=False)
+    references_released = models.BooleanField(
+        default=False, help_text="Participants may download them, and see segment-level results."
+    )
+    outputs_released = models.BooleanField(
+        default=False, help_text="Participants may download the outputs on the board."
+    )
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "slug"], name="task_slug")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("board", args=[self.campaign.slug, self.slug])
+
+
+class TaskVersion(models.Model):
+    """A task's files and scoring settings at one time. A board never mixes two."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        PUBLISHED = "published"
+        RETIRED = "retired"
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    key = models.CharField(max_length=10, default=random_key)
+    state = models.CharField(max_length=10, choices=State)
+    publish_when_scored = models.BooleanField(default=False)
+    # The task's SCORING_FIELDS.
+    spec = models.JSONField()
+    # What pages need to know of the test set and metrics, without reading or building them.
+    facts = models.JSONField()
+    # How many runs have been scored: the position of the next.
+    scored = models.PositiveIntegerField(default=0)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["task", "number"], name="version_number"),
+            models.UniqueConstraint(
+                fields=["task", "state"], condition=~models.Q(state="retired"), name="version_state"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"

@@ -1,0 +1,299 @@
+"""Who may see or do what, and when. Pages, API, charts, exports and downloads all ask here."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from leaderboard.models import Allowance, Campaign, Invitation, Member, Phase, Submission, Task
+from leaderboard.models import TaskVersion, Team
+from leaderboard.storage import digest_of
+
+PUBLIC_VIEW = "public"
+# A score on fewer segments than this is all but a segment's score.
+SMALLEST_PUBLIC_SUBSET = 5
+
+
+@dataclass(frozen=True)
+class Viewer:
+    user: User | None
+    now: datetime
+    # For work done on an organizer's behalf: "organizer" sees all, "guest" what a visitor would.
+    role: str = ""
+
+
+def organized(user: User | None) -> QuerySet[Campaign]:
+    if user is None or not user.is_active:
+        return Campaign.objects.none()
+    return Campaign.objects.all() if user.is_superuser else user.organized.all()
+
+
+def may_create_campaigns(user: User) -> bool:
+    return user.is_active and (user.is_staff or user.is_superuser)
+
+
+def is_admitted_to_admin(user: User) -> bool:
+    return may_create_campaigns(user) or organized(user).exists()
+
+
+def campaigns(viewer: Viewer) -> QuerySet[Campaign]:
+    if viewer.role:
+        return Campaign.objects.all()
+    visible = Q(visibility=Campaign.Visibility.PUBLIC)
+    if user := viewer.user:
+        invited = Invitation.objects.filter(accepted_by=user, team=None).values("campaign")
+        joined = Member.objects.filter(user=user).values("campaign")
+        visible |= Q(visibility=Campaign.Visibility.INVITED) & (
+            Q(pk__in=invited) | Q(pk__in=joined)
+        )
+        visible |= Q(pk__in=organized(user).values("pk"))
+    return Campaign.objects.filter(visible)
+
+
+class Access:
+    """One viewer's standing in a campaign that they may see."""
+
+    def __init__(self, viewer: Viewer, campaign: Campaign) -> None:
+        self.viewer, self.campaign = viewer, campaign
+        self.user, self.now = viewer.user, viewer.now
+
+    @cached_property
+    def is_organizer(self) -> bool:
+        return (
+            self.viewer.role == "organizer"
+            or organized(self.user).filter(pk=self.campaign.pk).exists()
+        )
+
+    @cached_property
+    def team(self) -> Team | None:
+        return self.user and self.campaign.teams.filter(members__user=self.user).first()
+
+    @cached_property
+    def terms_digest(self) -> str:
+        return digest_of(" ".join(self.campaign.terms.split()).encode())
+
+    @cached_property
+    def owes_terms(self) -> bool:
+        if not self.campaign.terms or self.is_organizer:
+            return False
+        accepted = self.campaign.acceptances.filter(terms_digest=self.terms_digest)
+        return not (self.user and accepted.filter(user=self.user).exists())
+
+    @cached_property
+    def phases(self) -> dict[Phase, set[int]]:
+        """Each phase with the ids of its tasks; none stands for all."""
+        phases: dict[Phase, set[int]] = {phase: set() for phase in self.campaign.phases.all()}
+        if phases:
+            by_id = {phase.pk: tasks for phase, tasks in phases.items()}
+            links = Phase.tasks.through.objects.filter(phase__in=by_id)
+            for phase, task in links.values_list("phase", "task"):
+                by_id[phase].add(task)
+        return phases
+
+    @cached_property
+    def allowances(self) -> list[Allowance]:
+        return list(Allowance.objects.filter(phase__in=self.phases))
+
+    def next_change(self) -> datetime | None:
+        """When the clock alone may next change what someone sees."""
+        moments = [moment for phase in self.phases for moment in (phase.opens, phase.closes)]
+        moments += [allowance.until for allowance in self.allowances]
+        return min((moment for moment in moments if moment and moment >= self.now), default=None)
+
+    def is_own(self, team_id: int) -> bool:
+        return self.team is not None and self.team.pk == team_id
+
+    def is_insider(self, team_id: int) -> bool:
+        """Who sees a submission's file name, warnings, answers and failure."""
+        return self.is_organizer or self.is_own(team_id)
+
+    def sees_names(self, team_id: int, baseline: bool = False) -> bool:
+        return baseline or not self.campaign.anonymous or self.is_insider(team_id)
+
+
+class TaskAccess:
+    """The same, for the published version of one task."""
+
+    def __init__(self, access: Access, version: TaskVersion) -> None:
+        self.access, self.version, self.task = access, version, version.task
+        self.campaign, self.now = access.campaign, access.now
+
+    @cached_property
+    def phases(self) -> list[Phase]:
+        every = self.access.phases.items()
+        return [phase for phase, tasks in every if not tasks or self.task.pk in tasks]
+
+    @cached_property
+    def main_phase(self) -> Phase | None:
+        """The official one. Submissions that have no phase belong to it."""
+        evaluations = [phase for phase in self.phases if phase.kind == Phase.Kind.EVALUATION]
+        return (evaluations or self.phases or [None])[-1]
+
+    @cached_property
+    def board_phase(self) -> Phase | None:
+        begun = [phase for phase in self.phases if phase.opens <= self.now]
+        return begun[-1] if begun and self.main_phase not in begun else self.main_phase
+
+    @property
+    def is_unscheduled(self) -> bool:
+        """A task that a campaign's phases all leave out is not yet open."""
+        return bool(self.access.phases) and not self.phases
+
+    def allowance(self, phase: Phase) -> Allowance | None:
+        mine = (each for each in self.access.allowances if self.access.is_own(each.team_id))
+        return next((each for each in mine if each.phase_id == phase.pk), None)
+
+    def deadline(self, phase: Phase) -> datetime | None:
+        """The viewer's own, with any extension."""
+        allowance = self.allowance(phase)
+        if phase.closes and allowance and allowance.until:
+            return max(phase.closes, allowance.until)
+        return phase.closes
+
+    def is_open(self, phase: Phase | None) -> bool:
+        if self.task.closed or phase is None:
+            return not self.task.closed and not self.access.phases
+        return phase.opens <= self.now <= (self.deadline(phase) or self.now)
+
+    @cached_property
+    def open_phase(self) -> Phase | None:
+        """Where an upload goes now. Of two that overlap, the one that ends first."""
+        running = [phase for phase in self.phases if self.is_open(phase)]
+        return min(
+            running, key=lambda phase: (not phase.closes, phase.closes or self.now), default=None
+        )
+
+    @property
+    def is_open_now(self) -> bool:
+        return self.is_open(self.open_phase)
+
+    @cached_property
+    def takes_submissions(self) -> bool:
+        """Now or later, from anyone."""
+        ends = [phase.closes for phase in self.phases]
+        ids = {phase.pk for phase in self.phases}
+        ends += [
+            each.until for each in self.access.allowances if each.until and each.phase_id in ids
+        ]
+        return not self.task.closed and (
+            not ends or any(not end or end >= self.now for end in ends)
+        )
+
+    def why_not_submit(self) -> str:
+        if not self.access.user:
+            return "Sign in to submit."
+        if not self.access.team:
+            return "Create or join a team to submit."
+        if not self.access.team.approved:
+            return "Your team is waiting for an organizer's approval."
+        if not self.is_open_now:
+            if self.takes_submissions and not any(each.opens <= self.now for each in self.phases):
+                return "This task is not open yet."
+            return "This task is closed to submissions."
+        return self.why_not_download()
+
+    def why_not_download(self) -> str:
+        if self.access.is_organizer:
+            return ""
+        if self.is_unscheduled or (self.phases and self.now < self.phases[0].opens):
+            return "The test set is not out yet."
+        return "Accept the campaign's terms first." if self.access.owes_terms else ""
+
+    def shows(self, phase: Phase | None) -> str:
+        """What those outside the organizers see of a phase."""
+        if self.task.results_published or not self.access.phases:
+            return Phase.Shows.EVERYTHING
+        return phase.shows if phase else Phase.Shows.VALIDATION
+
+    def _in_phase(self, phase: Phase | None) -> Q:
+        return Q(phase=phase) | Q(phase=None) if phase == self.main_phase else Q(phase=phase)
+
+    def _scores_visible(self, phase: Phase | None) -> Q:
+        """Among a phase's submissions and the baselines."""
+        shows = Phase.Shows.EVERYTHING if self.access.is_organizer else self.shows(phase)
+        rows = self._in_phase(phase) | Q(baseline=True)
+        if shows == Phase.Shows.EVERYTHING:
+            return rows
+        if shows == Phase.Shows.OWN and self.access.team:
+            return self._in_phase(phase) & Q(team=self.access.team)
+        return Q(pk__in=[])
+
+    def ranked(self, phase: Phase | None) -> QuerySet[Submission]:
+        """The rows of a phase's board."""
+        standing = self.task.submissions.filter(withdrawn=False, disqualified="")
+        return standing.filter(self._scores_visible(phase))
+
+    def scored(self) -> QuerySet[Submission]:
+        """The submissions whose scores the viewer may see."""
+        if self.access.is_organizer:
+            return self.task.submissions.all()
+        visible = Q(pk__in=[])
+        for phase in self.phases or [None]:
+            visible |= self._scores_visible(phase)
+        standing = Q(withdrawn=False, disqualified="")
+        if self.access.team:
+            standing |= Q(team=self.access.team)
+        return self.task.submissions.filter(visible & standing)
+
+    def submissions(self) -> QuerySet[Submission]:
+        """Those that the viewer may know of."""
+        own = Q(team=self.access.team) if self.access.team else Q(pk__in=[])
+        return self.task.submissions.filter(own | Q(pk__in=self.scored().values("pk")))
+
+    @property
+    def sees_exact_scores(self) -> bool:
+        """Further decimals would let a team probe the reference with its uploads."""
+        return self.access.is_organizer or not self.takes_submissions
+
+    @property
+    def sees_final_scores(self) -> bool:
+        has_public_part = bool(self.version.spec["public_part"])
+        return self.access.is_organizer or self.task.results_published or not has_public_part
+
+    def sees_view(self, key: str, segments: int) -> bool:
+        if not self.sees_final_scores:
+            return key == PUBLIC_VIEW
+        is_subset = key not in ("", PUBLIC_VIEW) and segments < self.version.facts["segments"]
+        return not is_subset or segments >= SMALLEST_PUBLIC_SUBSET or self.sees_references
+
+    @property
+    def sees_references(self) -> bool:
+        return self._has(self.task.references_released)
+
+    @property
+    def sees_details(self) -> bool:
+        """Segment scores, n-gram counts, confusions and curves, each a probe of the reference."""
+        return self.sees_references and self.sees_final_scores
+
+    def sees_output(self, team_id: int) -> bool:
+        return self.access.is_own(team_id) or self._has(self.task.outputs_released)
+
+    def sees_upload(self, submission: Submission) -> bool:
+        """A file that an organizer added may hold other systems, or the references."""
+        is_theirs = self.access.is_own(submission.team_id) and not submission.by_organizer
+        return self.access.is_organizer or is_theirs
+
+    def _has(self, released: bool) -> bool:
+        return self.access.is_organizer or (released and not self.why_not_download())
+
+    @property
+    def sees_human(self) -> bool:
+        return self.access.is_organizer or self.task.human_published
+
+    def may_choose(self, submission: Submission) -> bool:
+        """To pick a primary or withdraw after the deadline would be to pick with hindsight."""
+        is_standing = not submission.withdrawn and not submission.disqualified
+        phase = submission.phase or self.main_phase
+        return self.access.is_own(submission.team_id) and is_standing and self.is_open(phase)
+
+
+def phase_peers(
+    task: Task, submission: Submission, main_phase: Phase | None
+) -> QuerySet[Submission]:
+    """The team's submissions among which one is primary."""
+    same = Q(phase=submission.phase)
+    if submission.phase in (None, main_phase):
+        same = Q(phase=None) | Q(phase=main_phase)
+    return task.submissions.filter(same, team=submission.team_id)

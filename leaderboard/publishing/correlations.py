@@ -1,0 +1,123 @@
+"""How well a task's metrics agree with people, for one viewer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import Http404
+
+from leaderboard.models import Run
+from leaderboard.policy import Access, TaskAccess
+from leaderboard.queries.access import each_task
+from leaderboard.queries.boards import descriptions
+from leaderboard.queries.columns import stored_columns
+from leaderboard.queries.entries import Entry
+from leaderboard.queries.humans import criteria, human_ranking
+from leaderboard.queries.selection import Selection
+from leaderboard.services import reports
+from scoring.human.correlation import Agreement, Correlation, MetricPair
+from scoring.metrics.description import Description
+
+ALL = "all"
+_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Correlations:
+    task: TaskAccess
+    criterion: str
+    # The judged systems that have a submission, under their names on the board.
+    entries: dict[str, Entry]
+    metrics: dict[str, Description]
+    # For all systems, and then without those that were left out.
+    agreements: dict[str, Agreement]
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {spec: metric.title for spec, metric in self.metrics.items()}
+
+
+def has_correlations(task: TaskAccess) -> bool:
+    return task.sees_final_scores and bool(criteria(task))
+
+
+def correlations(task: TaskAccess, selection: Selection) -> Correlations:
+    if not task.sees_final_scores:
+        raise Http404("Correlations are shown with the final results.")
+    return _gather([(task, selection)])[0]
+
+
+def campaign_correlations(access: Access) -> list[Correlations]:
+    wanted = [
+        (task, Selection(criterion=criterion))
+        for task in each_task(access)
+        if task.sees_final_scores
+        for criterion in criteria(task)
+    ]
+    return _gather(wanted)
+
+
+def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations]:
+    """All reports are asked for at once, so that the worker has them all in its queue."""
+    found, labels, requests = [], [], []
+    for task, selection in wanted:
+        human = human_ranking(task, selection.criterion)
+        named = zip(human.comparison.names, human.entries, strict=True)
+        entries = {name: entry for name, entry in named if entry}
+        outside = {
+            each.metric: each.description
+            for each in stored_columns(task.version)
+            if not each.is_human
+        }
+        found.append(
+            Correlations(
+                task, human.scores.criterion, entries, descriptions(task.version) | outside, {}
+            )
+        )
+        for label, without in _omissions(entries, selection.without).items():
+            arguments = {
+                "column": human.column.key,
+                "submissions": sorted(entry.submission_id for entry in entries.values()),
+                "without": without,
+                "judged_only": selection.segments == "judged",
+            }
+            labels.append((found[-1], label))
+            requests.append(reports.Request(Run.Kind.CORRELATION, task.version, arguments))
+    for (each, label), result in zip(labels, reports.obtain(requests), strict=True):
+        each.agreements[label] = _agreement(each, result)
+    return found
+
+
+def _omissions(entries: dict[str, Entry], without: Sequence[str]) -> dict[str, list[int]]:
+    left_out = {
+        entry.submission_id: entry.system_type if entry.system_type in without else name
+        for name, entry in entries.items()
+        if entry.system_type in without or entry.key in without
+    }
+    label = f"without {', '.join(dict.fromkeys(left_out.values()))}"
+    return {ALL: []} | ({label: sorted(left_out)} if left_out else {})
+
+
+def _agreement(found: Correlations, result: dict[str, Any]) -> Agreement:
+    def shown(figure: Any, decimals: int = _DECIMALS) -> Any:
+        return figure if figure is None or found.task.sees_exact_scores else round(figure, decimals)
+
+    names = {str(entry.submission_id): name for name, entry in found.entries.items()}
+    return Agreement(
+        result["criterion"],
+        [
+            Correlation(
+                metric, level, statistic, shown(value), ci and (shown(ci[0]), shown(ci[1])), n
+            )
+            for metric, level, statistic, value, ci, n in result["correlations"]
+        ],
+        [MetricPair(a, b, shown(gap), shown(p)) for a, b, gap, p in result["metric_pairs"]],
+        {
+            spec: {
+                names[key]: (shown(x, found.metrics[spec].decimals), y)
+                for key, (x, y) in points.items()
+            }
+            for spec, points in result["points"].items()
+        },
+        result["note"],
+    )

@@ -1,0 +1,134 @@
+"""The findings package: all that an overview paper is written from, and all that made it."""
+
+from collections.abc import Iterator
+
+from leaderboard.models import Run
+from leaderboard.policy import Access, TaskAccess
+from leaderboard.publishing import charts
+from leaderboard.publishing.campaign_export import campaign_files
+from leaderboard.publishing.correlations import ALL, correlations
+from leaderboard.publishing.tables import every_table
+from leaderboard.queries.access import acting_as, each_task
+from leaderboard.queries.boards import board
+from leaderboard.queries.humans import criteria, human_ranking
+from leaderboard.queries.selection import Selection
+from leaderboard.queries.testsets import materials
+from leaderboard.responses import table_file, zipped
+from leaderboard.services import queue
+from leaderboard.storage import store
+from scoring.human.ranking import HUMAN
+from scoring.readers.files import File
+from scoring.reports.handouts import lines_file, safe_name
+from scoring.reports.latex import write_paragraphs
+from scoring.reports.table import Cell, Column, Table
+
+_CONTENTS = """\
+tables/        every table, as LaTeX (booktabs) and CSV
+plots/         scores with intervals, and metrics against people, as PDF and SVG
+signatures.txt how each score was computed
+systems.csv    every submission, with its description and answers; systems.tex has the descriptions
+text/          the scored source, references and outputs, a segment on each line
+data/          the files as they were uploaded, judgments included
+campaign.toml  the campaign; `mtboard import_campaign` on this zip gives the same results
+
+It holds hidden references, real names and annotators' ids. Check before you pass it on.
+"""
+
+
+def build_package(run: Run) -> None:
+    assert run.campaign is not None
+    digest = store(zipped(_files(run, acting_as("organizer", run.campaign))))
+    queue.finish(run, result={"digest": digest, "name": f"{run.campaign.slug}-findings.zip"})
+
+
+def _files(run: Run, access: Access) -> Iterator[File]:
+    yield File("README.txt", _CONTENTS.encode())
+    queue.report_progress(run, 5, "Writing the tables")
+    for path, table in every_table(access, variants=True):
+        yield from (table_file(table, f"tables/{path}", extension) for extension in ("tex", "csv"))
+    tasks, signatures = each_task(access), []
+    for number, task in enumerate(tasks):
+        queue.report_progress(run, 30 + 60 * number / len(tasks), f"Adding {task.task.title}")
+        for name, chart in _charts(task):
+            for extension in ("svg", "pdf"):
+                yield File(
+                    f"plots/{task.task.slug}/{name}.{extension}", chart.render("light", extension)
+                )
+        yield from _texts(task)
+        ranked = board(task, Selection())
+        signatures += [
+            f"{task.task.slug}, version {task.version.number}",
+            f"  {ranked.comparison.method}",
+        ]
+        signatures += [f"  {each.title}: {each.signature}" for each in ranked.metrics.values()]
+    yield lines_file("signatures.txt", signatures)
+    yield from _descriptions(access, tasks)
+    yield from campaign_files(access)
+
+
+def _charts(task: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
+    ranked = board(task, Selection())
+    if ranked.entries:
+        yield "scores", charts.score_chart(ranked.comparison, ranked.metric)
+    for criterion in criteria(task):
+        name = safe_name(criterion)
+        yield f"human.{name}", charts.score_chart(human_ranking(task, criterion).comparison, HUMAN)
+        found = correlations(task, Selection(criterion=criterion))
+        for spec in found.agreements[ALL].points:
+            yield f"scatter.{name}.{safe_name(spec)}", charts.scatter_chart(found, spec)
+
+
+def _texts(task: TaskAccess) -> Iterator[File]:
+    loaded, folder = materials(task.version.spec), f"text/{task.task.slug}"
+    test_set = loaded.test_set
+    if test_set.source:
+        yield lines_file(f"{folder}/source.txt", test_set.source)
+    for name, lines in zip(test_set.reference_names, test_set.references, strict=True):
+        yield lines_file(f"{folder}/reference.{safe_name(name)}.txt", lines)
+    scored = task.task.submissions.filter(runs__version=task.version, runs__status="done")
+    for submission in scored.filter(withdrawn=False, disqualified=""):
+        name = f"{safe_name(submission.name)}.{submission.key}"
+        yield lines_file(f"{folder}/outputs/{name}.txt", loaded.output(submission).lines)
+
+
+def _descriptions(access: Access, tasks: list[TaskAccess]) -> Iterator[File]:
+    questions = list(access.campaign.questions.all())
+    rows: list[list[Cell]] = []
+    paragraphs = {}
+    for task in tasks:
+        entries = board(task, Selection(entries="all")).entries
+        submissions = task.task.submissions.select_related("team").in_bulk(
+            [each.submission_id for each in entries]
+        )
+        for entry in entries:
+            submission = submissions[entry.submission_id]
+            rows.append(
+                [
+                    *(
+                        task.task.slug,
+                        entry.key,
+                        entry.name,
+                        entry.team,
+                        submission.team.affiliation,
+                    ),
+                    *(entry.role, "yes" if entry.constrained else "no", entry.system_type),
+                    submission.description,
+                    *(submission.answers.get(question.slug, "") for question in questions),
+                ]
+            )
+            if entry.role != "contrastive" and submission.description:
+                paragraphs[f"{entry.name} ({entry.team})", submission.description] = None
+    headings = [
+        "Task",
+        "Id",
+        "System",
+        "Team",
+        "Affiliation",
+        "Entry",
+        "Constrained",
+        "Type",
+        "Description",
+    ]
+    columns = list(map(Column, [*headings, *(question.text for question in questions)]))
+    yield table_file(Table("Systems", columns, rows), "systems", "csv")
+    yield File("systems.tex", write_paragraphs(paragraphs).encode())

@@ -1,0 +1,75 @@
+"""Frozen results: the tables as a visitor saw them, stored as they were written."""
+
+import json
+import zipfile
+from functools import lru_cache
+from io import BytesIO
+from typing import Any
+
+from django.http import Http404
+
+from leaderboard import storage
+from leaderboard.errors import RefusedError
+from leaderboard.models import Run, Snapshot
+from leaderboard.publishing.tables import every_table
+from leaderboard.queries.access import acting_as
+from leaderboard.responses import FORMATS, table_file, zipped
+from leaderboard.services import queue
+from leaderboard.services.changes import record
+from scoring.readers.files import File
+from scoring.reports.table import Column, Table
+
+_INDEX = "tables.json"
+
+
+def freeze(run: Run) -> None:
+    campaign = run.campaign
+    assert campaign is not None
+    tables = [
+        table
+        for _, table in every_table(acting_as("guest", campaign), variants=False)
+        if table.rows
+    ]
+    if not tables:
+        raise RefusedError("Visitors see no results yet. Publish them first, then freeze them.")
+    index = [
+        {
+            "title": table.title,
+            "columns": table.columns,
+            "rows": table.shown_rows(),
+            "rules": sorted(table.rules),
+            "notes": table.notes,
+        }
+        for table in tables
+    ]
+    files = [
+        table_file(table, str(at), extension)
+        for at, table in enumerate(tables, 1)
+        for extension in FORMATS
+    ]
+    digest = storage.store(
+        zipped([File(_INDEX, json.dumps({"format": 1, "tables": index}).encode()), *files])
+    )
+    with queue.finishing(run):
+        snapshot = campaign.snapshots.create(number=campaign.snapshots.count() + 1, digest=digest)
+        record(campaign.pk, run.user, "froze", snapshot)
+
+
+@lru_cache(maxsize=4)
+def _stored(digest: str) -> bytes:
+    return storage.fetch(digest)
+
+
+def frozen_file(snapshot: Snapshot, name: str) -> bytes:
+    with zipfile.ZipFile(BytesIO(_stored(snapshot.digest))) as archive:
+        if name not in archive.namelist():
+            raise Http404("These results have no such table.")
+        return archive.read(name)
+
+
+def frozen_tables(snapshot: Snapshot) -> list[Table]:
+    index: list[dict[str, Any]] = json.loads(frozen_file(snapshot, _INDEX))["tables"]
+    return [
+        Table(**each | {"columns": [Column(*column) for column in each["columns"]]})
+        for each in index
+    ]

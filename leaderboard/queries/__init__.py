@@ -1,0 +1,1 @@
+"""Reads. What they return is already redacted for the viewer."""

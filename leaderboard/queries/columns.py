@@ -1,0 +1,67 @@
+"""Criteria and outside metrics, as the worker left them."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from leaderboard.models import Column, TaskVersion
+from leaderboard.packing import require_format, unpack
+from scoring.arrays import Array
+from scoring.human.outside import outside_metric, outside_score
+from scoring.human.scores import HumanScores
+from scoring.metrics.description import Description
+from scoring.metrics.scorer import Score
+
+HUMAN_PREFIX = "human:"
+
+
+@dataclass(frozen=True, eq=False)
+class StoredColumn:
+    id: int
+    key: str
+    metric: str
+    is_human: bool
+    facts: dict[str, Any]
+
+    @property
+    def description(self) -> Description:
+        return Description(**self.facts["description"])
+
+    @cached_property
+    def places(self) -> dict[int | str, int]:
+        """Where in its arrays each submission, or judged name without one, is."""
+        return {system: at for at, system in enumerate(self.facts["systems"])}
+
+    @property
+    def results(self) -> dict[str, Array]:
+        return _arrays(self.id, self.key, "results")
+
+    @property
+    def segments(self) -> dict[str, Array]:
+        return _arrays(self.id, self.key, "segments")
+
+    def human_scores(self) -> HumanScores:
+        names = list(map(str, self.facts["systems"]))
+        arrays = {"values": self.results["values"], **self.segments}
+        return HumanScores(systems=names, **self.facts["human"], **arrays)
+
+    def outside_scores(self) -> dict[int | str, Score]:
+        metric = outside_metric(self.metric, self.description.higher_is_better)
+        rows = np.asarray(self.segments["matrix"])
+        return {system: outside_score(metric, rows[at]) for system, at in self.places.items()}
+
+
+@lru_cache(maxsize=32)
+def _arrays(column: int, key: str, field: str) -> dict[str, Array]:
+    return unpack(Column.objects.values_list(field, flat=True).get(pk=column, key=key))
+
+
+def stored_columns(version: TaskVersion, view: str = "") -> list[StoredColumn]:
+    rows = version.columns.filter(view=view)
+    found = []
+    for *fields, stored in rows.values_list("id", "key", "metric", "is_human", "facts", "format"):
+        require_format(stored)
+        found.append(StoredColumn(*fields))
+    return sorted(found, key=lambda column: column.is_human)

@@ -1,0 +1,79 @@
+"""Two systems' segments side by side, for those who may see the references."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.core.paginator import Page, Paginator
+
+from leaderboard.models import Statistics, Submission
+from leaderboard.packing import unpack_floats
+from leaderboard.queries.boards import Board
+from leaderboard.queries.columns import stored_columns
+from leaderboard.queries.entries import Entry
+from leaderboard.queries.testsets import materials
+from scoring.arrays import Array, optional
+from scoring.reports.highlighting import Piece, highlight
+
+PAGE_SIZE = 20
+
+
+@dataclass(frozen=True)
+class Segment:
+    line: int
+    source: str
+    references: list[tuple[str, str]]
+    # For each system: its name, its score and its text.
+    outputs: list[tuple[str, float | None, list[Piece]]]
+    difference: float | None
+
+
+def may_read(board: Board, entries: list[Entry]) -> bool:
+    return board.task.sees_details and all(board.task.sees_output(each.team_id) for each in entries)
+
+
+def pair_scores(board: Board, entries: list[Entry]) -> list[Array]:
+    """Each one's score for every segment of the test set."""
+    if board.metric in board.columns:
+        column = next(each for each in stored_columns(board.version) if each.metric == board.metric)
+        return [column.segments["matrix"][column.places[entry.submission_id]] for entry in entries]
+    rows = Statistics.objects.filter(metric=board.metric, reference=board.view.reference)
+    blobs = dict(
+        rows.filter(run__in=[entry.run_id for entry in entries]).values_list("run", "segments")
+    )
+    return [unpack_floats(blobs[entry.run_id]) for entry in entries]
+
+
+def segment_page(
+    board: Board, entries: list[Entry], search: str, order: str, number: str
+) -> tuple[Page[int], list[Segment]]:
+    """`order` is "second" to start where the second system leads most, or "line"."""
+    loaded = materials(board.version.spec)
+    test_set, view = loaded.test_set, loaded.views[board.view.key]
+    submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
+    texts = [loaded.output(submissions[entry.submission_id]).lines for entry in entries]
+    references = {
+        name: lines
+        for name, lines in zip(test_set.reference_names, test_set.references, strict=True)
+        if view.reference in ("", name)
+    }
+    scores = pair_scores(board, entries)
+    gaps = scores[0] - scores[1]
+    rows = np.arange(test_set.size) if view.rows is None else view.rows
+    if order != "line":
+        lead = gaps[rows] * board.metrics[board.metric].sign
+        rows = rows[np.argsort(lead if order == "second" else -lead, kind="stable")]
+    found: list[int] = rows.tolist()
+    if wanted := search.strip().casefold():
+        searched = [*texts, *references.values(), *filter(None, [test_set.source])]
+        found = [row for row in found if any(wanted in lines[row].casefold() for lines in searched)]
+
+    page = Paginator(found, PAGE_SIZE).get_page(number)
+    tokenizer = loaded.scorer().settings.tokenizer
+    segments = []
+    for row in page:
+        golds = [(name, lines[row]) for name, lines in references.items() if lines[row].strip()]
+        pieces = highlight(texts[0][row], texts[1][row], [text for _, text in golds], tokenizer)
+        outputs = [(entries[at].name, optional(scores[at][row]), pieces[at]) for at in (0, 1)]
+        source = test_set.source[row] if test_set.source else ""
+        segments.append(Segment(row + 1, source, golds, outputs, optional(gaps[row])))
+    return page, segments

@@ -1,0 +1,182 @@
+"""Submissions, for one viewer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db.models import Q
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from leaderboard import policy
+from leaderboard.models import Phase, Run, Score, Statistics, Submission
+from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from leaderboard.packing import unpack_floats
+from leaderboard.policy import Access, TaskAccess, Viewer
+from leaderboard.queries.access import task_access
+from leaderboard.queries.boards import descriptions, visible_views
+from leaderboard.queries.entries import public_names
+from leaderboard.queries.rankings import at_precision
+from scoring.arrays import Array, optional
+from scoring.metrics.description import Description
+from scoring.metrics.explanation import Breakdown, Curve, Explanation
+from scoring.reports.table import Estimate
+
+_STATUS = {"queued": "queued", "running": "scoring", "done": "scored", "failed": "failed"}
+
+
+@dataclass
+class SubmissionCard:
+    key: str
+    task: str
+    task_title: str
+    phase: str
+    name: str
+    team: str
+    received: datetime
+    status: str
+    primary: bool
+    constrained: bool
+    system_type: str
+    baseline: bool
+    withdrawn: bool
+    description: str = ""
+    # Empty where the viewer may not see them.
+    scores: dict[str, tuple[Description, Estimate]] = field(default_factory=dict)
+    # For the team and the organizers only.
+    disqualified: str = ""
+    message: str = ""
+    file_name: str = ""
+    warnings: list[str] = field(default_factory=list)
+    answers: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status in ("queued", "scoring")
+
+
+def find_submission(viewer: Viewer, key: str) -> tuple[TaskAccess, Submission]:
+    every = Submission.objects.select_related("task__campaign", "team", "phase")
+    submission = get_object_or_404(every, key=key, task__campaign__in=policy.campaigns(viewer))
+    task = task_access(Access(viewer, submission.task.campaign), submission.task.slug)
+    if not task.submissions().filter(pk=submission.pk).exists():
+        raise Http404("No Submission matches the given query.")
+    return task, submission
+
+
+def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> list[SubmissionCard]:
+    """`submissions` are ones that the viewer may know of, with their teams and phases loaded."""
+    rows = list(submissions)
+    used = {submission.task_id for submission in rows}
+    by_id = {task.task.pk: task for task in tasks if task.task.pk in used}
+    runs = Run.objects.filter(
+        submission__in=rows, version__in=[each.version for each in by_id.values()]
+    )
+    states = {row[0]: row[1:] for row in runs.values_list("submission", "status", "message")}
+    visible = Q(pk__in=[])
+    for task in by_id.values():
+        view = next(iter(visible_views(task)))
+        visible |= Q(
+            run__version=task.version, view=view, run__submission__in=task.scored().values("pk")
+        )
+    figures: dict[int, dict[str, Any]] = {}
+    stored = Score.objects.filter(visible, run__in=runs.values("pk"))
+    for submission_id, metric, *found in stored.values_list(
+        "run__submission", "metric", "value", "low", "high"
+    ):
+        figures.setdefault(submission_id, {})[metric] = found
+    return [
+        _card(
+            by_id[each.task_id],
+            each,
+            *states.get(each.pk, ("queued", "")),
+            figures.get(each.pk, {}),
+        )
+        for each in rows
+    ]
+
+
+def _card(
+    task: TaskAccess, submission: Submission, status: str, message: str, figures: dict[str, Any]
+) -> SubmissionCard:
+    access, team = task.access, submission.team
+    names = public_names(
+        access, submission.key, submission.name, team.pk, team.name, team.alias, submission.baseline
+    )
+    phase = submission.phase or task.main_phase
+    card = SubmissionCard(
+        *(submission.key, task.task.slug, task.task.title, phase.slug if phase else "", *names),
+        *(submission.received, _STATUS[status], submission.primary, submission.constrained),
+        *(submission.system_type, submission.baseline, submission.withdrawn),
+    )
+    for spec, metric in descriptions(task.version).items() if figures else ():
+        shown = at_precision(np.array(figures[spec], float), metric, task.sees_exact_scores)
+        value, low, high = map(optional, shown)
+        card.scores[spec] = (
+            metric,
+            Estimate(value, None if low is None or high is None else (low, high)),
+        )
+    if access.sees_names(team.pk, submission.baseline):
+        card.description = submission.description
+    if access.is_insider(team.pk):
+        card.disqualified, card.message = submission.disqualified, message
+        card.file_name = submission.member or submission.file_name
+        card.warnings, card.answers = submission.warnings, submission.answers
+    return card
+
+
+def card(task: TaskAccess, submission: Submission) -> SubmissionCard:
+    return cards([task], [submission])[0]
+
+
+def _detailed_run(task: TaskAccess, submission: Submission) -> Run | None:
+    if not task.sees_details or not task.scored().filter(pk=submission.pk).exists():
+        return None
+    return submission.runs.filter(version=task.version, status=Run.Status.DONE).first()
+
+
+def explanations(task: TaskAccess, submission: Submission) -> list[Explanation] | None:
+    """None where the viewer may not see them."""
+    run = _detailed_run(task, submission)
+    if run is None:
+        return None
+    return [(Curve if "x" in part else Breakdown)(**part) for part in run.result["explanations"]]
+
+
+def segment_scores(task: TaskAccess, submission: Submission) -> dict[str, Array]:
+    run = _detailed_run(task, submission)
+    if run is None:
+        raise Http404("Segment scores are not shown.")
+    stored = dict(
+        Statistics.objects.filter(run=run, reference="").values_list("metric", "segments")
+    )
+    return {spec: unpack_floats(stored[spec]) for spec in task.version.spec["metrics"]}
+
+
+@dataclass(frozen=True)
+class Quota:
+    """What is left; None is no limit."""
+
+    today: int | None = None
+    total: int | None = None
+
+
+def quota_left(task: TaskAccess, phase: Phase | None) -> Quota:
+    if phase is None or task.access.team is None:
+        return Quota()
+    used = task.task.submissions.filter(
+        team=task.access.team, phase=phase, refunded=False, by_organizer=False
+    )
+    times = [
+        at.astimezone(ANYWHERE_ON_EARTH).date() for at in used.values_list("received", flat=True)
+    ]
+    allowance = task.allowance(phase)
+    extra = allowance.extra_quota if allowance else 0
+
+    def left(limit: int | None, count: int) -> int | None:
+        return None if limit is None else max(0, limit + extra - count)
+
+    today = times.count(task.now.astimezone(ANYWHERE_ON_EARTH).date())
+    return Quota(left(phase.daily_quota, today), left(phase.total_quota, len(times)))

@@ -1,0 +1,152 @@
+"""A version's test set, scorer and views, read from storage once in each process."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+
+from leaderboard import storage
+from leaderboard.models import Submission
+from leaderboard.policy import PUBLIC_VIEW
+from scoring.arrays import Array
+from scoring.errors import InputError, quoted
+from scoring.metrics.scorer import Scorer
+from scoring.readers.files import File, member_of
+from scoring.readers.outputs import SystemOutput, read_output
+from scoring.readers.testset import TestSet, read_test_set
+from scoring.reports.handouts import safe_name
+from scoring.significance.design import Design
+from scoring.significance.procedure import Procedure
+
+MOST_SUBSETS_IN_A_COLUMN = 50
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Some rows of the test set, against all references or a single one."""
+
+    key: str
+    title: str
+    group: str
+    rows: Array | None
+    reference: str = ""
+
+
+class Materials:
+    """All that is made from one `TaskVersion.spec`."""
+
+    def __init__(self, spec: dict[str, Any]) -> None:
+        self.spec = spec
+        self.procedure = Procedure(
+            spec["test"], spec["unit"], samples=spec["samples"], seed=spec["seed"]
+        )
+        self._designs: dict[str, Design] = {}
+        self._scorers: dict[str, Scorer] = {}
+
+    def files(self, role: str) -> list[File]:
+        chosen = (each for each in self.spec["files"] if each["role"] == role)
+        return [File(each["name"], storage.fetch(each["digest"])) for each in chosen]
+
+    @cached_property
+    def test_set(self) -> TestSet:
+        source, documents, subsets = (
+            next(iter(self.files(role)), None) for role in ("source", "documents", "subsets")
+        )
+        return read_test_set(
+            *(self.files("references"), source, documents, subsets),
+            kind=self.spec["kind"],
+            languages=(self.spec["source_language"], self.spec["target_language"]),
+            limits=settings.LIMITS,
+        )
+
+    def scorer(self, reference: str = "") -> Scorer:
+        if reference not in self._scorers:
+            names, texts = self.test_set.reference_names, self.test_set.references
+            self._scorers[reference] = Scorer(
+                [texts[names.index(reference)]] if reference else texts,
+                self.spec["metrics"],
+                self.test_set.languages[1],
+                tokenize=self.spec["tokenize"] or None,
+                lowercase=self.spec["lowercase"],
+                nfc=self.spec["nfc"],
+                labels=self.spec["labels"],
+                read_file=self._read_resource,
+            )
+        return self._scorers[reference]
+
+    def _read_resource(self, path: str) -> bytes:
+        """An option can name the task's own files, and nothing else on the server."""
+        for file in self.files("resources"):
+            if safe_name(file.name) == safe_name(PurePosixPath(path).name):
+                return file.data
+        raise InputError(f"The task has no further file called {quoted(path)}. Upload it.")
+
+    def design(self, view: View) -> Design:
+        if view.key not in self._designs:
+            size, documents = self.test_set.size, self.test_set.documents
+            self._designs[view.key] = Design(self.procedure, size, documents, view.rows)
+        return self._designs[view.key]
+
+    @cached_property
+    def views(self) -> dict[str, View]:
+        test_set, views = self.test_set, [View("", "Whole test set", "", None)]
+        final = np.ones(test_set.size, bool)
+        if self.spec["public_part"]:
+            public = self._public_rows()
+            if self.spec["final_part"] == "rest":
+                final[public] = False
+                views = [View("", "Final part", "", np.flatnonzero(final))]
+            views.append(View(PUBLIC_VIEW, "Public part", "", public))
+        sizes = Counter(key.partition("=")[0] for key in test_set.subsets)
+        for key, rows in sorted(test_set.subsets.items(), key=lambda each: _natural(each[0])):
+            column, _, value = key.partition("=")
+            rows = rows[final[rows]]
+            if sizes[column] <= MOST_SUBSETS_IN_A_COLUMN and 0 < len(rows) < final.sum():
+                views.append(View(key[:300], f"{column.capitalize()} {value}", column, rows))
+        references = dict(zip(test_set.reference_names, test_set.references, strict=True))
+        for name, lines in references.items() if len(references) > 1 else ():
+            rows = np.flatnonzero(final & np.array([bool(line.strip()) for line in lines]))
+            if len(rows):
+                part = None if len(rows) == test_set.size else rows
+                views.append(
+                    View(f"reference={name}", f"Reference {name}", "reference", part, name)
+                )
+        return {view.key: view for view in views}
+
+    def _public_rows(self) -> Array:
+        """A share is drawn in whole documents, where there are enough of them."""
+        test_set, wanted = self.test_set, self.spec["public_part"]
+        if share := re.fullmatch(r"(\d+(?:\.\d+)?) ?%", wanted):
+            units = Design(Procedure(), test_set.size, test_set.documents).units
+            noise = np.random.PCG64(self.spec["split_seed"]).random_raw(units.max() + 1)
+            drawn = np.argsort(noise, kind="stable")[: round(len(noise) * float(share[1]) / 100)]
+            rows = np.flatnonzero(np.isin(units, drawn))
+        else:
+            rows = test_set.rows(wanted)
+        if not 0 < len(rows) < test_set.size:
+            raise InputError("The public part must hold some of the test set, but not all.")
+        return rows
+
+    def output(self, submission: Submission) -> SystemOutput:
+        file = File(submission.file_name, storage.fetch(submission.digest))
+        file = member_of(file, submission.member, settings.LIMITS)
+        return read_output(file, self.test_set, settings.LIMITS, submission.system)
+
+
+def _natural(text: str) -> list[str]:
+    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
+
+
+def materials(spec: dict[str, Any]) -> Materials:
+    return _materials(json.dumps(spec, sort_keys=True))
+
+
+@lru_cache(maxsize=32)
+def _materials(spec: str) -> Materials:
+    return Materials(json.loads(spec))

@@ -1,0 +1,141 @@
+"""The campaign file's keys. They are the models' own fields, so the file can set what the admin can."""
+
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time
+from difflib import get_close_matches
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from scoring.errors import InputError, quoted
+from scoring.readers.plain import decode
+
+FILE_NAME = "campaign.toml"
+SINGLE_FILES, FILE_LISTS = ("source", "documents", "subsets"), ("references", "resources")
+Table = dict[str, Any]
+_NOT_EDITABLE_BUT_KEPT = (
+    "split_seed",
+    "received",
+    "answers",
+    "member",
+    "system",
+    "columns",
+    "names",
+)
+_TYPES: list[tuple[type[models.Field[Any, Any]], tuple[type, ...], str]] = [
+    (models.BooleanField, (bool,), "true or false"),
+    (models.IntegerField, (int,), "a whole number"),
+    (models.FloatField, (float, int), "a number"),
+    (models.DateTimeField, (datetime, date), "a date or time, as in 2027-07-01T23:59:00-12:00"),
+    (models.Field, (str,), "text in quotation marks"),
+]
+
+
+def parse(data: bytes) -> Table:
+    try:
+        return tomllib.loads(decode(data))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f"It is not valid TOML: {error}. Use straight quotation marks, and / in paths."
+        ) from None
+
+
+def plain_fields(model: type[models.Model]) -> dict[str, models.Field[Any, Any]]:
+    return {
+        field.name: field
+        for field in model._meta.fields
+        if not (field.is_relation or field.primary_key)
+        and (field.editable or field.name in _NOT_EDITABLE_BUT_KEPT)
+    }
+
+
+def table_of(instance: models.Model) -> Table:
+    values = {name: getattr(instance, name) for name in plain_fields(type(instance))}
+    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
+
+
+def assign(instance: models.Model, table: Table, others: Collection[str] = ()) -> None:
+    """Set the fields that the table names. `others` are the keys that the caller reads itself."""
+    fields = plain_fields(type(instance))
+    for key, value in table.items():
+        if key not in fields and key not in others:
+            close = get_close_matches(key.lower(), [*fields, *others], 1)
+            raise InputError(
+                f"Unknown key {quoted(key)}." + (f" Is it {close[0]}?" if close else "")
+            )
+        if key in fields and key not in others:
+            setattr(instance, key, _converted(fields[key], value))
+
+
+def _converted(field: models.Field[Any, Any], value: Any) -> Any:
+    if isinstance(field, models.JSONField):
+        if isinstance(field.get_default(), list):
+            return texts({field.name: value}, field.name)
+        if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
+            raise InputError(f'{field.name} must be a table of texts, as in {{ key = "text" }}.')
+        return value
+    types, expected = next(rest for kind, *rest in _TYPES if isinstance(field, kind))
+    if type(value) not in types or "\0" in str(value):
+        raise InputError(f"{field.name} must be {expected}.")
+    if type(value) is date:
+        clock = time.min if field.name == "opens" else time(23, 59, 59)
+        return datetime.combine(value, clock, ANYWHERE_ON_EARTH)
+    if isinstance(value, datetime) and value.tzinfo is None:
+        raise InputError(
+            f"{field.name} needs a time zone: end it with Z for UTC or -12:00 for AoE."
+        )
+    return value
+
+
+def texts(table: Table, key: str) -> list[str]:
+    """A list, or one text in place of a list of one."""
+    value = table.get(key, [])
+    values = value if isinstance(value, list) else [value]
+    if not all(type(each) in (str, int) and "\0" not in str(each) for each in values):
+        raise InputError(f"{key} must be a list of texts in quotation marks.")
+    return list(map(str, values))
+
+
+def text(table: Table, key: str, required: bool = False) -> str:
+    if not isinstance(table.get(key, ""), str) or (required and not table.get(key)):
+        raise InputError(f"{key} must be given, as text in quotation marks.")
+    return "".join(texts(table, key))
+
+
+def tables(table: Table, key: str) -> list[Table]:
+    found = table.get(key, [])
+    if not isinstance(found, list) or not all(isinstance(each, dict) for each in found):
+        raise InputError(f"Start each of the {key} with [[{key}]].")
+    slugs = [each["slug"] for each in found if isinstance(each.get("slug"), str)]
+    if len(set(slugs)) < len(slugs):
+        raise InputError(f"Two {key} have the same slug.")
+    return found
+
+
+@contextmanager
+def validation_explained() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        problems = [f"{key}: {' '.join(messages)}" for key, messages in error.message_dict.items()]
+        raise InputError(" ".join(problems)) from None
+
+
+def validate(instance: models.Model) -> None:
+    links = [
+        field.name for field in instance._meta.fields if field.is_relation or not field.editable
+    ]
+    for field in instance._meta.fields:
+        if (
+            field.choices
+            and field.editable
+            and (value := getattr(instance, field.name)) not in ("", None)
+        ):
+            if value not in (known := [key for key, _ in field.flatchoices]):
+                raise InputError(f"{field.name} must be one of {', '.join(map(str, known))}.")
+    with validation_explained():
+        instance.full_clean(exclude=links, validate_unique=False, validate_constraints=False)

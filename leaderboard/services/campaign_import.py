@@ -1,0 +1,130 @@
+"""Create or update a campaign from its file: all of it, or nothing."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import models, transaction
+
+from leaderboard import policy
+from leaderboard.errors import RefusedError
+from leaderboard.models import Allowance, Campaign, Invitation, Team
+from leaderboard.services import campaign_format as form
+from leaderboard.services import teams
+from leaderboard.services.accounts import find_account
+from leaderboard.services.campaign_format import Table
+from leaderboard.services.campaign_sources import Source
+from leaderboard.services.changes import record, touch
+from leaderboard.services.task_import import TaskImport
+from scoring.errors import InputError, about, quoted
+
+_LISTS = ("tasks", "pages", "phases", "questions", "teams", "organizers", "invited")
+
+
+def import_campaign(
+    source: Source,
+    user: User | None = None,
+    publish: bool = True,
+    progress: Callable[[float, str], None] = lambda percent, step: None,
+) -> Campaign:
+    """`user` is None on the command line. Without `publish`, changed tasks wait for review."""
+    table, who = source.table, user or "the campaign file"
+    slug = form.text(table, "slug", required=True)
+    campaign = Campaign.objects.filter(slug=slug).first()
+    if user and not (
+        policy.organized(user).filter(slug=slug).exists()
+        if campaign
+        else policy.may_create_campaigns(user)
+    ):
+        raise RefusedError(f"You cannot create or change a campaign with the slug {quoted(slug)}.")
+    # With no phases, it is an open leaderboard rather than a competition.
+    visibility = Campaign.Visibility.DRAFT if user else Campaign.Visibility.PUBLIC
+    campaign = campaign or Campaign(title=slug, visibility=visibility, anonymous="phases" in table)
+    form.assign(campaign, table, _LISTS)
+    form.validate(campaign)
+
+    imports = []
+    for number, each in enumerate(task_tables := form.tables(table, "tasks")):
+        with about(name := f"task {each.get('slug', number + 1)}"):
+            progress(100 * number / len(task_tables), f"Reading {name}")
+            imports.append(TaskImport(campaign, each, source))
+
+    with transaction.atomic():
+        touch(campaign.pk)
+        is_new, before = (
+            campaign.pk is None,
+            campaign.pk and _described(Campaign.objects.get(pk=campaign.pk)),
+        )
+        campaign.save()
+        campaign.organizers.add(
+            *filter(None, [user]), *map(find_account, form.texts(table, "organizers"))
+        )
+        for each_import in imports:
+            each_import.save(campaign, who, publish)
+        _save_rules(campaign, table, who)
+        for each_import in imports:
+            with about(f"task {each_import.task.slug}"):
+                each_import.save_contents(who)
+        if before != _described(campaign):
+            record(
+                campaign.pk, who, "created by import" if is_new else "changed by import", campaign
+            )
+        touch(campaign.pk)
+    return campaign
+
+
+def _described(campaign: Campaign) -> list[object]:
+    """All that an import may change, to tell whether it did."""
+    related = (campaign.tasks, campaign.pages, campaign.phases, campaign.questions, campaign.teams)
+    return [
+        form.table_of(campaign),
+        *(list(rows.values()) for rows in related),
+        list(Allowance.objects.filter(team__campaign=campaign).order_by("pk").values()),
+        campaign.tasks.aggregate(models.Count("submissions")),
+    ]
+
+
+def _upsert(rows: Any, key: str, table: Table, others: tuple[str, ...] = ()) -> Any:
+    """The campaign's row that has the table's `key`, made or updated."""
+    name = form.text(table, key, required=True)
+    with about(f"{rows.model._meta.verbose_name} {name}"):
+        row = rows.filter(**{f"{key}__iexact": name}).first() or rows.model(campaign=rows.instance)
+        form.assign(row, table, others)
+        form.validate(row)
+        row.save()
+    return row
+
+
+def _save_rules(campaign: Campaign, table: Table, who: object) -> None:
+    for each in form.tables(table, "pages"):
+        _upsert(campaign.pages, "slug", each)
+    for each in form.tables(table, "questions"):
+        choices = {"choices": "\n".join(form.texts(each, "choices"))} if "choices" in each else {}
+        _upsert(campaign.questions, "slug", each | choices)
+    for each in form.tables(table, "phases"):
+        phase = _upsert(campaign.phases, "slug", {"title": each.get("slug", "")} | each, ("tasks",))
+        phase.tasks.set([_find(campaign.tasks, "task", slug) for slug in form.texts(each, "tasks")])
+    for each in form.tables(table, "teams"):
+        _save_team(_upsert(campaign.teams, "name", each, ("members", "extensions")), each)
+    for address in form.texts(table, "invited"):
+        with about(f"invited: {quoted(address)}"), form.validation_explained():
+            Invitation(email=address).clean_fields(exclude=["campaign", "team", "accepted_by"])
+        if not campaign.invitations.filter(team=None, email=address).exists():
+            teams.invite(campaign, None, address, who)
+
+
+def _find(rows: Any, what: str, slug: str) -> Any:
+    if (row := rows.filter(slug=slug).first()) is None:
+        raise InputError(f"There is no {what} {quoted(slug)}.")
+    return row
+
+
+def _save_team(team: Team, table: Table) -> None:
+    if "members" in table:
+        teams.set_members(team, list(map(find_account, form.texts(table, "members"))))
+    for each in form.tables(table, "extensions"):
+        phase = _find(team.campaign.phases, "phase", form.text(each, "phase", required=True))
+        allowance = team.allowances.filter(phase=phase).first() or Allowance(team=team, phase=phase)
+        form.assign(allowance, each, ("phase",))
+        form.validate(allowance)
+        allowance.save()

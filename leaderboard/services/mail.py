@@ -1,0 +1,35 @@
+"""Mail goes through the queue, so that a slow mail server holds nothing up."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.mail import send_mail
+
+from leaderboard.errors import UnavailableError
+from leaderboard.models import Campaign, Run, Team
+from leaderboard.services import queue
+
+
+def send_later(campaign: Campaign, addresses: Iterable[str], subject: str, body: str) -> None:
+    """One message each, so that nobody learns the others' addresses."""
+    subject = " ".join(f"[{campaign.title}] {subject}".split())
+    for address in sorted(set(filter(None, addresses))):
+        arguments = {"to": address, "subject": subject, "body": body}
+        queue.enqueue(
+            Run.Kind.MAIL, campaign=campaign, arguments=arguments, priority=Run.Priority.BULK
+        )
+
+
+def tell_team(team: Team, subject: str, body: str) -> None:
+    members = User.objects.filter(memberships__team=team, is_active=True)
+    send_later(team.campaign, members.values_list("email", flat=True), subject, body)
+
+
+def deliver(run: Run) -> None:
+    message = run.arguments
+    try:
+        send_mail(message["subject"], message["body"], settings.DEFAULT_FROM_EMAIL, [message["to"]])
+    except OSError as error:
+        raise UnavailableError(f"The mail server failed ({type(error).__name__}).") from error
+    queue.finish(run)

@@ -1,0 +1,179 @@
+"""One task of a campaign file. All reading and checking comes before any writing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from django.conf import settings
+
+from leaderboard import storage
+from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task
+from leaderboard.queries.access import as_organizer
+from leaderboard.queries.testsets import materials
+from leaderboard.services import campaign_format as form
+from leaderboard.services import judgments, submissions, tasks, versions
+from leaderboard.services.campaign_format import Table
+from leaderboard.services.campaign_sources import Source
+from leaderboard.services.checks import Checked, check_systems, checked
+from scoring.errors import InputError, about, quoted
+from scoring.readers.files import File, member_of
+from scoring.readers.outputs import read_output
+
+_LISTS = ("preset", "systems", "submissions", "judgments", *form.SINGLE_FILES, *form.FILE_LISTS)
+_LINKS = ("file", "team", "phase", "label")
+_NAMED_FILE = re.compile(r"(?:synonyms|model)=(?!wordnet\b|none\b)([^:]+)")
+
+
+@dataclass
+class _Entry:
+    """A submission to be. `table` is empty for a file under `systems`."""
+
+    name: str
+    team: str
+    result: Checked
+    digest: str
+    table: Table = field(default_factory=dict)
+
+
+class TaskImport:
+    def __init__(self, campaign: Campaign, table: Table, source: Source) -> None:
+        self.source = source
+        slug = form.text(table, "slug", required=True)
+        self.task = task = (campaign.pk and campaign.tasks.filter(slug=slug).first()) or Task(
+            title=slug
+        )
+        # The file alone says how to score, so a key that it leaves out is back at its default.
+        for name in set(Task.SCORING_FIELDS) - {"split_seed"}:
+            setattr(task, name, Task._meta.get_field(name).get_default())
+        form.assign(task, table, _LISTS)
+        tasks.fill_in_metrics(task, form.text(table, "preset"))
+        form.validate(task)
+        self._read_files(table)
+        versions.examine(task)
+        self.loaded = materials(versions.spec_of(task))
+        self.entries = [
+            *self._systems(table),
+            *map(self._submission, form.tables(table, "submissions")),
+        ]
+        self.judgments = [self._judgments(each) for each in form.tables(table, "judgments")]
+
+    def _read_files(self, table: Table) -> None:
+        paths = {role: form.texts(table, role) for role in (*form.SINGLE_FILES, *form.FILE_LISTS)}
+        if not paths["resources"]:
+            paths["resources"] = _NAMED_FILE.findall(
+                ":".join([*self.task.metrics, self.task.tokenize])
+            )
+        for role, patterns in paths.items():
+            files = [file for pattern in patterns for file in self.source.files(pattern)]
+            if role in form.SINGLE_FILES and len(files) > 1:
+                raise InputError(f"{role} must name one file.")
+            versions.set_files(self.task, role, files)
+
+    def _systems(self, table: Table) -> Iterator[_Entry]:
+        seen = set()
+        for pattern in form.texts(table, "systems"):
+            for file in self.source.files(pattern):
+                found = list(check_systems(self.loaded, file))
+                digest = storage.store(file.data)
+                for name, result in found:
+                    if name.casefold() in seen:
+                        raise InputError(f"Two systems would be called {quoted(name)}. Rename one.")
+                    seen.add(name.casefold())
+                    yield _Entry(name, name, _without_bytes(result), digest)
+
+    def _submission(self, table: Table) -> _Entry:
+        file = self.source.file(form.text(table, "file", required=True))
+        submission = Submission(name=file.name.rpartition(".")[0] or file.name)
+        form.assign(submission, table, _LINKS)
+        form.validate(submission)
+        versions.require_size(file)
+        inner = member_of(file, submission.member, settings.LIMITS)
+        output = read_output(inner, self.loaded.test_set, settings.LIMITS, submission.system)
+        result = _without_bytes(checked(self.loaded, file, submission.member, output))
+        team = form.text(table, "team") or submission.name
+        return _Entry(submission.name, team[:100], result, storage.store(file.data), table)
+
+    def _judgments(self, table: Table) -> tuple[JudgmentFile, File]:
+        file = self.source.file(form.text(table, "file", required=True))
+        wanted = JudgmentFile()
+        form.assign(wanted, table, ("file",))
+        form.validate(wanted)
+        judgments.require_name(self.task, wanted.holds, wanted.name)
+        judgments.read_file(file, judgments.choices_of(wanted), self.loaded.test_set)
+        return wanted, file
+
+    def save(self, campaign: Campaign, who: object, publish: bool) -> None:
+        self.task.campaign = campaign
+        tasks.save_task(self.task, who, publish_when_scored=publish)
+
+    def save_contents(self, who: object) -> None:
+        """Once the campaign's phases are saved."""
+        task, access = self.task, as_organizer(self.task)
+        phases = {phase.slug: phase for phase in access.access.phases}
+        by_name: dict[str, int] = {}
+        for entry in self.entries:
+            team = submissions.team_called(task, entry.team)
+            wanted = Submission(task=task, team=team, name=entry.name, primary=not entry.table)
+            form.assign(wanted, entry.table, _LINKS)
+            if (slug := form.text(entry.table, "phase")) and slug not in phases:
+                raise InputError(f"{entry.name}: there is no phase {quoted(slug)}.")
+            wanted.phase = phases.get(slug)
+            saved = self._find(wanted, entry) or submissions.add_for_team(
+                wanted, entry.result, entry.digest, access
+            )
+            by_name[entry.name] = by_name[form.text(entry.table, "label")] = saved.pk
+        for wanted_file, file in self.judgments:
+            with about(file.name):
+                self._save_judgments(wanted_file, file, by_name, who)
+
+    def _find(self, wanted: Submission, entry: _Entry) -> Submission | None:
+        """The submission that an earlier import made, brought up to date."""
+        same_name = self.task.submissions.filter(team=wanted.team, name=wanted.name)
+        if "received" in entry.table:
+            same_name = same_name.filter(received=wanted.received)
+        else:
+            # A file that has changed takes the place of its earlier contents.
+            outdated = same_name.filter(by_organizer=True).exclude(
+                text_digest=entry.result.text_digest
+            )
+            if outdated.filter(withdrawn=False).update(withdrawn=True, primary=False):
+                same_name.filter(text_digest=entry.result.text_digest).update(withdrawn=False)
+        found = same_name.filter(text_digest=entry.result.text_digest).first()
+        given = {
+            name: getattr(wanted, name)
+            for name in entry.table
+            if name not in ("file", "label", "member", "system")
+        }
+        if found and given:
+            same_name.filter(pk=found.pk).update(**given)
+        return found
+
+    def _save_judgments(
+        self, wanted: JudgmentFile, file: File, by_name: dict[str, int], who: object
+    ) -> None:
+        known = dict(self.task.submissions.values_list("name", "pk")) | by_name
+        if unknown := [name for name in wanted.names.values() if name and name not in known]:
+            raise InputError(f"names: there is no submission {quoted(unknown[0])}.")
+        wanted.names = {
+            judged: known[name] if name else None for judged, name in wanted.names.items()
+        }
+        staged = judgments.stage(self.task, file, wanted.holds, wanted.name)
+        is_waiting = staged.run and staged.run.status in Run.UNFINISHED
+        if not (staged.applied or is_waiting) or judgments.choices_of(
+            staged
+        ) != judgments.choices_of(wanted):
+            for name, value in judgments.choices_of(wanted).items():
+                setattr(staged, name, value)
+            # A corrected file takes the place of the one of the same name.
+            same_name = self.task.judgment_files.filter(
+                file_name=staged.file_name, name=staged.name
+            )
+            current = [storage.digest_of(each.data) for _, each in self.judgments]
+            for outdated in same_name.exclude(digest__in=current):
+                judgments.remove(outdated, who)
+            judgments.apply(staged, who, priority=Run.Priority.BULK)
+
+
+def _without_bytes(result: Checked) -> Checked:
+    """They are in storage by now, and a campaign may have thousands of files."""
+    return replace(result, file=File(result.file.name, b""))

@@ -1,0 +1,65 @@
+"""Saving a task, and what follows from each kind of change."""
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from leaderboard.models import Task, TaskVersion
+from leaderboard.services import mail, versions
+from leaderboard.services.changes import changing, record
+from scoring.errors import InputError
+from scoring.metrics.presets import PRESETS
+
+DEFAULT_METRICS = {
+    "translation": ["bleu", "chrf"],
+    "classification": ["accuracy", "f1"],
+    "detection": ["roc-auc", "average-precision"],
+    "regression": ["pearson", "spearman"],
+}
+
+
+def fill_in_metrics(task: Task, preset: str = "") -> None:
+    if preset:
+        if preset not in PRESETS:
+            raise InputError(f"Unknown preset. Use one of {', '.join(PRESETS)}.")
+        task.kind = str(PRESETS[preset].kind)
+        task.metrics = list(dict.fromkeys([*PRESETS[preset].metrics, *task.metrics]))
+    task.metrics = task.metrics or DEFAULT_METRICS.get(task.kind, [])
+
+
+def save_task(task: Task, who: object, publish_when_scored: bool = False) -> TaskVersion | None:
+    """Returns the new version, if one is waiting to be scored and published."""
+    with changing(task.campaign_id):
+        before = Task.objects.filter(pk=task.pk).first()
+        task.save()
+        if before and any(
+            getattr(before, name) != getattr(task, name) for name in Task.HUMAN_FIELDS
+        ):
+            versions.rebuild_columns(task)
+        if before and task.results_published and not before.results_published:
+            _announce([task])
+        return versions.revise(task, who, publish_when_scored)
+
+
+def switch_on(tasks: list[Task], flag: str, who: object) -> None:
+    """Publish or release several tasks of one campaign; each team gets one mail."""
+    changed = [task for task in tasks if not getattr(task, flag)]
+    if changed:
+        with changing(changed[0].campaign_id):
+            Task.objects.filter(pk__in=[task.pk for task in changed]).update(**{flag: True})
+            for task in changed:
+                record(task.campaign_id, who, "changed", task, f"{flag}: False → True")
+            if flag == "results_published":
+                _announce(changed)
+
+
+def _announce(tasks: list[Task]) -> None:
+    members = User.objects.filter(memberships__team__submissions__task__in=tasks, is_active=True)
+    links = "\n".join(
+        f"{task.title}: {settings.SITE_URL}{task.get_absolute_url()}" for task in tasks
+    )
+    mail.send_later(
+        tasks[0].campaign,
+        members.values_list("email", flat=True).distinct(),
+        "Results are published",
+        f"The organizers have published the results of:\n\n{links}",
+    )

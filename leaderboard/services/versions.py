@@ -1,0 +1,198 @@
+"""A change to a task's files or scoring makes a new version, which is scored before it is shown."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max
+
+from leaderboard import storage
+from leaderboard.celery import wake_worker
+from leaderboard.errors import RefusedError, TooLargeError
+from leaderboard.models import Run, Task, TaskVersion
+from leaderboard.queries.testsets import materials
+from leaderboard.services import queue
+from leaderboard.services.changes import changing, record
+from scoring.errors import InputError
+from scoring.languages import language_code
+from scoring.metrics.contract import Kind
+from scoring.metrics.registry import look_up
+from scoring.readers.files import File
+from scoring.readers.limits import megabytes
+from scoring.significance.procedure import Procedure
+
+State = TaskVersion.State
+MOST_METRICS = 30
+
+
+def require_size(file: File) -> None:
+    if len(file.data) > settings.LIMITS.file_bytes:
+        limit = megabytes(settings.LIMITS.file_bytes)
+        raise TooLargeError(f"{file.name}: It is larger than the limit of {limit}.")
+
+
+def set_files(task: Task, role: str, files: list[File]) -> None:
+    """Roles: source, references, documents, subsets, resources."""
+    for file in files:
+        require_size(file)
+    stored = [
+        {"role": role, "name": file.name, "digest": storage.store(file.data)} for file in files
+    ]
+    others = [each for each in task.files if each["role"] != role]
+    task.files = sorted([*others, *stored], key=lambda each: each["role"])
+
+
+def spec_of(task: Task) -> dict[str, Any]:
+    return {name: getattr(task, name) for name in Task.SCORING_FIELDS}
+
+
+def examine(task: Task) -> dict[str, Any]:
+    """Check that the files and settings fit together, and return the facts of such a version."""
+    if not 0 < len(task.metrics) <= MOST_METRICS or len(set(task.metrics)) < len(task.metrics):
+        raise InputError(f"Name from 1 to {MOST_METRICS} metrics, each of them once.")
+    for spec in task.metrics:
+        if (kind := look_up(spec)[0].kind) != task.kind:
+            raise InputError(
+                f"{spec[:40]} is a metric for {kind} tasks, but this is a {task.kind} task."
+            )
+        if len(spec) > 300:
+            raise InputError("A metric with its options can have 300 characters at most.")
+    Procedure(task.test).require_fit(Kind(task.kind))
+    language_code(task.source_language)
+    loaded = materials(spec_of(task))
+    test_set, views = loaded.test_set, loaded.views.values()
+    return {
+        "segments": test_set.size,
+        "lines": test_set.layout.length,
+        "documents": len(set(test_set.documents or ())),
+        "format": test_set.layout.format,
+        "has_source": test_set.source is not None,
+        "suites": len(test_set.layout.suites),
+        "languages": list(test_set.languages),
+        "references": test_set.reference_names,
+        "unit": loaded.design(next(iter(views))).unit,
+        "views": [
+            {
+                **{"key": view.key, "title": view.title, "group": view.group},
+                "reference": view.reference,
+                "segments": test_set.size if view.rows is None else len(view.rows),
+            }
+            for view in views
+        ],
+        "metrics": {
+            reference: {
+                spec: asdict(metric.describe())
+                for spec, metric in loaded.scorer(reference).metrics.items()
+            }
+            for reference in {view.reference for view in views}
+        },
+    }
+
+
+def _version(task: Task, state: str) -> TaskVersion | None:
+    return task.versions.filter(state=state).first()
+
+
+def revise(task: Task, who: object, publish_when_scored: bool = False) -> TaskVersion | None:
+    """Follow a saved task's settings. Returns the draft, if there now is one."""
+    spec = spec_of(task)
+    with changing(task.campaign_id):
+        published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
+        if draft and draft.spec == spec:
+            return draft
+        number = (task.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+        if draft:
+            draft.delete()
+        if published and published.spec == spec:
+            return None
+        draft = task.versions.create(
+            number=number,
+            state=State.DRAFT,
+            spec=spec,
+            facts=examine(task),
+            publish_when_scored=publish_when_scored,
+        )
+        record(task.campaign_id, who, f"made version {number} of", task)
+        submissions = task.submissions.order_by("received", "id").values_list("pk", flat=True)
+        shared = {
+            "kind": Run.Kind.SCORE,
+            "campaign_id": task.campaign_id,
+            "task": task,
+            "version": draft,
+        }
+        runs = [
+            Run(**shared, submission_id=each, priority=Run.Priority.BULK) for each in submissions
+        ]
+        Run.objects.bulk_create(runs)
+        transaction.on_commit(wake_worker)
+        rebuild_columns(task)
+        if runs:
+            return draft
+        _switch(draft, who)
+        return None
+
+
+def rebuild_columns(task: Task) -> None:
+    if task.judgment_files.filter(applied__isnull=False).exists():
+        queue.enqueue(
+            Run.Kind.JUDGMENTS, campaign=task.campaign, task=task, priority=Run.Priority.BULK
+        )
+
+
+def unfinished(draft: TaskVersion) -> int:
+    waiting = Run.objects.filter(task=draft.task_id, status__in=Run.UNFINISHED)
+    rescoring = waiting.filter(version=draft, kind=Run.Kind.SCORE).count()
+    return rescoring + waiting.filter(kind=Run.Kind.JUDGMENTS).count()
+
+
+def losses(draft: TaskVersion) -> list[str]:
+    """What the published version has, and the draft failed to score."""
+    published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
+    scored = published.runs.filter(kind=Run.Kind.SCORE, status=Run.Status.DONE).values("submission")
+    failed = draft.runs.filter(
+        status=Run.Status.FAILED, submission__in=scored, submission__withdrawn=False
+    )
+    lost = [
+        f"{name}: {message}" for name, message in failed.values_list("submission__name", "message")
+    ]
+    before, after = (
+        set(each.columns.values_list("metric", flat=True)) for each in (published, draft)
+    )
+    return lost + [
+        f"{metric}: it could not be computed for this version." for metric in before - after
+    ]
+
+
+def publish(task: Task, who: object, number: int) -> None:
+    with changing(task.campaign_id):
+        draft = _version(task, State.DRAFT)
+        if draft is None or draft.number != number:
+            raise RefusedError("That version is no longer waiting. Look at the task again.")
+        if unfinished(draft):
+            raise RefusedError("The new version is still being scored.")
+        _switch(draft, who)
+
+
+def publish_if_ready(task: Task | None) -> None:
+    """Inside the transaction that ends a run."""
+    draft = task and _version(task, State.DRAFT)
+    if draft and draft.publish_when_scored and not unfinished(draft) and not losses(draft):
+        _switch(draft, None)
+
+
+def discard(task: Task, who: object) -> None:
+    """Drop the draft, and put the task's settings back as they are published."""
+    with changing(task.campaign_id):
+        task.versions.filter(state=State.DRAFT).delete()
+        Task.objects.filter(pk=task.pk).update(**task.versions.get(state=State.PUBLISHED).spec)
+        record(task.campaign_id, who, "discarded the new version of", task)
+
+
+def _switch(draft: TaskVersion, who: object) -> None:
+    versions = TaskVersion.objects.filter(task=draft.task_id)
+    old = versions.filter(state=State.PUBLISHED)
+    Run.objects.filter(version__in=old, status=Run.Status.QUEUED).delete()
+    old.update(state=State.RETIRED)
+    versions.filter(pk=draft.pk).update(state=State.PUBLISHED)
+    record(draft.task.campaign_id, who, f"published version {draft.number} of", draft.task)

@@ -1,0 +1,234 @@
+"""All settings come from the environment; docs/deployment.md lists them."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+from platformdirs import user_data_dir
+
+from scoring.readers.limits import MEGABYTE, Limits
+
+env = environ.Env()
+
+
+def _text(name: str, default: str = "") -> str:
+    """Compose passes an unset variable on as an empty one."""
+    return os.environ.get(name) or default
+
+
+def _number(name: str, default: int) -> int:
+    if not _text(name, "0").isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number.")
+    return int(_text(name, str(default)))
+
+
+def _stored_secret(path: Path) -> str:
+    if not path.exists():
+        # Linked into place whole, since several processes may start at once.
+        with NamedTemporaryFile("w", dir=path.parent) as file, suppress(FileExistsError):
+            print(secrets.token_urlsafe(50), file=file, flush=True)
+            os.link(file.name, path)
+    return path.read_text().strip()
+
+
+DATA_DIR = Path(_text("LEADERBOARD_DATA_DIR", user_data_dir("mtboard"))).expanduser().resolve()
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+except OSError as error:
+    raise ImproperlyConfigured(f"LEADERBOARD_DATA_DIR: {error}") from None
+
+SITE_URL = _text("LEADERBOARD_URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_NAME = _text("LEADERBOARD_NAME", "mtboard")
+_address = urlsplit(SITE_URL)
+if _address.scheme not in ("http", "https") or not _address.hostname or _address.path:
+    raise ImproperlyConfigured("LEADERBOARD_URL must look like https://board.example.org.")
+PRODUCTION = _address.scheme == "https"
+if PRODUCTION:
+    _needed = ("LEADERBOARD_SECRET_KEY", "EMAIL_URL", "LEADERBOARD_MAIL_FROM")
+    if _missing := [name for name in _needed if not _text(name)]:
+        raise ImproperlyConfigured(f"A site on https needs {', '.join(_missing)} to be set.")
+    if len(_text("LEADERBOARD_SECRET_KEY")) < 50:
+        raise ImproperlyConfigured("LEADERBOARD_SECRET_KEY must be 50 random characters or more.")
+SECRET_KEY = _text("LEADERBOARD_SECRET_KEY") or _stored_secret(DATA_DIR / "secret-key")
+DEBUG = False
+ALLOWED_HOSTS = [_address.hostname, *(() if PRODUCTION else ("localhost", "127.0.0.1", "[::1]"))]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+
+LIMITS = Limits(
+    file_bytes=_number("LEADERBOARD_UPLOAD_MB", 100) * MEGABYTE,
+    unpacked_bytes=_number("LEADERBOARD_UNPACKED_MB", 500) * MEGABYTE,
+    archive_files=_number("LEADERBOARD_ARCHIVE_FILES", 1000),
+    segments=_number("LEADERBOARD_SEGMENTS", 2_000_000),
+    segment_characters=_number("LEADERBOARD_SEGMENT_CHARACTERS", 100_000),
+)
+# The file, and the rest of the form.
+REQUEST_BYTES = LIMITS.file_bytes + MEGABYTE
+RUN_SECONDS = _number("LEADERBOARD_RUN_SECONDS", 900)
+RUN_MEGABYTES = _number("LEADERBOARD_RUN_MB", 4000)
+LEASE_SECONDS = _number("LEADERBOARD_LEASE_SECONDS", 20)
+BACKGROUND_RUNS = _number("LEADERBOARD_BACKGROUND_RUNS", 1)
+METRICS_TOKEN = _text("LEADERBOARD_METRICS_TOKEN")
+REDIS_URL = _text("REDIS_URL")
+
+INSTALLED_APPS = [
+    "leaderboard",
+    "leaderboard.apps.OrganizerAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+]
+MIDDLEWARE = [
+    "leaderboard.web.middleware.front_door",
+    "django.middleware.security.SecurityMiddleware",
+    "leaderboard.web.caching.visitor_cache",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "leaderboard.web.middleware.Outcomes",
+]
+ROOT_URLCONF = "leaderboard.urls"
+WSGI_APPLICATION = "leaderboard.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "leaderboard.templatetags.board",
+            ],
+        },
+    }
+]
+USE_I18N = False
+TIME_ZONE = "UTC"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "site.db"}
+if _text("DATABASE_URL"):
+    _database = env.db("DATABASE_URL")
+if _database["ENGINE"].endswith("sqlite3"):
+    # Writers then queue for the lock, instead of failing when two try to take it.
+    _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+CACHES = {
+    # Rate limits are counted in the database, so that they hold while Redis is away.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "leaderboard_cacheentry",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    },
+    "pages": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "TIMEOUT": None},
+}
+
+_files: dict[str, Any] = {
+    "BACKEND": "leaderboard.storage.DurableStorage",
+    "OPTIONS": {"location": DATA_DIR / "files"},
+}
+if _text("LEADERBOARD_S3_BUCKET"):
+    from botocore.config import Config
+
+    _files = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _text("LEADERBOARD_S3_BUCKET"),
+            "endpoint_url": _text("LEADERBOARD_S3_ENDPOINT") or None,
+            "client_config": Config(
+                connect_timeout=3, read_timeout=20, retries={"max_attempts": 1}
+            ),
+        },
+    }
+STORAGES = {
+    "default": _files,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+# Served straight from the installed packages: there is nothing to collect.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+HAS_MAIL_SERVER = bool(_text("EMAIL_URL"))
+EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
+if HAS_MAIL_SERVER:
+    globals().update(env.email("EMAIL_URL"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = _text("LEADERBOARD_MAIL_FROM", "mtboard@localhost")
+ACCOUNT_LOGIN_METHODS = {"email", "username"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "username*", "password1*", "password2*"]
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if HAS_MAIL_SERVER else "optional"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
+ACCOUNT_RATE_LIMITS = {
+    "upload": f"{_number('LEADERBOARD_UPLOADS_A_MINUTE', 60)}/m/user",
+    "invite": "30/h/user",
+}
+
+PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = _number("LEADERBOARD_PROXIES", 1 if PRODUCTION else 0)
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if PRODUCTION:
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: [NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{f"{name}-src": [SELF] for name in ("script", "style", "img", "connect")},
+        "form-action": [SELF],
+    }
+}
+
+LOG_JSON = _text("LEADERBOARD_LOG_FORMAT", "json" if PRODUCTION else "text") == "json"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(asctime)s %(levelname)s %(name)s %(message)s",
+        },
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "json" if LOG_JSON else "text"}
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        "leaderboard": {"level": "INFO" if LOG_JSON else "WARNING"},
+    },
+}

@@ -1,0 +1,22 @@
+// A preset fills in the kind and metrics, and the kind decides which tests are offered.
+document.addEventListener("DOMContentLoaded", () => {
+  const [preset, kind, metrics, test] = ["preset", "kind", "metrics", "test"].map((name) => document.getElementById(`id_${name}`));
+  if (!preset) return;
+
+  function offerFittingTests() {
+    for (const option of test.options) {
+      option.hidden = option.disabled = !option.dataset.kinds.split(" ").includes(kind.value);
+    }
+    if (test.selectedOptions[0].disabled) test.value = "bootstrap";
+  }
+
+  preset.addEventListener("change", () => {
+    const chosen = preset.selectedOptions[0].dataset;
+    if (chosen.kind) [kind.value, metrics.value] = [chosen.kind, chosen.metrics];
+    offerFittingTests();
+  });
+  // What is then typed by hand is meant as it stands.
+  for (const field of [kind, metrics]) field.addEventListener("input", () => (preset.value = ""));
+  kind.addEventListener("change", offerFittingTests);
+  offerFittingTests();
+});

@@ -1,0 +1,116 @@
+"""Tags and filters of the site's templates."""
+
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+
+from leaderboard import policy
+from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from leaderboard.templatetags.glossary import GLOSSARY
+from scoring.reports.table import Table, shown
+
+register = template.Library()
+MOST_ROWS = 1000
+# Raw HTML is off, and so are images, which would load from another host.
+_markdown = (
+    MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
+)
+
+
+@register.filter
+@lru_cache(maxsize=64)
+def markdown(text: str) -> SafeString:
+    """Its headings start below the page's own, and its tables take no inline styles."""
+    tokens = _markdown.parse(text)
+    top = min((int(token.tag[1]) for token in tokens if token.type == "heading_open"), default=2)
+    for token in tokens:
+        token.attrs.pop("style", None)
+        if token.type.startswith("heading_"):
+            token.tag = f"h{min(6, int(token.tag[1]) - top + 2)}"
+    return SafeString(_markdown.renderer.render(tokens, _markdown.options, {}))
+
+
+@register.filter
+def moment(when: datetime) -> SafeString:
+    """In Anywhere on Earth; the page's script adds the viewer's own time."""
+    text = f"{when.astimezone(ANYWHERE_ON_EARTH):%d %b %Y, %H:%M} AoE".lstrip("0")
+    return format_html('<time datetime="{}">{}</time>', when.isoformat(timespec="seconds"), text)
+
+
+@register.filter
+def figure(cell: Any, decimals: int = 2) -> str:
+    return shown(cell, decimals)
+
+
+@register.filter
+def language_tag(code: str) -> str:
+    return code.replace("_", "-") or "und"
+
+
+@register.filter
+def organizes(user: Any) -> bool:
+    return bool(user and user.is_authenticated and policy.is_admitted_to_admin(user))
+
+
+@register.simple_tag
+def site_name() -> str:
+    return settings.SITE_NAME
+
+
+@register.simple_tag
+def glossary(terms: str) -> SafeString:
+    entries = format_html_join(
+        "", "<div><dt>{}</dt><dd>{}</dd></div>", map(GLOSSARY.get, terms.split())
+    )
+    return format_html('<dl class="glossary">{}</dl>', entries)
+
+
+@register.inclusion_tag("board/parts/table.html")
+def show_table(table: Table, address: str = "", query: str = "") -> dict[str, Any]:
+    """`address` is that of its CSV file."""
+    numeric = [column.decimals is not None for column in table.columns]
+    rows = []
+    for at, row in enumerate(table.rows[:MOST_ROWS]):
+        cells = []
+        for cell, column in zip(row, table.columns, strict=True):
+            text = shown(cell, column.decimals)
+            if column.decimals is None:
+                cells.append(format_html("<td><bdi>{}</bdi></td>", text))
+            else:
+                value, bracket, interval = text.partition(" [")
+                aside = format_html(" <small>[{}</small>", interval) if bracket else ""
+                cells.append(format_html('<td class="number">{}{}</td>', value, aside))
+        rows.append((at in table.rules, SafeString("".join(cells))))
+    return {
+        "table": table,
+        "columns": zip(table.columns, numeric, strict=True),
+        "rows": rows,
+        "is_cut": len(table.rows) > MOST_ROWS,
+        "address": address,
+        "query": query,
+    }
+
+
+@register.inclusion_tag("board/parts/downloads.html")
+def downloads(address: str, query: str = "", title: str = "Download") -> dict[str, Any]:
+    return {
+        "stem": address.removesuffix("csv"),
+        "query": query if query != "?" else "",
+        "title": title,
+    }
+
+
+@register.inclusion_tag("board/parts/chart.html")
+def chart(address: str, query: str, description: str) -> dict[str, Any]:
+    query = query if query != "?" else ""
+    return {
+        "light": address + query,
+        "dark": f"{address}{query}{'&' if query else '?'}theme=dark",
+        "alt": description,
+    }

@@ -1,0 +1,1 @@
+"""Pages: parse the request, call a query or service, render."""

@@ -1,0 +1,75 @@
+"""What happens before and after every view."""
+
+import logging
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.deprecation import MiddlewareMixin
+
+from leaderboard.errors import PendingError, UnavailableError
+from leaderboard.queries.access import RECEIVED
+from leaderboard.web import operations
+from scoring.errors import InputError
+from scoring.readers.limits import megabytes
+
+logger = logging.getLogger(__name__)
+Handler = Callable[[HttpRequest], HttpResponse]
+UNAVAILABLE = (
+    "The site cannot reach its storage just now. Nothing was changed; try again in a minute."
+)
+
+
+def too_large_message() -> str:
+    return f"The upload is larger than the limit of {megabytes(settings.LIMITS.file_bytes)}."
+
+
+def front_door(get_response: Handler) -> Handler:
+    """Notes the time, answers probes whatever their host, and refuses a large body unread."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        request.META.setdefault(RECEIVED, timezone.now())
+        if probe := operations.PROBES.get(request.path):
+            return probe(request)
+        length = request.META.get("CONTENT_LENGTH") or ""
+        if length.isdecimal() and int(length) > settings.REQUEST_BYTES:
+            return _plain_problem(request, too_large_message(), 413)
+        started = time.monotonic()
+        response = get_response(request)
+        if logger.isEnabledFor(logging.INFO):
+            # The route rather than the path, which may hold a secret.
+            route = request.resolver_match.route if request.resolver_match else ""
+            facts = {"method": request.method, "route": route, "status": response.status_code}
+            logger.info("request", extra=facts | {"seconds": round(time.monotonic() - started, 4)})
+        return response
+
+    return handle
+
+
+def _plain_problem(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """Needs neither the session nor the database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(render_to_string("board/problem.html", {"message": message}), status=status)
+
+
+class Outcomes(MiddlewareMixin):
+    """Turns the services' refusals into pages."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, PendingError):
+            return render(request, "board/pending.html", status=202)
+        if isinstance(error, InputError):
+            status = getattr(error, "status", 400)
+            return render(request, "board/problem.html", {"message": str(error)}, status=status)
+        if isinstance(error, UnavailableError | OperationalError | InterfaceError):
+            logger.warning("Unavailable: %s", type(error).__name__)
+            response = _plain_problem(request, UNAVAILABLE, 503)
+            response["Retry-After"] = "10"
+            return response
+        return None

@@ -1,0 +1,126 @@
+"""A participant's own pages: team, terms, invitations and tokens."""
+
+from typing import cast
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+
+from leaderboard.errors import RefusedError
+from leaderboard.models import Campaign, Invitation
+from leaderboard.policy import Access
+from leaderboard.queries.access import each_task, viewer_of
+from leaderboard.queries.submissions import cards
+from leaderboard.responses import require_pace
+from leaderboard.services import accounts, teams
+from leaderboard.web.views import campaign_page, campaign_view
+
+PAGE_SIZE = 50
+
+
+class TeamForm(forms.Form):
+    name = forms.CharField(label="Team name", max_length=100)
+    affiliation = forms.CharField(max_length=200, required=False)
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(label="E-mail address", max_length=254)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(
+        label="What is it for?", max_length=100, help_text="For example: laptop."
+    )
+
+
+def _number(request: HttpRequest, name: str) -> int:
+    text = request.POST[name]
+    return int(text) if text.isdecimal() and len(text) < 18 else 0
+
+
+@login_required
+@campaign_view
+def team_page(request: HttpRequest, access: Access) -> HttpResponse:
+    team = access.team
+    form = (InvitationForm if team else TeamForm)(request.POST or None, label_suffix="")
+    if request.method == "POST":
+        if "leave" in request.POST:
+            teams.leave(access)
+            return redirect("home")
+        if "revoke" in request.POST:
+            teams.revoke(access, _number(request, "revoke"))
+            return redirect(request.path)
+        try:
+            if form.is_valid():
+                if team:
+                    require_pace(request, "invite")
+                    teams.invite(access.campaign, team, form.cleaned_data["email"], access.user)
+                    messages.success(
+                        request, "The invitation is on its way. You can also pass on its link."
+                    )
+                else:
+                    teams.create_team(access, **form.cleaned_data)
+                return redirect(request.path)
+        except RefusedError as error:
+            form.add_error(None, str(error))
+    tasks = each_task(access)
+    context = {"form": form, "team": team, "tasks": [task for task in tasks if task.is_open_now]}
+    if team:
+        page = Paginator(team.submissions.select_related("team", "phase"), PAGE_SIZE).get_page(
+            request.GET.get("page")
+        )
+        listed = cards(tasks, page)
+        context |= {
+            "members": team.members.select_related("user"),
+            "invitations": team.invitations.filter(accepted_by=None),
+            "page": page,
+            "cards": listed,
+            "is_pending": any(card.is_pending for card in listed),
+        }
+    return campaign_page(request, access, "team", context)
+
+
+@campaign_view
+def terms_page(request: HttpRequest, access: Access) -> HttpResponse:
+    if not access.campaign.terms:
+        raise Http404("This campaign has no terms.")
+    if request.method == "POST":
+        teams.accept_terms(access, request.POST.get("terms", ""))
+        messages.success(request, "You have accepted the terms.")
+        return redirect(access.campaign)
+    return campaign_page(request, access, "terms", {})
+
+
+@login_required
+def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
+    unused = Invitation.objects.filter(accepted_by=None).exclude(
+        campaign__visibility=Campaign.Visibility.DRAFT
+    )
+    invitation = get_object_or_404(unused, secret=secret)
+    if request.method == "POST":
+        teams.accept_invitation(viewer_of(request), invitation)
+        return redirect("team", invitation.campaign.slug)
+    return render(request, "board/invitation.html", {"invitation": invitation})
+
+
+@never_cache
+@login_required
+def tokens_page(request: HttpRequest) -> HttpResponse:
+    user, secret = cast(User, request.user), None
+    if "revoke" in request.POST:
+        accounts.revoke_token(user, _number(request, "revoke"))
+        return redirect(request.path)
+    form = TokenForm(request.POST or None, label_suffix="")
+    if form.is_valid():
+        secret, form = (
+            accounts.issue_token(user, form.cleaned_data["name"]),
+            TokenForm(label_suffix=""),
+        )
+    return render(
+        request, "board/tokens.html", {"form": form, "secret": secret, "tokens": user.tokens.all()}
+    )

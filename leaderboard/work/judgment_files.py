@@ -1,0 +1,99 @@
+"""Read one file of judgments, match its names, and report on it."""
+
+from typing import Any
+
+from django.conf import settings
+
+from leaderboard import storage
+from leaderboard.models import JudgmentFile, Run, Task, TaskVersion
+from leaderboard.queries.access import as_organizer
+from leaderboard.queries.columns import HUMAN_PREFIX
+from leaderboard.queries.evidence import stored_scores
+from leaderboard.queries.testsets import materials
+from leaderboard.services import queue
+from leaderboard.services.judgments import read_file
+from scoring.errors import InputError
+from scoring.human.correlation import doubt_of_ids
+from scoring.human.names import match_names
+from scoring.human.pooling import human_scores
+from scoring.readers.files import File
+from scoring.readers.judgments import Judgments, read_headings
+
+Names = dict[str, int | None]
+
+
+def stored_file(row: JudgmentFile) -> File:
+    return File(row.file_name, storage.fetch(row.digest))
+
+
+def resolve_names(task: Task, judgments: Judgments, corrections: Names) -> Names:
+    """A name that one team used twice stands for its official entry; one that two teams used, for none."""
+    main = as_organizer(task).main_phase
+    standing = task.submissions.filter(withdrawn=False, refunded=False)
+    rows = sorted(
+        standing.values_list("pk", "name", "team", "phase", "primary", "received"),
+        key=lambda row: (row[3] in (None, main and main.pk), row[4], row[5]),
+    )
+    known: dict[str, int] = {name: pk for pk, name, *_ in rows}
+    teams = {pk: team for pk, _, team, *_ in rows}
+    for _, name, team, *_ in rows:
+        if name in known and teams[known[name]] != team:
+            del known[name]
+    matches = match_names(judgments.rows.system.unique(), known)
+    existing = set(task.submissions.values_list("pk", flat=True))
+    names = {name: corrections.get(name, known.get(match or "")) for name, match in matches.items()}
+    return {name: found if found in existing else None for name, found in names.items()}
+
+
+def system_keys(names: Names) -> dict[str, str]:
+    """Pooling goes by text, so a submission is written #id and a bare name =name."""
+    return {name: f"={name}" if found is None else f"#{found}" for name, found in names.items()}
+
+
+def column_names(judgments: Judgments, choices: dict[str, Any]) -> list[str]:
+    if choices["holds"] != JudgmentFile.Holds.HUMAN:
+        return [choices["name"]]
+    return [f"{HUMAN_PREFIX}{name}" for name in judgments.rows.criterion.unique()]
+
+
+def make_report(
+    version: TaskVersion, judgments: Judgments, choices: dict[str, Any], names: Names
+) -> dict[str, Any]:
+    counts = judgments.rows.system.value_counts()
+    notes = []
+    if choices["holds"] == JudgmentFile.Holds.HUMAN:
+        scores = stored_scores(version, {found for found in names.values() if found})
+        by_key = {f"#{submission}": each for submission, each in scores.items()}
+        criteria = human_scores([(judgments, system_keys(names))])
+        notes = list(dict.fromkeys(filter(None, (doubt_of_ids(each, by_key) for each in criteria))))
+    return {
+        "kind": judgments.kind,
+        "read": judgments.read,
+        "used": len(judgments.rows),
+        "left_out": judgments.left_out,
+        "columns": judgments.columns,
+        "headings": judgments.headings,
+        "first_segment": judgments.first_segment,
+        "metrics": column_names(judgments, choices),
+        "systems": [[name, found, int(counts[name])] for name, found in sorted(names.items())],
+        "notes": notes,
+    }
+
+
+def preview(run: Run) -> None:
+    row = JudgmentFile.objects.filter(pk=run.arguments["file"]).first()
+    if row is None:
+        return queue.finish(run)
+    version, choices = as_organizer(row.task).version, run.arguments["choices"]
+    file = stored_file(row)
+    queue.report_progress(run, 10, "Reading the file")
+    try:
+        judgments = read_file(file, choices, materials(version.spec).test_set)
+        queue.report_progress(run, 60, f"Matching {len(judgments.rows):,} judgments")
+        report = make_report(
+            version, judgments, choices, resolve_names(row.task, judgments, choices["names"])
+        )
+    except InputError as error:
+        report = {"problem": str(error), "headings": read_headings(file, settings.LIMITS)}
+    with queue.finishing(run):
+        JudgmentFile.objects.filter(pk=row.pk, run=run).update(report=report)

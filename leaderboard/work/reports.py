@@ -1,0 +1,86 @@
+"""The reports that pages ask for: one pair in full, and the metrics' agreement with people."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from leaderboard.models import Run, Submission, TaskVersion
+from leaderboard.queries.columns import stored_columns
+from leaderboard.queries.evidence import stored_scores
+from leaderboard.queries.testsets import materials
+from leaderboard.services import queue
+from scoring.arrays import Array, optional
+from scoring.errors import InputError
+from scoring.human.correlation import correlate
+from scoring.metrics.contract import Kind
+from scoring.reports.highlighting import advantages
+from scoring.significance.pairs import against, wins_ties_losses
+from scoring.significance.procedure import fitting_tests
+from scoring.significance.samples import measure
+
+BINS = 30
+
+
+def report(run: Run) -> None:
+    assert run.version is not None
+    queue.finish(run, result=compute(run.kind, run.version, run.arguments))
+
+
+def compute(kind: str, version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
+    return (_pair if kind == Run.Kind.PAIR else _correlation)(version, arguments)
+
+
+def histogram(values: Array) -> dict[str, list[float]]:
+    counts, edges = np.histogram(values[np.isfinite(values)].round(9), BINS)
+    return {"counts": counts.tolist(), "edges": edges.tolist()}
+
+
+def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
+    loaded, spec, ids = materials(version.spec), arguments["metric"], arguments["submissions"]
+    view = loaded.views[arguments["view"]]
+    stored = stored_scores(version, ids, view.reference, only=spec)
+    design = loaded.design(view)
+    first, second = measure(
+        design, [(stored[each][spec].metric, stored[each][spec].statistics) for each in ids]
+    )
+    resampled = first.resamples - second.resamples
+    defined = resampled[~np.isnan(resampled)]
+    kind = Kind(version.spec["kind"]) if spec in version.spec["metrics"] else Kind.REGRESSION
+    result = {
+        "interval": np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else None,
+        "tests": {
+            test: optional(against(first, [second], test)["p"][0]) for test in fitting_tests(kind)
+        },
+        "counts": wins_ties_losses(first, second),
+        "resampled": histogram(resampled),
+        "segments": histogram(first.segments - second.segments),
+    }
+    if arguments["ngrams"]:
+        rows = np.arange(loaded.test_set.size)[design.rows].tolist()
+        submissions = Submission.objects.in_bulk(ids)
+        names, golds = loaded.test_set.reference_names, loaded.test_set.references
+        texts = [loaded.output(submissions[each]).lines for each in ids]
+        texts += [
+            lines for name, lines in zip(names, golds, strict=True) if view.reference in ("", name)
+        ]
+        ours, theirs, *references = ([lines[row] for row in rows] for lines in texts)
+        result["ngrams"] = advantages(ours, theirs, references, loaded.scorer().settings.tokenizer)
+    return result
+
+
+def _correlation(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
+    column = next(
+        (each for each in stored_columns(version) if each.key == arguments["column"]), None
+    )
+    if column is None:
+        raise InputError("The judgments have just changed. Load the page again.")
+    scores = stored_scores(version, arguments["submissions"])
+    agreement = correlate(
+        column.human_scores(),
+        {str(submission): each for submission, each in scores.items()},
+        leave_out=list(map(str, arguments["without"])),
+        judged_only=arguments["judged_only"],
+        rows=materials(version.spec).views[""].rows,
+    )
+    return asdict(agreement)
