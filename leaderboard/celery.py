@@ -14,7 +14,9 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 WORK = "leaderboard.work"
 _PAUSE_AFTER_FAILURE = 3
 
-app = Celery("leaderboard", broker=settings.REDIS_URL or "memory://", include=["leaderboard.jobs"])
+app = Celery(
+    "leaderboard", broker=settings.REDIS_URL or "memory://localhost", include=["leaderboard.jobs"]
+)
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,

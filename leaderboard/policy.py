@@ -7,8 +7,17 @@ from functools import cached_property
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from leaderboard.models import Allowance, Campaign, Invitation, Member, Phase, Submission, Task
-from leaderboard.models import TaskVersion, Team
+from leaderboard.models import (
+    Allowance,
+    Campaign,
+    Invitation,
+    Member,
+    Phase,
+    Submission,
+    Task,
+    TaskVersion,
+    Team,
+)
 from leaderboard.storage import digest_of
 
 PUBLIC_VIEW = "public"
@@ -68,7 +77,7 @@ class Access:
 
     @cached_property
     def team(self) -> Team | None:
-        return self.user and self.campaign.teams.filter(members__user=self.user).first()
+        return self.campaign.teams.filter(members__user=self.user).first() if self.user else None
 
     @cached_property
     def terms_digest(self) -> str:
@@ -129,7 +138,7 @@ class TaskAccess:
     def main_phase(self) -> Phase | None:
         """The official one. Submissions that have no phase belong to it."""
         evaluations = [phase for phase in self.phases if phase.kind == Phase.Kind.EVALUATION]
-        return (evaluations or self.phases or [None])[-1]
+        return next(reversed(evaluations or self.phases), None)
 
     @cached_property
     def board_phase(self) -> Phase | None:
@@ -229,8 +238,8 @@ class TaskAccess:
         """The submissions whose scores the viewer may see."""
         if self.access.is_organizer:
             return self.task.submissions.all()
-        visible = Q(pk__in=[])
-        for phase in self.phases or [None]:
+        visible = self._scores_visible(self.main_phase)
+        for phase in self.phases:
             visible |= self._scores_visible(phase)
         standing = Q(withdrawn=False, disqualified="")
         if self.access.team:

@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.admin.registration import register_all
 from leaderboard.api import documentation
@@ -35,7 +35,7 @@ _task = [
     path("correlations/scatter.svg", humans.scatter_chart, name="scatter-chart"),
     path("submit/", uploads.submit_page, name="submit"),
 ]
-_campaign = [
+_campaign: list[URLPattern | URLResolver] = [
     path("", campaigns.campaign, name="campaign"),
     path("pages/<slug:slug>/", campaigns.page, name="page"),
     path("overall/", campaigns.overall_page, name="overall"),

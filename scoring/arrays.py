@@ -11,7 +11,8 @@ Array = NDArray[Any]
 def ratio(numerator: ArrayLike, denominator: ArrayLike, otherwise: float = 0.0) -> Array:
     """Divide element by element, giving `otherwise` where the denominator is zero."""
     result = np.full(np.broadcast(numerator, denominator).shape, otherwise, float)
-    return np.divide(numerator, denominator, out=result, where=np.not_equal(denominator, 0))
+    np.divide(numerator, denominator, out=result, where=np.not_equal(denominator, 0))
+    return result
 
 
 def f_measure(precision: Array, recall: Array, beta: float = 1.0) -> Array:

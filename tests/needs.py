@@ -1,4 +1,4 @@
-"""What some tests need beyond Python. In CI a missing program fails the test; elsewhere it skips."""
+"""What some tests need beyond Python. In CI a missing program fails; elsewhere it skips."""
 
 import os
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+DEMO = ROOT / "leaderboard" / "demo"
 DATA = Path(os.environ.get("MTBOARD_TEST_DATA", ROOT.parent / "shared" / "data"))
 
 

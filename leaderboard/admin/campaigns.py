@@ -86,7 +86,8 @@ class CampaignForm(forms.ModelForm[Campaign]):
 class ImportForm(forms.Form):
     file = FilesField(
         required=True,
-        help_text="A findings package, a zip with a campaign file and its data, or a test set in WMT's XML or JSON Lines.",
+        help_text="A findings package, a zip with a campaign file and its data, or a test set in"
+        " WMT's XML or JSON Lines.",
     )
 
 
@@ -112,7 +113,7 @@ class CampaignAdmin(DashboardPages):
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return policy.may_create_campaigns(user_of(request))
 
-    def view_on_site(self, obj: Campaign) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Campaign) -> str:
         return obj.get_absolute_url()
 
     @admin.display(description="Dashboard")

@@ -19,7 +19,8 @@ _NO_SUBMISSION = "none"
 class FileForm(forms.ModelForm[JudgmentFile]):
     file = FilesField(
         required=True,
-        help_text="A table (CSV, TSV or xlsx), WMT's DA files, Appraise's export or MQM's TSV. You see a preview first.",
+        help_text="A table (CSV, TSV or xlsx), WMT's DA files, Appraise's export or MQM's TSV. You"
+        " see a preview first.",
     )
 
     class Meta:
@@ -141,7 +142,7 @@ class JudgmentAdmin(ScopedAdmin):
             else:
                 judgments.preview(row)
             return redirect(request.path)
-        others = row.task.judgment_files.filter(applied__isnull=False).exclude(pk=row.pk)
+        others = row.task.judgment_files.exclude(applied={}).exclude(pk=row.pk)
         context = {
             "row": row,
             "report": row.report,

@@ -20,6 +20,7 @@ _CAMPAIGN_OF: dict[type[Model], str] = {
     models.Submission: "task__campaign_id",
     models.JudgmentFile: "task__campaign_id",
 }
+_SUBMISSIONS_OF = {models.Campaign: "task__campaign", models.Task: "task", models.Team: "team"}
 
 
 def _path(model: type[Model]) -> str:
@@ -108,9 +109,11 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         touch(campaign_id(row))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Runs and scores go with what they belong to, though nobody may delete them alone."""
-        _, counts, _, protected = super().get_deleted_objects(objs, request)
-        return [str(each) for each in objs], counts, set(), protected
+        """Counts submissions alone; Django would load and list every run and score too."""
+        path = _SUBMISSIONS_OF.get(self.model)
+        count = models.Submission.objects.filter(**{f"{path}__in": objs}).count() if path else 0
+        protected = [f"Its {count:,} submissions"] if count and path == "team" else []
+        return list(map(str, objs)), {"submissions": count} if count else {}, set(), protected
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
         record(campaign_id(obj), request.user, f"deleted the {obj._meta.verbose_name}", obj)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest
 
 from leaderboard import storage
@@ -70,7 +70,7 @@ class SubmissionAdmin(ScopedAdmin):
         """It can be withdrawn or disqualified, which leaves a record."""
         return False
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         runs = Run.objects.filter(
             submission=OuterRef("pk"), version__state=TaskVersion.State.PUBLISHED
         )
@@ -78,7 +78,7 @@ class SubmissionAdmin(ScopedAdmin):
             super().get_queryset(request).annotate(run_status=Subquery(runs.values("status")[:1]))
         )
 
-    def view_on_site(self, obj: Submission) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Submission) -> str:
         return obj.get_absolute_url()
 
     @admin.display(description="Status")

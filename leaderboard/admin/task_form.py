@@ -39,16 +39,19 @@ class TaskForm(forms.ModelForm[Task]):
         help_text="Fills in the kind and the metrics.",
     )
     metrics = ListField(
-        help_text="With commas between; the first is the primary one. For example: bleu, chrf, ter, or"
+        help_text="With commas between; the first is the primary one. For example: bleu, chrf, ter,"
+        " or"
         " accuracy, f1:label=1. Empty: the usual ones for the kind."
     )
     labels = ListField(
         widget=forms.Textarea({"rows": 2}),
-        help_text="For classification, one on each line. If given, an output with any other label is refused.",
+        help_text="For classification, one on each line. If given, an output with any other label"
+        " is refused.",
     )
     references = FilesField(
         many=True,
-        help_text="Hidden from everyone else. Text, WMT XML, SGML, JSON Lines, or a table of gold labels.",
+        help_text="Hidden from everyone else. Text, WMT XML, SGML, JSON Lines, or a table of gold"
+        " labels.",
     )
     source = FilesField(
         help_text="What participants download. Not needed if the reference file holds it."
@@ -57,7 +60,8 @@ class TaskForm(forms.ModelForm[Task]):
         help_text="For plain text: the domain, a tab and the document id on each line."
     )
     subsets = FilesField(
-        help_text="A table with a row for each segment. Each column, such as fold, gives boards of its own."
+        help_text="A table with a row for each segment. Each column, such as fold, gives boards of"
+        " its own."
     )
     resources = FilesField(
         many=True,
@@ -68,7 +72,8 @@ class TaskForm(forms.ModelForm[Task]):
     systems = FilesField(
         many=True,
         label="Systems to add",
-        help_text="Each becomes a submission of a team of its own. A zip, or an XML file with many, will do.",
+        help_text="Each becomes a submission of a team of its own. A zip, or an XML file with many,"
+        " will do.",
     )
 
     class Meta:
@@ -105,7 +110,7 @@ class TaskForm(forms.ModelForm[Task]):
                 for role in ROLES:
                     if data[role] or role in data.get("remove", ()):
                         versions.set_files(task, role, data[role])
-                versions.examine(task)
+                self.warnings = versions.examine(task)["warnings"]
                 loaded = materials(versions.spec_of(task))
                 self.found_systems = [
                     each for file in data["systems"] for each in check_systems(loaded, file)

@@ -122,7 +122,7 @@ class TaskAdmin(ScopedAdmin):
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return {} if obj else {"slug": ["title"]}
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Task]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         drafts = TaskVersion.objects.filter(task=OuterRef("pk"), state=TaskVersion.State.DRAFT)
         return (
             super()
@@ -135,7 +135,7 @@ class TaskAdmin(ScopedAdmin):
             name: each for name, each in super().get_actions(request).items() if name in SWITCHES
         }
 
-    def view_on_site(self, obj: Task) -> str:  # type: ignore[override]
+    def view_on_site(self, obj: Task) -> str:
         return obj.get_absolute_url()
 
     @admin.display(description="Submissions", ordering="count")
@@ -156,7 +156,8 @@ class TaskAdmin(ScopedAdmin):
         version = as_organizer(task).version
         facts = version.facts
         text = (
-            f"Version {version.number}: {facts['segments']:,} segments, {facts['documents']:,} documents,"
+            f"Version {version.number}: {facts['segments']:,} segments, {facts['documents']:,}"
+            " documents,"
             f" references {', '.join(facts['references'])}; tested by {facts['unit']}."
         )
         suites = format_html(
@@ -167,6 +168,8 @@ class TaskAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
         tasks.save_task(obj, request.user)
         submissions.add_systems(obj, form.found_systems, request.user)
+        for warning in form.warnings:
+            self.message_user(request, warning, "warning")
 
     def response_post_save_change(self, request: HttpRequest, obj: Task) -> Any:
         if obj.versions.filter(state=TaskVersion.State.DRAFT).exists():

@@ -56,7 +56,7 @@ class TeamAdmin(ScopedAdmin):
     actions = ["approve"]
     inlines = [AllowanceInline]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Team]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         return (
             super()
             .get_queryset(request)

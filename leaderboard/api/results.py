@@ -27,7 +27,7 @@ TASK = "/campaigns/{slug:campaign}/tasks/{slug:task}"
 
 
 def _json(document: object) -> HttpResponse:
-    """Written directly: checking thousands of scores against a schema would take longer than all else."""
+    """Written directly: checking thousands of scores against a schema would take longest."""
     return HttpResponse(as_json(document), "application/json")
 
 

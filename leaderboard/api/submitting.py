@@ -51,7 +51,7 @@ def _posted(request: HttpRequest, campaign: Campaign, details: schemas.Details) 
 
 @router.post(TASK + "/validate", auth=WRITING, response=schemas.Check)
 def validate(request: HttpRequest, campaign: str, task: str, file: File[UploadedFile]) -> Any:
-    """A dry run, with the refusals and warnings of a submission. It uses no quota and gives no score."""
+    """A dry run with a submission's refusals and warnings. It uses no quota and gives no score."""
     found = find_task(request, campaign, task)
     require_pace(request, "upload")
     result = checks.dry_run(found, uploaded(file))

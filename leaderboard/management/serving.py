@@ -9,7 +9,9 @@ from collections.abc import Callable
 from threading import Event, Thread
 
 from django.conf import settings
+from django.urls import reverse
 
+from leaderboard.publishing import drawing
 from leaderboard.web.server import listen
 from scoring.errors import InputError
 
@@ -38,12 +40,19 @@ def serve(
     try:
         for keeper in keepers:
             keeper.start()
+        Thread(target=_warm_up, daemon=True).start()
         announce(settings.SITE_URL)
         server.run()
     finally:
         stopping.set()
         for keeper in keepers:
             keeper.join()
+
+
+def _warm_up() -> None:
+    """So that the first visitor waits neither for the views nor for Matplotlib to load."""
+    reverse("home")
+    drawing.render(drawing.intervals, ("", ()))
 
 
 def _keep_worker(stopping: Event) -> None:

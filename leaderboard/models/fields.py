@@ -1,12 +1,12 @@
 """Defaults and choices that several models share."""
 
 import secrets
-from datetime import timedelta, timezone
+from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.utils.crypto import get_random_string
 
-ANYWHERE_ON_EARTH = timezone(timedelta(hours=-12), "AoE")
+ANYWHERE_ON_EARTH = ZoneInfo("Etc/GMT+12")  # That is, 12 hours behind UTC.
 MARKDOWN = "Markdown. HTML is shown as text."
 
 

@@ -33,8 +33,8 @@ class JudgmentFile(models.Model):
     )
     # Corrections: a name in the file, and its submission's id or null.
     names = models.JSONField(default=dict, editable=False)
-    # The CHOICE_FIELDS as they were imported, with every name resolved. Null until then.
-    applied = models.JSONField(null=True, editable=False)
+    # The CHOICE_FIELDS as they were imported, with every name resolved. Empty until then.
+    applied = models.JSONField(default=dict, editable=False)
     report = models.JSONField(default=dict, editable=False)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, editable=False, related_name="+")
     created = models.DateTimeField(default=timezone.now, editable=False)

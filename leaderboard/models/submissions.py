@@ -54,7 +54,8 @@ class Submission(models.Model):
     constrained = models.BooleanField(default=False, help_text="It uses only the permitted data.")
     primary = models.BooleanField(
         default=False,
-        help_text="The team's official entry; the others are contrastive. With none, the latest is.",
+        help_text="The team's official entry; the others are contrastive. With none, the latest"
+        " is.",
     )
     answers = models.JSONField(default=dict, editable=False)
     baseline = models.BooleanField(default=False, help_text="Named, and on every phase's board.")

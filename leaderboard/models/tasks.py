@@ -95,7 +95,8 @@ class Task(models.Model):
     ranked_by = models.CharField(
         max_length=100,
         blank=True,
-        help_text="Empty: the first metric. Or human, a criterion or an outside metric, once shown.",
+        help_text="Empty: the first metric. Or human, a criterion or an outside metric, once"
+        " shown.",
     )
     in_overall = models.BooleanField("counts in the overall ranking", default=True)
 

@@ -64,7 +64,7 @@ def _task(task: TaskAccess, stored: _Paths) -> Table:
     table["judgments"] = [
         _judgments(each, labels)
         | {"file": stored.add(f"{folder}/judgments", each.file_name, each.digest)}
-        for each in task.task.judgment_files.filter(applied__isnull=False)
+        for each in task.task.judgment_files.exclude(applied={})
     ]
     return table
 

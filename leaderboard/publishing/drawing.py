@@ -185,7 +185,7 @@ def scatter(
 def _place_labels(
     axes: Any, colours: Theme, points: Sequence[tuple[str, float, float, bool]]
 ) -> None:
-    """Each label takes the nearest free place around its point; where there is none, it is left out."""
+    """Each label takes the nearest free place around its point, or else is left out."""
     from matplotlib.transforms import Bbox
 
     scale = 72 / axes.figure.dpi

@@ -94,7 +94,7 @@ def _texts(task: TaskAccess) -> Iterator[File]:
 def _descriptions(access: Access, tasks: list[TaskAccess]) -> Iterator[File]:
     questions = list(access.campaign.questions.all())
     rows: list[list[Cell]] = []
-    paragraphs = {}
+    paragraphs: dict[tuple[str, str], None] = {}
     for task in tasks:
         entries = board(task, Selection(entries="all")).entries
         submissions = task.task.submissions.select_related("team").in_bulk(

@@ -57,7 +57,11 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
     if a == b or not has_pairs(board) or (column and not set(ids) <= set(column.places)):
         raise Http404("These two cannot be compared on this metric.")
     with_ngrams = may_read(board, entries) and board.version.spec["kind"] == "translation"
-    arguments = {"submissions": ids, "metric": board.metric, "view": board.view.key}
+    arguments: dict[str, object] = {
+        "submissions": ids,
+        "metric": board.metric,
+        "view": board.view.key,
+    }
     arguments |= {"ngrams": with_ngrams, "column": column and column.key}
     (found,) = reports.obtain([reports.Request(Run.Kind.PAIR, board.version, arguments)])
 
@@ -118,7 +122,8 @@ def _test_table(board: Board, pair: Pair, tests: dict[str, float | None]) -> Tab
         if name in tests
     ]
     note = (
-        f"Each is two-sided, by {board.comparison.unit}, and uncorrected. Unpaired tests ignore that"
+        f"Each is two-sided, by {board.comparison.unit}, and uncorrected. Unpaired tests ignore"
+        " that"
         " both systems saw the same items; the F test compares spreads, not scores."
     )
     columns = [Column("Test"), Column("Design"), Column("p", 3)]

@@ -69,7 +69,6 @@ def frozen_file(snapshot: Snapshot, name: str) -> bytes:
 
 def frozen_tables(snapshot: Snapshot) -> list[Table]:
     index: list[dict[str, Any]] = json.loads(frozen_file(snapshot, _INDEX))["tables"]
-    return [
-        Table(**each | {"columns": [Column(*column) for column in each["columns"]]})
-        for each in index
-    ]
+    for each in index:
+        each["columns"] = [Column(*column) for column in each["columns"]]
+    return [Table(**each) for each in index]

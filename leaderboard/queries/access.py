@@ -10,7 +10,6 @@ from leaderboard import policy
 from leaderboard.models import Campaign, Task, TaskVersion
 from leaderboard.policy import Access, TaskAccess, Viewer
 
-
 # Keys of a request's META that no client can set: when its last byte came, and a `Viewer.role`.
 RECEIVED, ROLE = "mtboard.received", "mtboard.role"
 

@@ -44,7 +44,7 @@ class StoredColumn:
 
     def human_scores(self) -> HumanScores:
         names = list(map(str, self.facts["systems"]))
-        arrays = {"values": self.results["values"], **self.segments}
+        arrays: dict[str, Any] = {"values": self.results["values"], **self.segments}
         return HumanScores(systems=names, **self.facts["human"], **arrays)
 
     def outside_scores(self) -> dict[int | str, Score]:
@@ -61,7 +61,7 @@ def _arrays(column: int, key: str, field: str) -> dict[str, Array]:
 def stored_columns(version: TaskVersion, view: str = "") -> list[StoredColumn]:
     rows = version.columns.filter(view=view)
     found = []
-    for *fields, stored in rows.values_list("id", "key", "metric", "is_human", "facts", "format"):
-        require_format(stored)
-        found.append(StoredColumn(*fields))
+    for row in rows.values_list("format", "id", "key", "metric", "is_human", "facts"):
+        require_format(row[0])
+        found.append(StoredColumn(*row[1:]))
     return sorted(found, key=lambda column: column.is_human)

@@ -76,6 +76,7 @@ class Materials:
                 lowercase=self.spec["lowercase"],
                 nfc=self.spec["nfc"],
                 labels=self.spec["labels"],
+                ids=self.test_set.item_ids,
                 read_file=self._read_resource,
             )
         return self._scorers[reference]

@@ -1,4 +1,4 @@
-"""One zip with every row and file. It restores into either kind of database, in any later release."""
+"""One zip with every row and file. It restores into either database, in any later release."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""The campaign file's keys. They are the models' own fields, so the file can set what the admin can."""
+"""The campaign file's keys: the models' own fields, so the file can set what the admin can."""
 
 import tomllib
 from collections.abc import Collection, Iterator
@@ -130,12 +130,8 @@ def validate(instance: models.Model) -> None:
         field.name for field in instance._meta.fields if field.is_relation or not field.editable
     ]
     for field in instance._meta.fields:
-        if (
-            field.choices
-            and field.editable
-            and (value := getattr(instance, field.name)) not in ("", None)
-        ):
-            if value not in (known := [key for key, _ in field.flatchoices]):
-                raise InputError(f"{field.name} must be one of {', '.join(map(str, known))}.")
+        known = [key for key, _ in field.flatchoices] if field.editable else []
+        if known and getattr(instance, field.name) not in ("", None, *known):
+            raise InputError(f"{field.name} must be one of {', '.join(map(str, known))}.")
     with validation_explained():
         instance.full_clean(exclude=links, validate_unique=False, validate_constraints=False)

@@ -95,7 +95,7 @@ def from_upload(file: File) -> Source:
 
 
 def _describe(file: File) -> Table:
-    """The campaign that a test set in XML or JSON Lines amounts to: a task for each language pair."""
+    """The campaign that a test set in XML or JSON Lines amounts to: a task for each pair."""
     content = read_content(file, "reference", "translation", settings.LIMITS)
     if not content.documents or not content.having("reference"):
         raise InputError(f"{file.name}: It is no campaign file, and holds no references either.")

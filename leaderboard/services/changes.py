@@ -11,7 +11,8 @@ from leaderboard.models.fields import random_key
 
 def touch(campaign_id: int | None) -> None:
     """Outdate the campaign's cached pages, and hold its row until the transaction ends."""
-    Campaign.objects.filter(pk=campaign_id).update(revision=random_key())
+    if campaign_id:
+        Campaign.objects.filter(pk=campaign_id).update(revision=random_key())
 
 
 @contextmanager

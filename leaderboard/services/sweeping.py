@@ -3,13 +3,14 @@
 import logging
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from django.db import Error, connection
 
 from leaderboard.services import failures, queue
 
 
-def sweep_forever(wake: Callable[[], None], pause: float) -> None:
+def sweep_forever(wake: Callable[[], None], pause: float, heartbeat: Path | None = None) -> None:
     swept = tidied = float("-inf")
     while True:
         now = time.monotonic()
@@ -22,6 +23,8 @@ def sweep_forever(wake: Callable[[], None], pause: float) -> None:
                 failures.forget_old_reports()
             if queue.has_work():
                 wake()
+            if heartbeat:
+                heartbeat.touch()
         except Error as error:
             logging.getLogger(__name__).warning("The database failed: %s", type(error).__name__)
             connection.close()

@@ -43,8 +43,9 @@ class TaskImport:
             title=slug
         )
         # The file alone says how to score, so a key that it leaves out is back at its default.
+        blank = Task()
         for name in set(Task.SCORING_FIELDS) - {"split_seed"}:
-            setattr(task, name, Task._meta.get_field(name).get_default())
+            setattr(task, name, getattr(blank, name))
         form.assign(task, table, _LISTS)
         tasks.fill_in_metrics(task, form.text(table, "preset"))
         form.validate(task)

@@ -20,6 +20,7 @@ from scoring.metrics.contract import Kind
 from scoring.metrics.registry import look_up
 from scoring.readers.files import File
 from scoring.readers.limits import megabytes
+from scoring.readers.warnings import reference_warnings
 from scoring.significance.procedure import Procedure
 
 State = TaskVersion.State
@@ -71,6 +72,7 @@ def examine(task: Task) -> dict[str, Any]:
         "suites": len(test_set.layout.suites),
         "languages": list(test_set.languages),
         "references": test_set.reference_names,
+        "warnings": reference_warnings(test_set.references[0], task.kind),
         "unit": loaded.design(next(iter(views))).unit,
         "views": [
             {
@@ -134,7 +136,7 @@ def revise(task: Task, who: object, publish_when_scored: bool = False) -> TaskVe
 
 
 def rebuild_columns(task: Task) -> None:
-    if task.judgment_files.filter(applied__isnull=False).exists():
+    if task.judgment_files.exclude(applied={}).exists():
         queue.enqueue(
             Run.Kind.JUDGMENTS, campaign=task.campaign, task=task, priority=Run.Priority.BULK
         )

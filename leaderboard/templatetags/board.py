@@ -66,7 +66,7 @@ def site_name() -> str:
 @register.simple_tag
 def glossary(terms: str) -> SafeString:
     entries = format_html_join(
-        "", "<div><dt>{}</dt><dd>{}</dd></div>", map(GLOSSARY.get, terms.split())
+        "", "<div><dt>{}</dt><dd>{}</dd></div>", (GLOSSARY[term] for term in terms.split())
     )
     return format_html('<dl class="glossary">{}</dl>', entries)
 

@@ -3,11 +3,13 @@
 GLOSSARY = {
     "rank": (
         "Rank range",
-        "From 1 plus the systems that are significantly better, to the number of systems less those that are significantly worse.",
+        "From 1 plus the systems that are significantly better, to the number of systems less those"
+        " that are significantly worse.",
     ),
     "cluster": (
         "Cluster",
-        "The systems between two lines. Each is significantly better than all in the clusters below.",
+        "The systems between two lines. Each is significantly better than all in the clusters"
+        " below.",
     ),
     "interval": (
         "95% interval",
@@ -20,17 +22,20 @@ GLOSSARY = {
     ),
     "bootstrap": (
         "Paired bootstrap",
-        "Draws many test sets from this one, the same for both systems, to see how much their difference varies.",
+        "Draws many test sets from this one, the same for both systems, to see how much their"
+        " difference varies.",
     ),
     "p": (
         "p",
-        "How often chance alone would give a difference this large if the systems were equally good.",
+        "How often chance alone would give a difference this large if the systems were equally"
+        " good.",
     ),
     "alpha": ("Level (α)", "A difference is called significant if its p is below this."),
     "correction": ("Correction", "Raises each p to allow for how many pairs were tested."),
     "effect": (
         "Effect size",
-        "Cohen's d: the mean difference on a segment over its spread. 0.2 is small, 0.5 medium, 0.8 large.",
+        "Cohen's d: the mean difference on a segment over its spread. 0.2 is small, 0.5 medium, 0.8"
+        " large.",
     ),
     "fold": ("Fold", "One of the parts into which cross-validation cuts the data."),
     "paired-t": (
@@ -43,11 +48,13 @@ GLOSSARY = {
     ),
     "z": (
         "z score",
-        "A rating less its annotator's mean, over their spread. It evens out strict and lenient annotators.",
+        "A rating less its annotator's mean, over their spread. It evens out strict and lenient"
+        " annotators.",
     ),
     "rank-tests": (
         "Wilcoxon, Mann-Whitney",
-        "Tests on the order of the segment scores: the first pairs them by segment, the second does not.",
+        "Tests on the order of the segment scores: the first pairs them by segment, the second does"
+        " not.",
     ),
     "agreement": (
         "Krippendorff's α",

@@ -44,7 +44,7 @@ class _Crawl:
         self.waiting = deque([self.root])
 
     def files(self) -> Iterator[File]:
-        pages, copied = {}, set()
+        pages, copied = {}, set[str]()
         while self.waiting:
             address = self.waiting.popleft()
             if len(copied) % 50 == 0:

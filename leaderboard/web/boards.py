@@ -129,7 +129,8 @@ def board_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
     slugs = [task.campaign.slug, task.task.slug]
     title = escape(f"{task.campaign.title}: {task.task.title}", any_engine=False)
     citation = (
-        f"@misc{{{'-'.join(slugs)},\n  title = {{{{{title}}}}},\n  year = {task.version.created.year},\n"
+        f"@misc{{{'-'.join(slugs)},\n  title = {{{{{title}}}}},\n"
+        f"  year = {task.version.created.year},\n"
         f"  note = {{Leaderboard, version {task.version.number}}},\n"
         f"  url = {{{settings.SITE_URL}{reverse('board', args=slugs)}}}\n}}"
     )

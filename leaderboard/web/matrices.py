@@ -43,16 +43,18 @@ def matrix_window(
     query = escape(f"?{kept.urlencode()}" if kept else "")
 
     def cell(a: int, b: int) -> str:
-        # Joined by hand, as a template takes ten times as long over 900 cells. All of it is escaped.
+        # Joined by hand, as a template takes ten times as long over 900 cells. All is escaped.
         if a == b:
             return "<td></td>"
         kind = "better" if ranking.beats[a, b] else "worse" if ranking.beats[b, a] else "undecided"
         p = float(ranking.p_adjusted[a, b])
-        label = f"{names[a]} {_WORDS[kind]} {names[b]}; p {shown(probability(p if p == p else None), 3).replace('<', '&lt;')}"
+        figure = shown(probability(p if p == p else None), 3).replace("<", "&lt;")
+        label = f"{names[a]} {_WORDS[kind]} {names[b]}; p {figure}"
         if keys is None or p != p:
             return f'<td class="{kind}" title="{label}">{_MARKS[kind]}</td>'
         address = f"{base}pairs/{keys[a]}/{keys[b]}/{query}"
-        return f'<td class="{kind}"><a href="{address}" title="{label}" aria-label="{label}">{_MARKS[kind]}</a></td>'
+        link = f'<a href="{address}" title="{label}" aria-label="{label}">{_MARKS[kind]}</a>'
+        return f'<td class="{kind}">{link}</td>'
 
     rows = [
         {

@@ -69,7 +69,11 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
         except RefusedError as error:
             form.add_error(None, str(error))
     tasks = each_task(access)
-    context = {"form": form, "team": team, "tasks": [task for task in tasks if task.is_open_now]}
+    context: dict[str, object] = {
+        "form": form,
+        "team": team,
+        "tasks": [task for task in tasks if task.is_open_now],
+    }
     if team:
         page = Paginator(team.submissions.select_related("team", "phase"), PAGE_SIZE).get_page(
             request.GET.get("page")

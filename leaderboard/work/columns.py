@@ -33,14 +33,14 @@ class _OutdatedError(Exception):
     """The task or its files changed while the columns were computed."""
 
 
-def _inputs(task_id: int | None) -> list[object]:
+def _inputs(task_id: int) -> list[object]:
     return [
         list(Task.objects.filter(pk=task_id).values_list(*Task.HUMAN_FIELDS)),
         list(TaskVersion.objects.filter(task=task_id).order_by("pk").values_list("key")),
         list(
-            JudgmentFile.objects.filter(task=task_id, applied__isnull=False).values_list(
-                "pk", "applied"
-            )
+            JudgmentFile.objects.filter(task=task_id)
+            .exclude(applied={})
+            .values_list("pk", "applied")
         ),
     ]
 
@@ -49,7 +49,7 @@ def rebuild(run: Run) -> None:
     """If the run names a file, that file is imported by the same commit."""
     while True:
         try:
-            return _rebuild(run, _inputs(run.task_id))
+            return _rebuild(run, _inputs(run.task_id or 0))
         except _OutdatedError:
             continue
 

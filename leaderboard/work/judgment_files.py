@@ -27,7 +27,7 @@ def stored_file(row: JudgmentFile) -> File:
 
 
 def resolve_names(task: Task, judgments: Judgments, corrections: Names) -> Names:
-    """A name that one team used twice stands for its official entry; one that two teams used, for none."""
+    """A name that one team used twice is its official entry; one that two teams used is none."""
     main = as_organizer(task).main_phase
     standing = task.submissions.filter(withdrawn=False, refunded=False)
     rows = sorted(

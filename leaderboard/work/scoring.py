@@ -32,7 +32,8 @@ class _OvertakenError(Exception):
 
 def score(run: Run) -> None:
     version, submission = run.version, run.submission
-    assert version is not None and submission is not None
+    assert version is not None
+    assert submission is not None
     loaded = materials(version.spec)
     lines = loaded.output(submission).lines
     whole, explanations = loaded.scorer().explain(lines)

@@ -188,6 +188,19 @@ def correlate(
         print_tables(correlating.as_tables(results, titles, testing.alpha), given.output_format)
 
 
+@app.command("compile")
+def compile_kernels() -> None:
+    """Compile every metric now, rather than when it is first used."""
+    from scoring.metrics.registry import registry
+    from scoring.metrics.scorer import Scorer
+    from scoring.significance.comparison import compare as compare_scores
+
+    for name, (metric, _) in registry().items():
+        lines = ["a b c.", "d e", "f"] if metric.kind == "translation" else ["0", "1", "1"]
+        scores, _ = Scorer([lines], [name]).explain(lines[::-1])
+        compare_scores({name: scores})
+
+
 @app.command("metrics")
 def list_metrics(output_format: OutputFormat = Format.TABLE) -> None:
     """List the metrics and their options."""

@@ -19,7 +19,7 @@ from scoring.readers.limits import DEFAULT_LIMITS
 from scoring.readers.outputs import output_parts, place
 from scoring.readers.plain import filled_length
 from scoring.readers.testset import TestSet, read_test_set
-from scoring.readers.warnings import find_warnings
+from scoring.readers.warnings import find_warnings, reference_warnings
 
 STANDARD_INPUT = "standard input"
 
@@ -97,7 +97,10 @@ def load(given: Shared) -> Inputs:
         lowercase=given.lowercase,
         nfc=given.nfc,
         labels=_items(given.labels or ""),
+        ids=test_set.item_ids,
     )
+    for warning in reference_warnings(test_set.references[0], kind):
+        warn(warning)
     outputs = {}
     for name, each in zip(_distinct_names(found), found, strict=True):
         with about(each.file):

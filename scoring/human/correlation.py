@@ -10,8 +10,8 @@ import numpy as np
 from scoring.arrays import Array, optional
 from scoring.human import coefficients
 from scoring.human.coefficients import Interval
-from scoring.metrics.scorer import Score
 from scoring.human.scores import HumanScores
+from scoring.metrics.scorer import Score
 
 STATISTICS = {
     "pearson": "Pearson",

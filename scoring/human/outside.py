@@ -49,7 +49,8 @@ def outside_segments(judgments: "Judgments", size: int) -> dict[str, Array]:
     twice = rows[rows.duplicated(["system", "segment"])]
     refuse(
         (
-            f"{quoted(row.system)} has two scores for segment {row.segment + judgments.first_segment}"
+            f"{quoted(row.system)} has two scores for segment"
+            f" {row.segment + judgments.first_segment}"
             for row in twice.itertuples()
         ),
         "Give one for each system and segment.",

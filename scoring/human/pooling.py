@@ -73,8 +73,11 @@ def _criterion(name: str, rows: pd.DataFrame, standardize: bool) -> HumanScores:
         judged = counts.reshape(shape) > 0
         return np.asarray(by_segment(values).mean(axis=1, where=judged))
 
+    # To 15 digits, as WMT has them: the order of a sum must not decide whether two means tie.
+    matrix, averaged = by_segment(scores), counts.reshape(shape) > 1
+    matrix[averaged] = [float(f"{mean:.15g}") for mean in matrix[averaged].tolist()]
     return HumanScores(
-        *(name, kind, list(systems), items.to_numpy(), by_segment(scores)),
+        *(name, kind, list(systems), items.to_numpy(), matrix),
         *(by_system(scores), by_system(raw), by_system(z)),
         judgments=np.bincount(system, rows.ratings).astype(int),
         on_lines=bool(rows.on_lines.all()),

@@ -7,13 +7,13 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError
+from scoring.human.scores import HumanScores
 from scoring.metrics.description import Description
 from scoring.significance.classical import differences, from_scipy
 from scoring.significance.comparison import Comparison
 from scoring.significance.pairs import PAIR, effect_size
 from scoring.significance.procedure import CORRECTIONS, TESTS, Procedure
 from scoring.significance.ranking import UNTESTED, rank
-from scoring.human.scores import HumanScores
 
 HUMAN = "human"
 HUMAN_TESTS = ("auto", "wilcoxon", "mann-whitney")

@@ -5,6 +5,7 @@ Numba's cache notices a change to a kernel's own file only: after editing this f
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,7 +20,11 @@ unsigned: Callable[[Any], Word] = numba.uint64
 
 def kernel(function: Function) -> Function:
     """Compile once and cache. Serial, because Numba's threads do not survive a worker's fork."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    # With no writable folder for the cache, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

@@ -58,7 +58,7 @@ def compare(
     reference_offsets: Array,
     subsequence: bool,
 ) -> Array:
-    """Levenshtein distances, or lengths of the longest common subsequence: segments × references."""
+    """Levenshtein distances, or longest common subsequences' lengths: segments × references."""
     segments = len(output_offsets) - 1
     sides = (len(reference_offsets) - 1) // segments
     result = np.zeros((segments, sides), np.int64)

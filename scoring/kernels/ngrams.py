@@ -1,7 +1,7 @@
 """The n-gram matcher behind BLEU, NIST, chrF, ROUGE-N, ROUGE-S and PER.
 
 An n-gram is named by the table slots of the two (n-1)-grams inside it, so a key is one machine word
-at any order. It can match only if both of those matched, so each order has less to do than the last.
+at any order. It can match only if both of those did, so each order has less to do than the last.
 """
 
 import numpy as np
@@ -102,8 +102,8 @@ def match(
                     slots[index] = slot
                     seen = in_reference[slot] + 1
                     in_reference[slot] = seen
-                    matched = seen <= in_output[slot]
-                    new = matched & (seen > credited[slot])
+                    matched: Word = seen <= in_output[slot]
+                    new: Word = matched & (seen > credited[slot])
                     credited[slot] += new
                     matches += matched
                     new_matches += new

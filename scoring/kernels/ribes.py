@@ -1,6 +1,6 @@
 """RIBES's word alignment (Isozaki et al. 2010), in time linear in the lengths.
 
-The definition grows each word's context until it occurs once on each side. A suffix automaton of the
+The definition grows a word's context until it occurs once on each side. A suffix automaton of the
 reference gives that size directly, however often a phrase repeats.
 """
 

@@ -58,7 +58,7 @@ def _fill_row(
 @inlined
 def _fill_row_backward(costs: Array, band: Array, row: Word, word: Word, padded: Array) -> None:
     here, below = band[row, BASE], band[row + 1, BASE]
-    right = FAR
+    right: Word = FAR
     for column in range(band[row, HIGH] - 1, band[row, LOW] - 1, -1):
         diagonal = costs[unsigned(below + column + 1)] + (padded[unsigned(column + 1)] != word)
         right = min(diagonal, costs[unsigned(below + column)] + 1, right + 1)

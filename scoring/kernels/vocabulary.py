@@ -12,7 +12,7 @@ NON_ZERO = unsigned(1)
 
 @kernel
 def number(fingerprints: Array) -> tuple[Array, Array, Array]:
-    """Ids from 1 in order of first occurrence, and the table of keys and ids that `look_up` takes."""
+    """Ids from 1 in order of first occurrence, and the table of keys and ids for `look_up`."""
     ids = np.empty(len(fingerprints), np.uint32)
     size = table_size(min(len(fingerprints), 50_000) // 4)
     keys, values = np.zeros(size, np.uint64), np.zeros(size, np.uint32)
@@ -35,9 +35,9 @@ def number(fingerprints: Array) -> tuple[Array, Array, Array]:
             size *= 4
             old_keys, old_values = keys, values
             keys, values = np.zeros(size, np.uint64), np.zeros(size, np.uint32)
-            for index in np.flatnonzero(old_values):
-                slot = find_slot(keys, size, old_keys[index])
-                keys[slot], values[slot] = old_keys[index], old_values[index]
+            for old in np.flatnonzero(old_values):
+                slot = find_slot(keys, size, old_keys[old])
+                keys[slot], values[slot] = old_keys[old], old_values[old]
 
 
 @kernel

@@ -26,9 +26,9 @@ def gold_classes(references: References, declared: tuple[str, ...]) -> Classes:
     labels, codes = gold_labels(references)
     known = KnownLabels(declared or sorted(labels, key=_natural_order))
     indices = [known.index(label) for label in labels]
-    lines = np.flatnonzero(np.array([index is None for index in indices])[codes]) + 1
+    undeclared = references.flagged(np.array([index is None for index in indices])[codes])
     refuse(
-        (f"line {line} of the reference has an undeclared label" for line in lines),
+        (f"{place} of the reference has an undeclared label" for _, place in undeclared),
         "Declare every label, or none.",
     )
     return Classes(known, np.array(indices)[codes], bool(declared))
@@ -43,8 +43,8 @@ def output_classes(output: Output, declared: tuple[str, ...]) -> Array:
     if declared:
         refuse(
             (
-                f"line {index + 1} has the unknown label {quoted(labels[codes[index]])}"
-                for index in np.flatnonzero(predicted < 0)
+                f"{place} has the unknown label {quoted(labels[codes[at]])}"
+                for at, place in output.references.flagged(predicted < 0)
             ),
             f"The labels are {', '.join(declared[:50])}.",
         )

@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Metric(ABC):
-    """A subclass's fields are its options: they can be typed as `name:key=value`, and are signed."""
+    """A subclass's fields are its options: they are typed as `name:key=value`, and signed."""
 
     settings: Settings
 

@@ -1,12 +1,13 @@
 """References and outputs as metrics see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
 from scoring.arrays import Array
+from scoring.errors import quoted
 from scoring.tokenizers.text import Text, Tokens
 from scoring.tokenizers.words import Splitter, Vocabulary
 
@@ -14,7 +15,8 @@ from scoring.tokenizers.words import Splitter, Vocabulary
 class References(Text):
     """One or more references. `lines` holds those of the first segment, then of the second, …"""
 
-    def __init__(self, references: Sequence[Sequence[str]]) -> None:
+    def __init__(self, references: Sequence[Sequence[str]], ids: Sequence[str] = ()) -> None:
+        self.ids = ids
         self.count = len(references)
         self.segments = len(references[0])
         if self.count == 1:
@@ -30,6 +32,11 @@ class References(Text):
         present = self.by_segment(np.array([bool(line.strip()) for line in self.lines]))
         present[:, 0] |= ~present.any(axis=1)
         return present
+
+    def flagged(self, mask: Array) -> Iterator[tuple[int, str]]:
+        """The index of each segment in the mask, and what a message calls it."""
+        for at in map(int, np.flatnonzero(mask)):
+            yield at, f"id {quoted(self.ids[at])}" if self.ids else f"line {at + 1}"
 
     def by_segment(self, values: Array) -> Array:
         """Arrange one value for each line as segments × references."""

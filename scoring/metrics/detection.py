@@ -62,7 +62,7 @@ class DetectionMetric(Metric):
         gold = statistics[:, 1]
         classes = np.stack([1 - gold, gold])
         below = ratio(Ties(statistics[:, 0]).below(classes), classes.sum(axis=1)[:, None], np.nan)
-        return np.where(gold == 1, below[0], 1 - below[1])
+        return np.asarray(np.where(gold == 1, below[0], 1 - below[1]))
 
     def explain(self, prepared: Array, output: Output, statistics: Array) -> list[Explanation]:
         gold = statistics[:, 1]
@@ -124,7 +124,7 @@ class ElevenPointPrecision(DetectionMetric):
 
 
 class BreakEven(DetectionMetric):
-    """Precision equals recall at as many items as there are positives; a tie there counts in part."""
+    """Precision equals recall at as many items as there are positives; a tie counts in part."""
 
     name = "break-even"
     title = "Break-even point"

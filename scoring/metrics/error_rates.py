@@ -60,7 +60,7 @@ class Wer(ErrorRate):
         for segment, side in zip(*prepared.best(-self.edits(ours, theirs)), strict=True):
             reference = theirs.row(segment * prepared.count + side)
             operations = Levenshtein.editops(reference.tolist(), ours.row(segment).tolist())
-            kinds.update(kind for kind, _, _ in operations.as_list())
+            kinds.update(operation[0] for operation in operations.as_list())
         length = float(statistics[:, 1].sum()) or 1
         names = {"replace": "Substitutions", "insert": "Insertions", "delete": "Deletions"}
         return [

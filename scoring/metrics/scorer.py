@@ -8,12 +8,12 @@ from typing import Any
 
 from scoring.arrays import Array, optional
 from scoring.errors import InputError, about
+from scoring.languages import language_code
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
 from scoring.metrics.registry import create_metric
 from scoring.metrics.settings import Settings, read_local_file
-from scoring.languages import language_code
 from scoring.tokenizers.standard import choose_tokenizer
 
 DEFAULT_METRICS = ("bleu", "chrf")
@@ -61,10 +61,11 @@ class Scorer:
         lowercase: bool = False,
         nfc: bool = False,
         labels: Iterable[str] = (),
+        ids: Sequence[str] = (),
         read_file: Callable[[str], bytes] = read_local_file,
     ) -> None:
         _check_shapes(references)
-        self.references = References([_as_list(lines, nfc) for lines in references])
+        self.references = References([_as_list(lines, nfc) for lines in references], ids)
         code = language_code(language)
         self.settings = Settings(
             code,
@@ -127,7 +128,8 @@ class Scorer:
             raise InputError("An output is a list of lines, not one string.")
         if len(lines) != self.references.segments:
             raise InputError(
-                f"The output has {len(lines)} lines, but the test set has {self.references.segments}."
+                f"The output has {len(lines)} lines, but the test set has"
+                f" {self.references.segments}."
             )
         return Output(_as_list(lines, self.settings.nfc), self.references)
 

@@ -49,7 +49,7 @@ def load_synonyms(source: str, settings: Settings) -> Synonyms:
 
 @cache
 def _wordnet(folder: str) -> Synonyms:
-    senses = defaultdict(list)
+    senses: dict[str, list[str]] = defaultdict(list)
     version = ""
     for part in ("noun", "verb", "adj", "adv"):
         path = Path(folder, f"index.{part}")

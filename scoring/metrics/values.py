@@ -1,6 +1,7 @@
 """Lines as labels or numbers. No message here quotes a reference."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -18,15 +19,19 @@ def distinct_labels(text: Text) -> tuple[list[str], Array]:
     spellings: dict[object, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(spellings.__getitem__, text.lines), np.int64, len(text.lines))
     labels: dict[str, int] = defaultdict(count().__next__)
-    trimmed = np.array([labels[str(spelling).strip()] for spelling in spellings])
+    trimmed = np.array([labels[_canonical(spelling)] for spelling in spellings])
     return list(labels), trimmed[codes]
 
 
+def _canonical(label: object) -> str:
+    return unicodedata.normalize("NFC", str(label).strip())
+
+
 class KnownLabels:
-    """Finds a label as typed, or else the single one that differs only in case or number spelling."""
+    """Finds a label as typed, or the single one that differs only in case or number spelling."""
 
     def __init__(self, labels: Iterable[str]) -> None:
-        self.labels = list(dict.fromkeys(labels))
+        self.labels = list(dict.fromkeys(map(_canonical, labels)))
         self._exact = {label: index for index, label in enumerate(self.labels)}
         self._loose: dict[str | float, int | None] = {}
         for index, label in enumerate(self.labels):
@@ -34,6 +39,7 @@ class KnownLabels:
             self._loose[key] = None if key in self._loose else index
 
     def index(self, label: str) -> int | None:
+        label = _canonical(label)
         return self._exact.get(label, self._loose.get(_loose(label)))
 
 
@@ -46,16 +52,16 @@ def gold_labels(references: References) -> tuple[list[str], Array]:
     _require_single(references)
     labels, codes = references.derive(distinct_labels)
     if "" in labels:
-        lines = np.flatnonzero(codes == labels.index("")) + 1
-        refuse((f"line {line} is empty" for line in lines), "Every item needs a gold label.")
+        empty = references.flagged(codes == labels.index(""))
+        refuse((f"{place} is empty" for _, place in empty), "Every item needs a gold label.")
     return labels, codes
 
 
 def gold_numbers(references: References) -> Array:
     _require_single(references)
     numbers = _parse(references.lines)
-    lines = np.flatnonzero(np.isnan(numbers)) + 1
-    refuse((f"line {line} is not a number" for line in lines), _NUMBER_FIX)
+    unread = references.flagged(np.isnan(numbers))
+    refuse((f"{place} is not a number" for _, place in unread), _NUMBER_FIX)
     return numbers
 
 
@@ -63,8 +69,8 @@ def output_numbers(output: Output) -> Array:
     numbers = _parse(output.lines)
     refuse(
         (
-            f"line {index + 1} is not a number: {quoted(output.lines[index])}"
-            for index in np.flatnonzero(np.isnan(numbers))
+            f"{place} is not a number: {quoted(output.lines[at])}"
+            for at, place in output.references.flagged(np.isnan(numbers))
         ),
         _NUMBER_FIX,
     )

@@ -11,7 +11,14 @@ from scoring.readers.delimited import delimited_rows, find_delimiter, first_line
 from scoring.readers.files import File
 from scoring.readers.limits import Limits
 from scoring.readers.plain import split_lines
-from scoring.readers.sheets import NUMBER, Sheet, simplified, to_sheet, with_decimal_points
+from scoring.readers.sheets import (
+    NUMBER,
+    Sheet,
+    simplified,
+    to_sheet,
+    whole_number,
+    with_decimal_points,
+)
 from scoring.readers.workbook import workbook_rows
 
 IDS = (
@@ -127,6 +134,8 @@ def _one_column(file: File, text: str, is_text: bool, limits: Limits) -> list[st
                 break
     for at, line in enumerate(lines[:4]):
         if line and simplified(line[:40]) in _KNOWN - {""} and lines.count(line) == 1:
+            if simplified(line) in IDS and not is_text:
+                raise InputError("Its only column is that of the ids. Add the one with the values.")
             return lines[at + 1 :]
     return lines
 
@@ -173,12 +182,13 @@ def _from_sheet(sheet: Sheet, role: Role, kind: str, is_text: bool) -> Content:
         refuse(
             (f"line {line} has no id" for line, key in numbered if not key), "Give each row one."
         )
-        part.keys = [("", key) for key in sheet.columns[id_at]]
+        part.keys = [("", whole_number(key)) for key in sheet.columns[id_at]]
     content.parts.insert(0, part)
     return content
 
 
 def _value_column(sheet: Sheet, candidates: list[int], role: Role, kind: str, is_text: bool) -> int:
+    names: tuple[str, ...]
     if role == "reference":
         names = (*_GOLD, *_EITHER, "score")
     elif kind == "detection":

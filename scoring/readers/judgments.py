@@ -13,7 +13,14 @@ from scoring.errors import InputError, about, quoted, refuse
 from scoring.languages import same_language
 from scoring.readers.files import File, single
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
-from scoring.readers.sheets import NUMBER, Sheet, read_sheet, simplified, with_decimal_points
+from scoring.readers.sheets import (
+    NUMBER,
+    Sheet,
+    read_sheet,
+    simplified,
+    whole_number,
+    with_decimal_points,
+)
 
 FIELDS = {
     "system": ("system", "sys", "sysid", "systemid", "systemname", "model", "engine", "submission"),
@@ -27,6 +34,12 @@ FIELDS = {
     ),
     "annotator": ("annotator", "annotatorid", "rater", "raterid", "workerid", "worker", "judge"),
     "criterion": ("criterion", "criteria", "aspect", "dimension"),
+}
+_FURTHER_FIELDS = {
+    **{name: (name,) for name in ("severity", "category", "type", "rawscr", "n")},
+    "source": ("inputsrc", "srclang"),
+    "target": ("inputtrg", "tgtlang", "trglang"),
+    "pair": ("lp", "langpair", "languagepair", "pair"),
 }
 _CRITERIA = ("adequacy", "fluency", "acceptability", "coherence", "relevance", "da", "esa", "mqm")
 _KNOWN = {name for names in FIELDS.values() for name in names} | {"severity", *_CRITERIA}
@@ -51,7 +64,7 @@ class Choices:
 
 @dataclass(frozen=True, eq=False)
 class Judgments:
-    """`rows` has system, segment (from 0), annotator, criterion, raw, z and the ratings behind them."""
+    """`rows` has system, segment (from 0), annotator, criterion, raw, z and a count of ratings."""
 
     kind: str  # ratings, mqm, pairwise or system
     rows: pd.DataFrame
@@ -109,10 +122,7 @@ class _Reading:
         sheet, width = self.sheet, len(self.headings)
         if self.is_appraise:
             return dict(zip(_APPRAISE.split(), range(width), strict=False))
-        extras = {name: (name,) for name in ("severity", "category", "type", "rawscr", "n")}
-        extras |= {"source": ("inputsrc", "srclang"), "target": ("inputtrg", "tgtlang", "trglang")}
-        extras["pair"] = ("lp", "langpair", "languagepair", "pair")
-        named = {name: sheet.find(names) for name, names in (FIELDS | extras).items()}
+        named = {name: sheet.find(names) for name, names in (FIELDS | _FURTHER_FIELDS).items()}
         found = {name: at for name, at in named.items() if at is not None}
         if not sheet.header and width in (2, 3):
             found = {"system": 0, "score": width - 1} | ({"segment": 1} if width == 3 else {})
@@ -330,9 +340,15 @@ class _Reading:
 
     def number_segments(self) -> int | None:
         codes, ids = pd.factorize(self.rows.segment)
-        texts = [text.removesuffix(".0") for text in ids]
+        texts = list(map(whole_number, ids))
+        are_numbers = np.array([text.isdecimal() and len(text) < 12 for text in texts])
         first: int | None = None
-        if all(text.isdecimal() and len(text) < 12 for text in texts):
+        if are_numbers.mean() > 0.5:
+            strays = self.rows.segment[~are_numbers[codes]]
+            refuse(
+                (f"line {line} has the segment {quoted(text)}" for line, text in strays.items()),
+                "The other rows have whole numbers there.",
+            )
             numbers = np.array(list(map(int, texts)))
             first = self.choices.first_segment
             if first is None:

@@ -143,7 +143,8 @@ def _fitted_documents(segments: dict[Key, str], layout: Layout) -> dict[Key, str
     found: dict[str, list[str]] = {}
     for key, line in segments.items():
         found.setdefault(key[0], []).append(line)
-    fitted, problems = {}, []
+    fitted: dict[Key, str] = {}
+    problems = []
     for name, lines in found.items():
         keys = expected.get(name, [(name, "1")])
         if name not in expected or not "".join(lines).strip():

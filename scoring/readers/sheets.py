@@ -128,9 +128,16 @@ def _is_header(cells: list[str], below: list[list[str]], known: Collection[str])
     return False
 
 
+def whole_number(text: str) -> str:
+    """An id that passed through a column of floats, as 7.0, is 7."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+
+
 def with_decimal_points(values: list[str]) -> list[str]:
     """Decimal commas become points. Where both occur, a comma may mean thousands, and stays."""
     joined = "".join(values)
+    if "−" in joined:
+        values = [value.replace("−", "-") for value in values]
     if "," not in joined or "." in joined:
         return values
     return [

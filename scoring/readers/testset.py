@@ -49,6 +49,11 @@ class TestSet:
     def source(self) -> list[str] | None:
         return self.layout.source and self.layout.scored_only(self.layout.source)
 
+    @property
+    def item_ids(self) -> list[str]:
+        """Those of a table, by which messages name an item."""
+        return [key for _, key in self.layout.keys or ()] if self.layout.format == "table" else []
+
     @cached_property
     def subsets(self) -> dict[str, Array]:
         """The rows of each subset, by its name: `column=value`."""

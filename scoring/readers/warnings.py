@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.errors import quoted
 from scoring.languages import language_code
 
 _SCRIPTS = {
@@ -26,13 +27,14 @@ _SCRIPTS = {
     "BENGALI": "as bn",
     "GUJARATI": "gu",
     "ARMENIAN": "hy",
-    "LATIN": "ca cs cy da de en es et eu fi fr ga ha hr hu id is it lt lv nl no pl pt ro sk sl sv sw"
-    " tr vi xh zu",
+    "LATIN": "ca cs cy da de en es et eu fi fr ga ha hr hu id is it lt lv nl no pl pt ro sk sl sv"
+    " sw tr vi xh zu",
 }
 _SCRIPTS_OF = {code: names.split() for names, codes in _SCRIPTS.items() for code in codes.split()}
 _SUBWORDS = re.compile(r"@@(\s|$)|▁")
-_TOKENIZED = re.compile(r"\w [.,](\s|$)|[\u3040-\u9fff] [。、，]")
-_LINES_SAMPLED = 2000
+_TOKENIZED = re.compile(r" (?<=\w )(?:[.,](?:\s|$)|[。、，])")
+_DECORATION = " .,;:*'\"`"
+_LINES_SAMPLED = 400
 # Lengths are compared over runs of this many lines, since a slip may start anywhere.
 _RUN = 50
 
@@ -49,7 +51,36 @@ def find_warnings(
         step = -(-len(output) // _LINES_SAMPLED)
         found += _text_warnings(output[::step], source and source[::step], language)
         found += _shift_warning(output, source) if source else []
+    elif kind == "classification":
+        # Letter case is left out, since the scorer forgives it.
+        lowered = [line.casefold() for line in output]
+        found += [
+            f"The label {quoted(output[at])} looks like another in this file, but counts as a"
+            " different one."
+            for at in _stray_labels(lowered)
+        ]
     return found
+
+
+def reference_warnings(reference: list[str], kind: str) -> list[str]:
+    """For whoever supplied the reference. They do not quote it."""
+    return [
+        f"The gold label of item {at + 1} differs from a more common one only in case, punctuation"
+        " or width, and so is a class of its own."
+        for at in (_stray_labels(reference) if kind == "classification" else ())
+    ]
+
+
+def _stray_labels(lines: list[str]) -> list[int]:
+    """Where a few rare spellings of more common labels first occur."""
+    commonest: dict[str, str] = {}
+    strays = []
+    for label, _ in Counter(lines).most_common():
+        spelling = unicodedata.normalize("NFC", label.strip())
+        bare = unicodedata.normalize("NFKC", spelling).casefold().strip(_DECORATION)
+        if bare and commonest.setdefault(bare, spelling) != spelling:
+            strays.append(label)
+    return [lines.index(label) for label in strays[:3]]
 
 
 def _text_warnings(output: list[str], source: list[str] | None, language: str) -> Iterator[str]:

@@ -40,7 +40,8 @@ def _split(line: str) -> Iterator[str]:
             yield word
         else:
             for is_mark, run in groupby(word, lambda each: unicodedata.category(each)[0] == "P"):
-                yield from run if is_mark else ["".join(run)]
+                text = "".join(run)
+                yield from text if is_mark else [text]
 
 
 def highlight(

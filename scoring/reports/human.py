@@ -6,10 +6,10 @@ from typing import Any
 from scoring.arrays import optional
 from scoring.human.correlation import STATISTICS, Agreement
 from scoring.human.ranking import HUMAN
+from scoring.human.scores import HumanScores
 from scoring.reports.comparisons import cluster_rules, cluster_sentence
 from scoring.reports.table import Cell, Column, Estimate, Range, Table, probability
 from scoring.significance.comparison import Comparison
-from scoring.human.scores import HumanScores
 
 _SCORE_NOTES = {
     "ratings": "A score is the mean over segments of each segment's mean rating.",

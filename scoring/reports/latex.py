@@ -29,7 +29,8 @@ _ACCENTS = dict(
     )
 )
 _PREAMBLE = (
-    "% Needs \\usepackage{booktabs}. Text in other scripts is typeset by XeLaTeX and LuaLaTeX if the\n"
+    "% Needs \\usepackage{booktabs}. Text in other scripts is typeset by XeLaTeX and LuaLaTeX if"
+    " the\n"
     "% font has it; pdfLaTeX prints its code points.\n"
     "\\providecommand{\\unicodetext}[2]{\\ifdefined\\Umathcode#1\\else#2\\fi}\n"
 )
@@ -41,7 +42,7 @@ def _portable(character: str) -> str | None:
         return _REPLACEMENTS[character]
     if not character.isprintable():
         return " " if character.isspace() else ""
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if character.isascii():
         return character
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
@@ -51,7 +52,7 @@ def _portable(character: str) -> str | None:
 
 def escape(text: str, any_engine: bool = True) -> str:
     """With `any_engine`, other scripts are wrapped in the preamble's macro."""
-    parts = []
+    parts: list[str] = []
     characters = unicodedata.normalize("NFC", text)
     for foreign, group in groupby(characters, lambda character: _portable(character) is None):
         run = "".join(group)
@@ -67,7 +68,7 @@ def write_latex(table: Table) -> str:
     cells = [[column.title for column in table.columns], *table.shown_rows()]
     escaped = {text: escape(text) for text in {text for row in cells for text in row}}
     header, *rows = ([escaped[text] for text in row] for row in cells)
-    parts = []
+    parts: list[str] = []
     for left in range(1, max(2, len(header)), COLUMNS_IN_A_PART):
         columns = [0, *range(left, min(len(header), left + COLUMNS_IN_A_PART))]
         alignment = "".join("l" if table.columns[at].decimals is None else "r" for at in columns)

@@ -37,7 +37,9 @@ def _printable(text: str) -> str:
 def write_csv(table: Table) -> str:
     headings, rows = table.flattened()
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in [headings, *rows])
+    writer = csv.writer(text)
+    writer.writerow(map(_inert, headings))
+    writer.writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 

@@ -13,7 +13,7 @@ from scoring.arrays import Array
 
 
 class Outcome(NamedTuple):
-    """`lead` is above zero if the test finds the first sample higher, and zero if it takes no side."""
+    """`lead` is above zero if the test finds the first sample higher, zero if it takes no side."""
 
     p: float
     lead: float
@@ -23,7 +23,7 @@ UNDECIDED = Outcome(1.0, 0.0)
 
 
 def differences(ours: Array, theirs: Array) -> Array:
-    """Rounded, so that differences which are equal on paper are tied. Undefined ones are left out."""
+    """Rounded, so that differences equal on paper are tied. Undefined ones are left out."""
     defined = ~(np.isnan(ours) | np.isnan(theirs))
     ours, theirs = ours[defined], theirs[defined]
     largest = max(np.abs(ours).max(initial=0), np.abs(theirs).max(initial=0))

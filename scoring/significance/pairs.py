@@ -28,7 +28,7 @@ def against(ours: Sample, others: Sequence[Sample], test: str) -> Array:
         pairs["p"] = resampled.bootstrap(deviations, ours.value, values, ours.design.count)
         pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
     else:
-        for index in np.flatnonzero(~undefined):
+        for index in np.flatnonzero(~undefined).tolist():
             pairs["p"][index], pairs["lead"][index] = _run(test, ours, others[index])
     pairs["p"][undefined] = np.nan
     return pairs

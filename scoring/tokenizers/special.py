@@ -58,7 +58,7 @@ class AlphanumericRuns:
 
 @cache
 def _alphanumeric_kinds() -> Array:
-    """Filled in as code points are met: classifying all of Unicode would take a third of a second."""
+    """Filled in as code points are met: classifying all of Unicode takes a third of a second."""
     return np.full(sys.maxunicode + 1, kernels.splitting.UNKNOWN, np.uint32)
 
 

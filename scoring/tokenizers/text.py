@@ -25,7 +25,7 @@ class Tokens(NamedTuple):
 
 
 class Text:
-    """Lines that remember what was derived from them, so that all metrics share one tokenization."""
+    """Lines that remember what was derived from them, so that metrics share one tokenization."""
 
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines

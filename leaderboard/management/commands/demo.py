@@ -16,7 +16,7 @@ FOLDER = Path(__file__).parents[2] / "demo"
 class Command(serve.Command):
     help = "Load a small made-up campaign, and serve it with fresh logins."
 
-    def handle(self, **options: Any) -> None:  # type: ignore[override]
+    def handle(self, **options: Any) -> None:
         from leaderboard.management.waiting import see_through
 
         if (

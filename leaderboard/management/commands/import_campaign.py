@@ -32,13 +32,10 @@ class Command(SiteCommand):
         waiting = runs.filter(status__in=Run.UNFINISHED).count()
         rest = f" {waiting} runs are queued for the workers." if waiting else ""
         self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")
-        for draft in (
-            TaskVersion.objects.filter(task__campaign=campaign, state="draft")
-            if not waiting
-            else ()
-        ):
-            self.stdout.write(
-                f"Version {draft.number} of {draft.task} waits for review in the admin."
-            )
+        for version in TaskVersion.objects.filter(task__campaign=campaign).exclude(state="retired"):
+            for warning in version.facts["warnings"]:
+                self.stderr.write(f"warning: {version.task}: {warning}")
+            if version.state == "draft" and not waiting:
+                self.stdout.write(f"A new version of {version.task} waits for review in the admin.")
         if failed:
             raise CommandError("\n".join(failed), returncode=1)

@@ -4,6 +4,7 @@ from typing import Any
 
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import JudgmentFile, Run, Task
+from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.services import judgments, tasks
 from scoring.errors import InputError, quoted
 from scoring.metrics.settings import read_local_file
@@ -83,14 +84,14 @@ class Command(SiteCommand):
             tasks.switch_on([found], "human_published", WHO)
         elif row.applied and holds == JudgmentFile.Holds.HUMAN and not found.human_published:
             self.stdout.write(
-                "Only organizers see them until they are published: add --publish, or use the admin."
+                "Only organizers see them until they are published: add --publish, or use the"
+                " admin."
             )
 
     def report(self, task: Task, report: dict[str, Any]) -> None:
         first = report["first_segment"]
-        lines = [
-            f"{report['read']:,} rows read; {report['used']:,} judgments of {', '.join(report['metrics'])}."
-        ]
+        criteria = ", ".join(name.removeprefix(HUMAN_PREFIX) for name in report["metrics"])
+        lines = [f"{report['read']:,} rows read; {report['used']:,} judgments of {criteria}."]
         lines += [f"Left out, {reason}: {count:,}" for reason, count in report["left_out"].items()]
         lines += [] if first is None else [f"Segment numbers start at {first}."]
         names = dict(task.submissions.values_list("pk", "name"))

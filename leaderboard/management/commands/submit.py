@@ -41,7 +41,8 @@ class Command(SiteCommand):
 
         if not url or not token or not token.isascii():
             raise InputError(
-                "Set MTBOARD_URL to the site's address, and MTBOARD_TOKEN to a token from your account."
+                "Set MTBOARD_URL to the site's address, and MTBOARD_TOKEN to a token from your"
+                " account."
             )
         try:
             files = {"file": (file.name, file.read_bytes())}

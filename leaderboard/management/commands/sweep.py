@@ -1,4 +1,6 @@
 import signal
+from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from leaderboard.celery import wake_worker
@@ -8,8 +10,11 @@ from leaderboard.management.base import SiteCommand
 class Command(SiteCommand):
     help = "Run the sweeper, which hands out again whatever work was lost."
 
-    def handle(self, **_: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--heartbeat", type=Path, help="A file to touch after each round.")
+
+    def handle(self, *, heartbeat: Path | None, **_: Any) -> None:
         from leaderboard.services.sweeping import sweep_forever
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        sweep_forever(wake_worker, pause=1)
+        sweep_forever(wake_worker, pause=1, heartbeat=heartbeat)

@@ -1,5 +1,6 @@
 import os
 import sys
+import warnings
 from argparse import SUPPRESS, ArgumentParser
 from threading import Thread
 from typing import Any
@@ -17,9 +18,10 @@ class Command(SiteCommand):
         parser.add_argument(
             "--concurrency", type=int, default=2, help="Processes, each of which uses one core."
         )
+        parser.add_argument("--name", default=str(os.getpid()), help="Celery's name for it.")
         parser.add_argument("--embedded", action="store_true", help=SUPPRESS)
 
-    def handle(self, *, concurrency: int, embedded: bool, **_: Any) -> None:
+    def handle(self, *, concurrency: int, name: str, embedded: bool, **_: Any) -> None:
         if embedded:
             Thread(target=_end_with_parent, daemon=True).start()
         elif not settings.REDIS_URL:
@@ -33,8 +35,10 @@ class Command(SiteCommand):
         if embedded:
             pool = ["--pool", "solo"]
             jobs.sweep_once_ready()
+            # Celery warns root against a broker that others can write to; this one is private.
+            warnings.filterwarnings("ignore", "You're running the worker with superuser")
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.worker_main(["--quiet", "worker", "--hostname", f"{os.getpid()}@%h", *pool, *quiet])
+        app.worker_main(["--quiet", "worker", "--hostname", f"{name}@%h", *pool, *quiet])
 
 
 def _end_with_parent() -> None:

@@ -131,7 +131,7 @@ def test_rouge_s_over_more_segments_than_fit_in_a_block():
 
 
 def meteor(ours, theirs, synonyms):
-    """Try every alignment: the most exact matches, then stems, then synonyms, then fewest chunks."""
+    """Try every alignment: most exact matches, then stems, then synonyms, then fewest chunks."""
     stem = Stemmer.Stemmer("en").stemWord
 
     def stage(a, b):

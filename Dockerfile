@@ -1,0 +1,22 @@
+FROM python:3.13-slim
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends wordnet-base \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --create-home --uid 1000 mtboard \
+    && install --directory --owner mtboard /data
+
+COPY requirements.txt /src/
+RUN pip install --no-cache-dir --requirement /src/requirements.txt
+COPY pyproject.toml README.md /src/
+COPY scoring /src/scoring
+COPY leaderboard /src/leaderboard
+RUN pip install --no-cache-dir --no-deps /src && rm -rf /src
+
+USER mtboard
+WORKDIR /home/mtboard
+ENV LEADERBOARD_DATA_DIR=/data NUMBA_CACHE_DIR=/home/mtboard/kernels PYTHONUNBUFFERED=1
+RUN mtscore compile
+
+EXPOSE 8000
+CMD ["mtboard", "serve", "--host", "0.0.0.0"]

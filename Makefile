@@ -1,0 +1,34 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN = .venv/bin
+
+.PHONY: demo test lint pins
+
+demo: .venv/installed
+	LEADERBOARD_DATA_DIR=.demo DATABASE_URL= REDIS_URL= $(BIN)/mtboard demo --port $(PORT)
+
+test: .venv/installed-test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	LEADERBOARD_DATA_DIR=.mypy_cache/site $(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Moves requirements.txt to the newest versions that pyproject.toml allows.
+pins: .venv/installed
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file requirements.txt pyproject.toml
+
+.venv/installed: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mtboard needs Python 3.11 or later: make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@echo "Installing; the first time takes a few minutes."
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable '.[$*]'
+	touch $@

@@ -1,0 +1,24 @@
+import pytest
+from django.core.cache import caches
+
+from leaderboard.services import reports
+from tests.leaderboard.world import World
+
+
+@pytest.fixture(autouse=True)
+def _fresh_site(settings):
+    caches["pages"].clear()
+    # No worker runs beside these tests, so there is none to wait for.
+    with reports.waiting_up_to(0):
+        yield
+
+
+@pytest.fixture
+def world(db):
+    return World()
+
+
+@pytest.fixture
+def shared_world(transactional_db):
+    """One that other threads see too."""
+    return World()

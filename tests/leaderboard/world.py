@@ -1,0 +1,148 @@
+"""A small campaign with people in it, and a worker that runs when a test says so."""
+
+from datetime import timedelta
+from fnmatch import fnmatch
+from functools import cached_property
+
+import tomli_w
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.utils import timezone
+
+from leaderboard import jobs
+from leaderboard.models import Campaign, Member, Submission, Task
+from leaderboard.services import accounts, queue, reports
+from leaderboard.services.campaign_format import parse
+from leaderboard.services.campaign_import import import_campaign
+from leaderboard.services.campaign_sources import Source
+from leaderboard.services.changes import touch
+from leaderboard.work.reports import compute
+from tests import needs
+
+SOURCE, REFERENCE, DOCUMENTS, GOOD, FAIR, POOR = (
+    (needs.DEMO / "de-en" / name).read_text().splitlines()
+    for name in (
+        *("source.txt", "reference.txt", "documents.tsv"),
+        *("systems/Kestrel.txt", "systems/Plover.txt", "systems/Word-by-word.txt"),
+    )
+)
+FILES = {"source.txt": SOURCE, "ref.txt": REFERENCE, "documents.tsv": DOCUMENTS}
+FILES |= {"good.txt": GOOD, "fair.txt": FAIR, "poor.txt": POOR}
+TASK = {"slug": "de-en", "source": "source.txt", "references": ["ref.txt"]}
+TASK |= {"documents": "documents.tsv", "source_language": "de", "target_language": "en"}
+BOARD = "/campaigns/cup/tasks/de-en/"
+API = "/api/v1/campaigns/cup/tasks/de-en"
+
+
+def in_days(days):
+    return timezone.now() + timedelta(days=days)
+
+
+def phase(**fields):
+    return {"slug": "test", "opens": in_days(-1), "closes": in_days(1), **fields}
+
+
+def as_bytes(content):
+    return content if isinstance(content, bytes) else "".join(f"{x}\n" for x in content).encode()
+
+
+def upload(content, name="output.txt"):
+    return SimpleUploadedFile(name, as_bytes(content))
+
+
+def work():
+    while run := queue.claim():
+        jobs.perform(run)
+
+
+def with_reports_at_once():
+    return reports.computed_here(compute)
+
+
+class Person(Client):
+    """A browser and an API client in one."""
+
+    def __init__(self, name, **fields):
+        super().__init__()
+        self.user = User.objects.create(username=name, email=f"{name}@mail.example", **fields)
+        self.force_login(self.user)
+
+    @cached_property
+    def token(self):
+        return {"Authorization": f"Bearer {accounts.issue_token(self.user, 'tests')}"}
+
+    def send(self, content=GOOD, path=f"{API}/submissions", file="output.txt", key="", **fields):
+        headers = self.token | {"Idempotency-Key": key}
+        return self.post(path, {"file": upload(content, file), **fields}, headers=headers)
+
+    def submit(self, content=GOOD, **fields):
+        response = self.send(content, **fields)
+        assert response.status_code == 201, response.content
+        work()
+        return Submission.objects.get(key=response.json()["id"])
+
+    def act(self, submission, action):
+        return self.post(f"/api/v1/submissions/{submission.key}/{action}", headers=self.token)
+
+
+def systems(client, **query):
+    response = client.get(f"{API}/leaderboard", query)
+    assert response.status_code == 200, response.content
+    return {each["name"]: each for each in response.json()["systems"]}
+
+
+class World:
+    def load(self, task=None, files=None, user=None, publish=True, **fields):
+        """Import the campaign `cup`, whose keys and task's keys can be replaced."""
+        table = {"slug": "cup", "tasks": [TASK | (task or {})]} | fields
+        every = FILES | (files or {})
+        source = Source(
+            parse(tomli_w.dumps(table).encode()),
+            lambda pattern: [name for name in every if fnmatch(name, pattern)],
+            lambda name: as_bytes(every[name]),
+        )
+        self.campaign = import_campaign(source, user, publish)
+        work()
+        return self
+
+    @property
+    def task(self):
+        return self.campaign.tasks.first()
+
+    def member(self, name, team=None):
+        person = Person(name)
+        person.team, _ = self.campaign.teams.get_or_create(name=team or f"Team {name}")
+        Member.objects.create(campaign=self.campaign, team=person.team, user=person.user)
+        return person
+
+    @cached_property
+    def organizer(self):
+        person = Person("organizer")
+        self.campaign.organizers.add(person.user)
+        return person
+
+    def set_campaign(self, **fields):
+        Campaign.objects.filter(pk=self.campaign.pk).update(**fields)
+        touch(self.campaign.pk)
+
+    def set_task(self, **fields):
+        Task.objects.filter(campaign=self.campaign).update(**fields)
+        touch(self.campaign.pk)
+
+    def set_phase(self, **fields):
+        self.campaign.phases.update(**fields)
+        touch(self.campaign.pk)
+
+    def step(self, name):
+        """A button on the dashboard."""
+        address = f"/admin/leaderboard/campaign/{self.campaign.pk}/dashboard/"
+        assert self.organizer.post(address, {"step": name, "confirmed": "yes"}).status_code == 302
+        work()
+
+    def export(self, kind):
+        self.step(kind)
+        run = self.campaign.runs.filter(kind=kind).latest("pk")
+        assert run.status == "done", run.message
+        address = f"/admin/leaderboard/campaign/{self.campaign.pk}/exports/{run.pk}/"
+        return self.organizer.get(address).content

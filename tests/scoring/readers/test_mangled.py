@@ -1,0 +1,103 @@
+"""Whatever a file holds, a reader gives a result or an input error."""
+
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scoring import InputError
+from scoring.human.pooling import human_scores
+from scoring.readers.files import File
+from scoring.readers.judgments import read_judgments
+from scoring.readers.outputs import read_output
+from scoring.readers.testset import read_test_set
+from scoring.readers.warnings import find_warnings
+from tests.files import SAVED_AS, table_file, text_file, workbook, zip_file
+
+ROWS = [("id", "label", "fold"), ("1", "0.5", "a"), ("2", "1", "b"), ("3", "1", "a")]
+SEGMENTS = '<p><seg id="1">a b</seg><seg id="2">c &amp; d</seg><seg id="3">e</seg></p>'
+PARTS = "".join(
+    f'<{tag} lang="en">{SEGMENTS.replace("a b", tag)}</{tag}>' for tag in ("src", "ref", "hyp")
+)
+ROW = {"doc_id": "d", "src_text": "x\n\ny\n\nz", "refs": {"refA": {"ref": "a\n\nb\n\nc"}}}
+PLAIN = text_file("a.txt", ["a b", "c", "d"])
+SEEDS = [
+    PLAIN,
+    text_file(
+        "a.xml", [f'<dataset><collection id="c"><doc id="d">{PARTS}</doc></collection></dataset>']
+    ),
+    text_file(
+        "a.sgm", [f'<refset trglang="en"><DOC docid="d" sysid="s">{SEGMENTS}</DOC></refset>']
+    ),
+    text_file("a.jsonl", [json.dumps(ROW | {"hypothesis": "a\n\nb\n\nc", "tgt_lang": "en"})]),
+    table_file("a.csv", ROWS),
+    table_file("a.tsv", ROWS, "\t"),
+    workbook("a.xlsx", ROWS),
+    SAVED_AS["gzip"](PLAIN),
+    zip_file("a.zip", PLAIN),
+]
+JUDGMENTS = [
+    text_file("j.csv", ["system,segment,annotator,score", "A,1,x,3", "A,1,y,4", "B,2,x,5"]),
+    text_file("j.csv", ["SYS SID RAW.SCR Z.SCR N", "A.1 1 50 0.1 2", "B.2 2 60 -0.2 1"]),
+    text_file("j.csv", [f"u,A,{at},TGT,eng,deu,70,doc,False,[],1.5,2.5" for at in range(3)]),
+    text_file("j.tsv", ["system\tseg_id\trater\tcategory\tseverity", "A\t1\tr\tOther\tMajor"]),
+    text_file("j.csv", ["system;segment;outcome", "A;1;win", "A;2;tie", "B;1;loss"]),
+    text_file("j.csv", ["system,score", "A,1", "B,2"]),
+]
+INSERTS = [
+    *(b"", b"\n", b"\r", b"\0", b"\xff", b'"', b",", b";", b"\t", b" ", b"<", b">", b"&", b"{"),
+    *(
+        b"}",
+        b"[",
+        b"null",
+        b"0",
+        b"-1",
+        b"1e999",
+        b"nan",
+        b"9" * 5000,
+        b"\\ud800",
+        b"id",
+        b"</seg>",
+    ),
+    *("²".encode(), "٣".encode(), b"\xef\xbb\xbf", b"<doc id='d'>", b"&#0;", b"&#1114112;"),
+]
+
+
+@st.composite
+def mangled(draw, seed):
+    data = seed.data
+    for _ in range(draw(st.integers(1, 4))):
+        start = draw(st.integers(0, len(data)))
+        stop = start + draw(st.sampled_from([0, 0, 1, 2, 5, 20, 10_000]))
+        insert = draw(st.sampled_from([*INSERTS, data[start:stop] * 2]))
+        data = data[:start] + insert + data[stop:]
+    return File(seed.name, data)
+
+
+@pytest.mark.parametrize("seed", SEEDS, ids=lambda seed: seed.name)
+@settings(max_examples=250)
+@given(data=st.data(), kind=st.sampled_from(["translation", "classification", "regression"]))
+def test_outputs_and_test_sets(seed, data, kind):
+    file = data.draw(mangled(seed))
+    for reference in (seed, PLAIN):
+        test_set = read_test_set([reference], kind=kind)
+        with suppress(InputError):
+            lines = read_output(file, test_set).lines
+            assert len(lines) == test_set.size
+            "".join([*lines, *find_warnings(lines, test_set.source, "en", kind)]).encode()
+    for others in ([file], [seed, file], [seed, None, file], [seed, None, None, file]):
+        with suppress(InputError):
+            test_set = read_test_set(others[:1], *others[1:], kind=kind)
+            assert all(len(values) == test_set.size for values in test_set.columns.values())
+
+
+@pytest.mark.parametrize("seed", JUDGMENTS)
+@settings(max_examples=120)
+@given(data=st.data())
+def test_judgments(seed, data):
+    assert len(read_judgments(seed, 3).rows)
+    with suppress(InputError):
+        judgments = read_judgments(data.draw(mangled(seed)), 3)
+        assert all(len(each.systems) for each in human_scores([(judgments, {})]))
