@@ -153,7 +153,8 @@ class S3(Server):
             for kind in ("", ".grpc")
         ]
         options = ["-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.config=s3.json"]
-        self.launch(program, "server", *options, *ports, "-master.volumeSizeLimitMB=50")
+        options += ["-master.telemetry=false", "-master.volumeSizeLimitMB=50", "-s3.port.iceberg=0"]
+        self.launch(program, "server", *options, *ports)
         self.client = boto3.client(
             "s3", endpoint_url=self.url, **{name.lower(): key for name, key in keys.items()}
         )

@@ -7,7 +7,7 @@ from leaderboard import models
 from leaderboard.admin import campaigns, judgments, records, submissions, tasks, teams
 
 
-class AddressInline(admin.TabularInline[EmailAddress, User]):
+class AddressInline(admin.StackedInline[EmailAddress, User]):
     model = EmailAddress
     extra = 0
 

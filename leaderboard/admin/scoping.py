@@ -57,7 +57,6 @@ class Permitted:
 
 class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
     list_per_page = 50
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     # Chosen when a row is made, and then kept.
     fixed_fields: tuple[str, ...] = ("campaign",)

@@ -12,7 +12,7 @@ from leaderboard.models import Allowance, Member, Phase, Team
 from leaderboard.services import teams
 
 
-class AllowanceInline(Permitted, admin.TabularInline[Any, Any]):
+class AllowanceInline(Permitted, admin.StackedInline[Any, Any]):
     model = Allowance
     extra = 0
     formfield_overrides = {db.DateTimeField: {"form_class": DeadlineField}}

@@ -64,6 +64,11 @@ def site_name() -> str:
 
 
 @register.simple_tag
+def has_mail_server() -> bool:
+    return settings.HAS_MAIL_SERVER
+
+
+@register.simple_tag
 def glossary(terms: str) -> SafeString:
     entries = format_html_join(
         "", "<div><dt>{}</dt><dd>{}</dd></div>", (GLOSSARY[term] for term in terms.split())
