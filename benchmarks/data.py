@@ -2,8 +2,12 @@
 
 import os
 import sys
+import timeit
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 
 from scoring.readers.plain import read_lines
 
@@ -65,3 +69,23 @@ def duration(seconds: float) -> str:
 
 def times(ratio: float) -> str:
     return f"{ratio:.1f}×" if ratio < 20 else f"{ratio:,.0f}×"
+
+
+def timed(function, *arguments, rounds=1):
+    """The median time, in seconds."""
+    return median(
+        timeit.repeat(
+            lambda: function(*arguments), "import gc; gc.enable()", number=1, repeat=rounds
+        )
+    )
+
+
+def in_fresh_process(function, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_memory(process="self"):
+    """Linux's record of the most memory that a process has held."""
+    status = Path(f"/proc/{process}/status").read_text()
+    return f"{int(status.partition('VmHWM:')[2].split()[0]) / 1000:,.0f} MB"

@@ -5,14 +5,12 @@ the references anew for each. The figure is the median over systems, and over al
 """
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
 from benchmarks import peers
-from benchmarks.data import EN_DE, JA_EN, duration, print_header, print_row, times
+from benchmarks.data import EN_DE, JA_EN, duration, in_fresh_process, print_header, print_row, times
 
 
 class Race(NamedTuple):
@@ -63,11 +61,6 @@ def time_side(index, corpus, ours):
         score(references, output, corpus.language)
         seconds.append(perf_counter() - start)
     return median(seconds)
-
-
-def in_fresh_process(function, *arguments):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def main(chosen):

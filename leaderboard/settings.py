@@ -126,6 +126,7 @@ TEMPLATES = [
 ]
 USE_I18N = False
 TIME_ZONE = "UTC"
+FORMAT_MODULE_PATH = "leaderboard.formats"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 

@@ -29,7 +29,8 @@ class Visit:
         self.page.set_default_timeout(15_000)
         self.page.on("pageerror", self.faults.append)
         self.page.on(
-            "console", lambda said: "Security Policy" in said.text and self.faults.append(said.text[:60])
+            "console",
+            lambda said: "Security Policy" in said.text and self.faults.append(said.text[:60]),
         )
         self.page.on(
             "request", lambda sent: sent.url.startswith(site.url) or self.faults.append(sent.url)

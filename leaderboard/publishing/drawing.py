@@ -21,12 +21,15 @@ class Theme(NamedTuple):
     ink: str
     faint: str
     accent: str
+    # In inches. A phone gets a narrower chart, rather than smaller text.
+    widest: float = 8
 
 
 THEMES = {
     "light": Theme("#1f2933", "#d5dbe1", "#1d5fa8"),
     "dark": Theme("#dfe5ec", "#3a4553", "#7db4f5"),
 }
+THEMES |= {f"{name}-narrow": theme._replace(widest=4.2) for name, theme in THEMES.items()}
 Draw = Callable[..., None]
 
 
@@ -54,7 +57,7 @@ def render(
         rc_context(style),
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
-        figure = Figure()
+        figure = Figure((colours.widest, 1))
         draw(figure, colours, *figures)
         metadata = {"Date": None, "Creator": None} if file_format == "svg" else None
         figure.savefig(file, format=file_format, transparent=True, metadata=metadata)
@@ -75,6 +78,7 @@ def _isolated(label: str) -> str:
 
 def _axes(figure: Any, width: float, height: float, left: float = 0.75) -> Any:
     """Margins are set in inches, since Matplotlib's own layout would double the time."""
+    width = min(width, figure.get_figwidth())
     figure.set_size_inches(width, height)
     bottom, top, right = 0.55, 0.12, 0.25
     return figure.add_axes(
@@ -148,7 +152,7 @@ def timeline(figure: Any, colours: Theme, days: Sequence[Any], counts: Sequence[
     axes.bar(numbers, counts, color=colours.accent)
     if days:
         first = min(numbers[0], numbers[-1] - 6)
-        ticks = range(numbers[-1], first - 1, -max(1, (numbers[-1] - first) // 6))
+        ticks = range(numbers[-1], first - 1, -max(1, (numbers[-1] - first) // 3))
         axes.set_xticks(ticks, [f"{days[0].fromordinal(tick):%d %b}" for tick in ticks])
         axes.set_xlim(first - 1, numbers[-1] + 1)
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
@@ -176,7 +180,7 @@ def scatter(
             edgecolors=colours.accent,
         )
     axes.set(xlabel=_label(x_label), ylabel=_label(y_label))
-    axes.margins(0.12, 0.08)
+    axes.margins(0.22, 0.08)
     axes.autoscale_view()
     axes.grid()
     _place_labels(axes, colours, points)

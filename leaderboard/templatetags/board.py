@@ -69,9 +69,11 @@ def has_mail_server() -> bool:
 
 
 @register.simple_tag
-def glossary(terms: str) -> SafeString:
+def glossary(*terms: str) -> SafeString:
     entries = format_html_join(
-        "", "<div><dt>{}</dt><dd>{}</dd></div>", (GLOSSARY[term] for term in terms.split())
+        "",
+        "<div><dt>{}</dt><dd>{}</dd></div>",
+        (GLOSSARY[term] for term in " ".join(terms).split()),
     )
     return format_html('<dl class="glossary">{}</dl>', entries)
 
@@ -115,7 +117,7 @@ def downloads(address: str, query: str = "", title: str = "Download") -> dict[st
 def chart(address: str, query: str, description: str) -> dict[str, Any]:
     query = query if query != "?" else ""
     return {
-        "light": address + query,
-        "dark": f"{address}{query}{'&' if query else '?'}theme=dark",
+        "plain": address + query,
+        "themed": f"{address}{query}{'&' if query else '?'}theme=",
         "alt": description,
     }

@@ -42,6 +42,23 @@ GLOSSARY = {
         "Paired t test",
         "Asks whether the mean of the paired differences is far from zero, given their spread.",
     ),
+    "randomization": (
+        "Approximate randomization",
+        "Swaps the two systems' outputs at random, to see how large a difference chance makes.",
+    ),
+    "wilcoxon": (
+        "Wilcoxon signed-rank test",
+        "Ranks the paired differences by size, and asks whether the large ones favour one system.",
+    ),
+    "sign": ("Sign test", "Asks whether one system wins more often than a coin would."),
+    "mcnemar": ("McNemar's test", "The sign test on the items that just one system gets right."),
+    "student-t": ("Student's t test", "Compares two unpaired means, assuming equal spreads."),
+    "welch-t": ("Welch's t test", "Compares two unpaired means, whatever their spreads."),
+    "mann-whitney": (
+        "Mann-Whitney U test",
+        "Asks whether one system's scores tend to be the higher ones, without pairing them.",
+    ),
+    "f": ("F test", "Asks whether the two systems' scores differ in spread."),
     "overall": (
         "Means",
         "The geometric and harmonic means punish one weak task more than the arithmetic mean does.",
@@ -50,11 +67,6 @@ GLOSSARY = {
         "z score",
         "A rating less its annotator's mean, over their spread. It evens out strict and lenient"
         " annotators.",
-    ),
-    "rank-tests": (
-        "Wilcoxon, Mann-Whitney",
-        "Tests on the order of the segment scores: the first pairs them by segment, the second does"
-        " not.",
     ),
     "agreement": (
         "Krippendorff's α",

@@ -26,7 +26,9 @@ _STAGED_SECONDS = 3600
 
 
 class UploadForm(DetailsForm):
-    file = forms.FileField(label="Your output", max_length=255, allow_empty_file=True)
+    file = forms.FileField(
+        label="Your output", max_length=255, allow_empty_file=True, help_text="Or drop it here."
+    )
     field_order = ["file"]
 
     def __init__(self, *arguments: Any, **options: Any) -> None:

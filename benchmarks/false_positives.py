@@ -1,0 +1,111 @@
+"""How often each test calls two equal systems different, and how often an interval covers.
+
+Two real systems are made equal by swapping their segments, or whole documents, at random. An
+interval's truth is the score on the whole test set, from which other test sets are drawn.
+"""
+
+import numpy as np
+from sacrebleu import BLEU
+from sacrebleu.significance import _paired_bs_test
+
+import scoring
+from benchmarks.data import DATA, EN_DE, lines, print_header, print_row
+from scoring.significance.design import Design
+from scoring.significance.pairs import against
+from scoring.significance.procedure import TESTS, Procedure
+from scoring.significance.samples import measure
+
+TRIALS, SACREBLEU_TRIALS, ALPHA = 2000, 1000, 0.05
+# What is swapped, and the test's unit.
+CASES = [("segment", "segment"), ("document", "document"), ("document", "segment")]
+
+
+def share(hits):
+    return f"{np.mean(hits):.1%}"
+
+
+def swapped_pairs(statistics, groups, trials):
+    random = np.random.default_rng(1)
+    for _ in range(trials):
+        a, b = (statistics[at] for at in random.choice(len(statistics), 2, replace=False))
+        swaps = (random.random(groups.max() + 1) < 0.5)[groups, None]
+        yield np.where(swaps, a, b), np.where(swaps, b, a)
+
+
+def rates(scores, documents, tests, swapped, unit):
+    metric, found = scores[0].metric, {test: [] for test in tests}
+    groups = Design(Procedure(unit=swapped), len(documents), documents).units
+    for seed, pair in enumerate(
+        swapped_pairs([each.statistics for each in scores], groups, TRIALS)
+    ):
+        design = Design(Procedure(unit=unit, seed=seed), len(documents), documents)
+        first, second = measure(design, [(metric, statistics) for statistics in pair])
+        for test, hits in found.items():
+            hits.append(against(first, [second], test)["p"][0] < ALPHA)
+    return {test: share(hits) for test, hits in found.items()}
+
+
+def sacrebleus_rate(documents, swapped):
+    """Its own test, on its own statistics."""
+    bleu, hits = BLEU(references=EN_DE.references()), []
+    statistics = [
+        np.array(bleu._extract_corpus_statistics(each, None)) for each in EN_DE.systems().values()
+    ]
+    bleu._extract_corpus_statistics = lambda rows, references: rows
+    groups = Design(Procedure(unit=swapped), len(documents), documents).units
+    for seed, (a, b) in enumerate(swapped_pairs(statistics, groups, SACREBLEU_TRIALS), 1):
+        baseline = {"BLEU": (a, bleu._compute_score_from_stats(a.sum(axis=0)))}
+        _, results = _paired_bs_test(baseline, "other", b, None, {"BLEU": bleu}, seed=seed)
+        hits.append(results["BLEU"].p_value < ALPHA)
+    return share(hits)
+
+
+def coverage(scores, documents, drawn, unit):
+    groups = Design(Procedure(unit=drawn), len(documents), documents).units
+    members = [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
+    random, hits = np.random.default_rng(2), []
+    for seed in range(TRIALS):
+        truth, chosen = scores[seed % len(scores)], random.integers(0, len(members), len(members))
+        ids = [str(at) for at, group in enumerate(chosen) for _ in members[group]]
+        rows = truth.statistics[np.concatenate([members[group] for group in chosen])]
+        (sample,) = measure(
+            Design(Procedure(unit=unit, seed=seed), len(ids), ids), [(truth.metric, rows)]
+        )
+        hits.append(sample.interval[0] <= truth.value <= sample.interval[1])
+    return share(hits)
+
+
+def classifiers(documents):
+    """A real model's labels, and the same with a tenth of them redrawn."""
+    gold, model = (
+        lines(DATA / f"tweeteval/sentiment/{name}.txt")[: len(documents)]
+        for name in ("gold", "roberta")
+    )
+    random = np.random.default_rng(3)
+    noisy = np.where(random.random(len(gold)) < 0.1, random.permutation(model), model).tolist()
+    return [scoring.Scorer([gold], ["accuracy"]).score(each)["accuracy"] for each in (model, noisy)]
+
+
+def main():
+    scorer, documents = scoring.Scorer(EN_DE.references(), ["bleu"], "de"), EN_DE.documents()
+    scores = [scorer.score(output)["bleu"] for output in EN_DE.systems().values()]
+    on_text = [test for test in TESTS if test != "mcnemar"]
+    columns = [
+        rates(scores, documents, on_text, *case)
+        | rates(classifiers(documents), documents, ["mcnemar"], *case)
+        for case in CASES
+    ]
+    print_header("test", *(f"{swapped}s swapped, tested by {unit}" for swapped, unit in CASES))
+    for test, info in TESTS.items():
+        print_row(info.title, *(column[test] for column in columns))
+    theirs = (
+        sacrebleus_rate(documents, swapped) if unit == "segment" else "–" for swapped, unit in CASES
+    )
+    print_row("sacrebleu's `--paired-bs`", *theirs)
+    print_row(
+        "coverage of the 95% interval", *(coverage(scores, documents, *case) for case in CASES)
+    )
+
+
+if __name__ == "__main__":
+    main()
