@@ -38,9 +38,11 @@ def score(metrics, reference, output):
     return scoring.Scorer([reference], metrics, "en").score(output)
 
 
-def growth(metric):
-    score([metric], ["warm up"], ["warm it up"])
-    return [timed(score, [metric], *texts(copies), rounds=5) for copies in (10, 100)]
+def growth(metrics):
+    """Sizes take turns, so that none finds its text still in the processor's cache."""
+    sizes = [texts(copies) for copies in (1, 10, 100)]
+    rounds = [[timed(score, metrics, *size) for size in sizes] for _ in range(6)]
+    return np.median(rounds[1:], axis=0)
 
 
 def all_at_once():
@@ -100,10 +102,11 @@ def large_bootstrap(metric):
 
 
 def main():
-    print_header("metric", "10,050 segments", "100,500 segments", "ratio")
-    for metric in TEXT_METRICS:
-        small, large = in_fresh_process(growth, metric)
-        print_row(metric, duration(small), duration(large), times(large / small))
+    print_header("metric", "1,005 segments", "10,050", "ratio", "100,500", "ratio")
+    for title, metrics in ({name: [name] for name in TEXT_METRICS} | {"all": TEXT_METRICS}).items():
+        small, medium, large = in_fresh_process(growth, metrics)
+        steps = duration(medium), times(medium / small), duration(large), times(large / medium)
+        print_row(title, duration(small), *steps)
     print_header("large input", "time", "peak memory")
     print_row("all text metrics on 100,500 segments", *in_fresh_process(all_at_once))
     for metric in ("accuracy", "f1", "roc-auc"):

@@ -125,25 +125,28 @@ def match(
 
 
 @kernel
-def information(references: Array, offsets: Array, orders: int, zero_token: int) -> Array:
-    """NIST's information of the n-gram that starts at each reference position.
+def information(
+    references: Array, offsets: Array, zero_token: int, result: Array, work: Array, table: Array
+) -> None:
+    """Fill `result` with NIST's information of the n-gram at each order and reference position.
 
     As in mteval, a bigram that starts with the token "0" is treated as if it had no context.
+    The caller brings the large arrays, since NumPy gets them from the system several times faster.
     """
     total = len(references)
-    result = np.zeros((orders, total))
-    keys = np.empty(total, np.uint64)
-    places, slots = np.empty(total, np.uint32), np.empty(total, np.uint32)
+    places, slots, context = work[:total], work[total : 2 * total], work[2 * total : 3 * total]
+    segment_end, counts = work[3 * total : 4 * total], work[4 * total :]
+    keys = table[len(counts) :]
     stop = _load(references, 0, total, keys, places, unsigned(0))
     no_context = 0
-    context = np.full(total, no_context, np.uint32)
-    segment_end = np.empty(total, np.uint32)
+    context[:] = no_context
     for row in range(len(offsets) - 1):
         segment_end[offsets[row] : offsets[row + 1]] = offsets[row + 1]
 
-    for order in range(orders):
-        size = table_size(np.int64(stop) // 2 + 1)
-        table, counts = np.zeros(size, np.uint64), np.zeros(size, np.int32)
+    for order in range(len(result)):
+        size = min(len(counts), table_size(np.int64(stop) // 2 + 1))
+        table[:size] = 0
+        counts[:size] = 0
         for index in range(stop):
             slot = find_slot(table, size, keys[index])
             table[slot] = keys[index]
@@ -151,7 +154,7 @@ def information(references: Array, offsets: Array, orders: int, zero_token: int)
             slots[index] = slot
         if order == 0:
             # No longer n-gram is more frequent than the most frequent word.
-            log2 = np.log2(np.arange(counts.max() + 2.0))
+            log2 = np.log2(np.arange(counts[:size].max() + 2.0))
             log2[no_context] = np.log2(total)
         kept = unsigned(0)
         for index in range(stop):
@@ -164,7 +167,6 @@ def information(references: Array, offsets: Array, orders: int, zero_token: int)
             # What extends a unique n-gram is unique too, and carries no information.
             kept += unsigned((context[place] != 1) & (following < segment_end[place]))
         stop = kept
-    return result
 
 
 @kernel

@@ -34,8 +34,12 @@ class Nist(AdditiveMetric):
 
     def prepare(self, references: References) -> tuple[References, Array]:
         vocabulary = references.vocabulary(self.settings.tokenizer)
-        zero = vocabulary.id_of("0")
-        return references, kernels.ngrams.information(*vocabulary.tokens, self.order, zero)
+        total = len(vocabulary.tokens.ids)
+        slots = 2 ** (3 * total // 2 + 8).bit_length()
+        information = np.zeros((self.order, total))
+        scratch = np.empty(4 * total + slots, np.uint32), np.empty(slots + total, np.uint64)
+        kernels.ngrams.information(*vocabulary.tokens, vocabulary.id_of("0"), information, *scratch)
+        return references, information
 
     def statistics(self, prepared: tuple[References, Array], output: Output) -> Array:
         references, information = prepared
