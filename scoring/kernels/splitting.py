@@ -8,7 +8,7 @@ from scoring.kernels.hashing import GOLDEN_RATIO
 
 # A table gives each code point's kind in its low bits and, above them, the bits to flip to fold
 # its case. The last entry stands for all higher code points.
-LETTER, SPACE, SYMBOL, DOT, DASH, UNKNOWN = range(6)
+LETTER, SPACE, SYMBOL, DOT, DASH = range(5)
 KIND_BITS = 3
 SEED = unsigned(0x243F6A8885A308D3)
 
@@ -32,18 +32,22 @@ def _is_digit(code: Word) -> Word:
 
 
 @kernel
-def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Array, Array, bool]:
-    """Each word's fingerprint and end, the segments' offsets, and whether all kinds were known.
+def split_words(
+    codes: Array,
+    offsets: Array,
+    done: int,
+    kinds: Array,
+    fingerprints: Array,
+    ends: Array,
+    word_offsets: Array,
+) -> None:
+    """Append each word's fingerprint and its end, counted from `done` code points before these.
 
     A symbol is a word of its own, and so is a dash after a digit. A full stop or comma is too,
     unless a digit follows and mteval's pattern `([^0-9])([.,])` passes it over: that happens after
     a digit, and after a stop which the pattern has just consumed.
     """
-    fingerprints = np.empty(len(codes) + 1, np.uint64)
-    ends = np.empty(len(codes) + 1, np.uint32)
-    word_offsets = np.zeros(len(offsets), np.int64)
-    count, one, last_entry = unsigned(0), unsigned(1), unsigned(len(kinds) - 1)
-    complete = True
+    count, one, last_entry = unsigned(word_offsets[0]), unsigned(1), unsigned(len(kinds) - 1)
     for segment in range(len(offsets) - 1):
         start, stop = unsigned(offsets[segment]), unsigned(offsets[segment + 1])
         previous, fingerprint, after_consumed = unsigned(SPACE), unsigned(0), stop
@@ -52,7 +56,6 @@ def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Arra
             entry = unsigned(kinds[min(code, last_entry)])
             kind = entry & unsigned(2**KIND_BITS - 1)
             if kind >= DOT:
-                complete &= kind != UNKNOWN
                 after_digit = position > start and _is_digit(codes[position - one])
                 if kind == DASH:
                     alone = after_digit
@@ -64,7 +67,7 @@ def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Arra
                 kind = unsigned(SYMBOL if alone else LETTER)
             # Write always and advance sometimes: a branch at each word's end would be mispredicted.
             fingerprints[count] = fingerprint
-            ends[count] = position
+            ends[count] = position + unsigned(done)
             word_goes_on = unsigned(np.int64((kind | previous) - one) >> 63)
             count += ~(word_goes_on | previous) & one
             folded = code ^ entry >> unsigned(KIND_BITS)
@@ -72,20 +75,17 @@ def split_words(codes: Array, offsets: Array, kinds: Array) -> tuple[Array, Arra
             fingerprint = mixed << unsigned(29) | mixed >> unsigned(35)
             previous = kind
         fingerprints[count] = fingerprint
-        ends[count] = stop
+        ends[count] = stop + unsigned(done)
         count += unsigned(previous != SPACE)
         word_offsets[segment + 1] = count
-    return fingerprints[:count], ends[:count], word_offsets, complete
 
 
 @kernel
 def squeeze_spaces(
-    codes: Array, offsets: Array, kinds: Array, keep_one: bool
-) -> tuple[Array, Array]:
-    """Drop all white space, or with `keep_one` leave a single space between words."""
-    kept = np.empty(len(codes) + 1, np.uint32)
-    kept_offsets = np.zeros(len(offsets), np.int64)
-    count = unsigned(0)
+    codes: Array, offsets: Array, kinds: Array, keep_one: bool, kept: Array, kept_offsets: Array
+) -> None:
+    """Append the text without white space, or with `keep_one` a single space between words."""
+    count = unsigned(kept_offsets[0])
     for segment in range(len(offsets) - 1):
         first = count
         in_word = False
@@ -98,4 +98,3 @@ def squeeze_spaces(
         if keep_one and count > first and not in_word:
             count -= unsigned(1)
         kept_offsets[segment + 1] = count
-    return kept[:count], kept_offsets

@@ -13,9 +13,10 @@ import numpy as np
 from scoring import kernels
 from scoring.arrays import Array
 from scoring.tokenizers.standard import Tokenizer
-from scoring.tokenizers.text import Text, code_points
+from scoring.tokenizers.text import Text
 from scoring.tokenizers.words import Words, split_at_spaces
 
+_ALWAYS_KNOWN, _UNKNOWN = 256, 2**32 - 1
 _MARK = re.escape(string.punctuation)
 _LEADING_MARK = re.compile(rf"[{_MARK}](?<!\S.)(?=\S*[^\s{_MARK}](?!\S))")
 _TRAILING_MARK = re.compile(rf"[{_MARK}](?!\S)")
@@ -37,29 +38,33 @@ class AlphanumericRuns:
     tokenizer: Tokenizer
 
     def words(self, text: Text) -> Words:
-        lines, kinds = self.tokenizer.spaced(text), _alphanumeric_kinds()
-        words = Words.split(lines, kinds)
-        if words.complete:
-            return words
-        # These two cannot be lowercased one code point at a time, so they never enter the table.
+        # These two cannot be lowercased one code point at a time.
         lines = [
-            _lowercase_each_word(line) if "Σ" in line or "İ" in line else line for line in lines
+            _lowercase_each_word(line) if "Σ" in line or "İ" in line else line
+            for line in self.tokenizer.spaced(text)
         ]
-        splitting = kernels.splitting
-        codes = code_points(lines).ids
-        for code in np.flatnonzero(np.bincount(codes[kinds[codes] == splitting.UNKNOWN])).tolist():
-            if _is_word_character(chr(code)):
-                flips = code ^ ord(chr(code).lower())
-                kinds[code] = flips << splitting.KIND_BITS | splitting.LETTER
-            else:
-                kinds[code] = splitting.SPACE
-        return Words.split(lines, kinds)
+        return Words.split(lines, _alphanumeric_kinds(), _learn_kinds)
 
 
 @cache
 def _alphanumeric_kinds() -> Array:
     """Filled in as code points are met: classifying all of Unicode takes a third of a second."""
-    return np.full(sys.maxunicode + 1, kernels.splitting.UNKNOWN, np.uint32)
+    kinds = np.full(sys.maxunicode + 1, _UNKNOWN, np.uint32)
+    kinds[:_ALWAYS_KNOWN] = list(map(_kind, range(_ALWAYS_KNOWN)))
+    return kinds
+
+
+def _learn_kinds(codes: Array) -> None:
+    kinds, rare = _alphanumeric_kinds(), codes[codes >= _ALWAYS_KNOWN]
+    for code in set(rare[kinds[rare] == _UNKNOWN].tolist()):
+        kinds[code] = _kind(code)
+
+
+def _kind(code: int) -> int:
+    splitting = kernels.splitting
+    if not _is_word_character(chr(code)):
+        return int(splitting.SPACE)
+    return int((code ^ ord(chr(code).lower())) << splitting.KIND_BITS | splitting.LETTER)
 
 
 @dataclass(frozen=True)

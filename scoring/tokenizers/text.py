@@ -1,6 +1,6 @@
 """Lines of text, and the flat arrays that kernels take."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from scoring.arrays import Array
 
 Derived = TypeVar("Derived")
+_BLOCK = 1024
 
 
 class Tokens(NamedTuple):
@@ -45,6 +46,12 @@ class Text:
 
 def _lowercased(text: Text) -> Text:
     return Text([line.lower() for line in text.lines])
+
+
+def in_blocks(lines: Sequence[str]) -> Iterator[tuple[int, Tokens]]:
+    """Code points of some lines at a time, to stay in the processor's cache, with their start."""
+    for start in range(0, len(lines), _BLOCK):
+        yield start, code_points(lines[start : start + _BLOCK])
 
 
 def code_points(lines: Sequence[str]) -> Tokens:

@@ -1,6 +1,6 @@
 """Words, as spans of code points and as ids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
@@ -9,27 +9,35 @@ import numpy as np
 
 from scoring import kernels
 from scoring.arrays import Array
-from scoring.tokenizers.text import Text, Tokens, code_points
+from scoring.tokenizers.text import Text, Tokens, in_blocks
 
 
 @dataclass(frozen=True)
 class Words:
     """Split text. Words are told apart by a 64-bit fingerprint; spellings are made on demand."""
 
-    codes: Array
+    lines: Sequence[str]
     fingerprints: Array
     ends: Array
     offsets: Array
-    # False if the table of kinds lacked one of the code points.
-    complete: bool
 
     @classmethod
-    def split(cls, lines: Sequence[str], kinds: Array) -> "Words":
-        codes, offsets = code_points(lines)
-        return cls(codes, *kernels.splitting.split_words(codes, offsets, kinds))
+    def split(
+        cls, lines: Sequence[str], kinds: Array, learn: Callable[[Array], None] | None = None
+    ) -> "Words":
+        """`learn` sees the code points first, and may add their kinds to the table."""
+        room = sum(map(len, lines)) + 1
+        fingerprints, ends = np.empty(room, np.uint64), np.empty(room, np.uint32)
+        offsets, done = np.zeros(len(lines) + 1, np.int64), 0
+        for start, block in in_blocks(lines):
+            if learn:
+                learn(block.ids)
+            kernels.splitting.split_words(*block, done, kinds, fingerprints, ends, offsets[start:])
+            done += len(block.ids)
+        return cls(lines, fingerprints[: offsets[-1]], ends[: offsets[-1]], offsets)
 
     def spell(self, indices: Array) -> list[str]:
-        text = self.codes.tobytes().decode("utf-32-le", "surrogatepass")
+        text = "".join(self.lines)
         starts = np.where(indices > 0, self.ends[indices - 1], 0).tolist()
         spans = zip(starts, self.ends[indices].tolist(), strict=True)
         return [text[start:end].lstrip() for start, end in spans]
@@ -77,4 +85,8 @@ def characters(text: Text, keep_spaces: bool) -> Tokens:
     """Code points without white space, or with `keep_spaces` one space between words."""
     splitting = kernels.splitting
     kinds = splitting.WHITE_SPACE_KINDS
-    return Tokens(*splitting.squeeze_spaces(*code_points(text.lines), kinds, keep_spaces))
+    kept = np.empty(sum(map(len, text.lines)) + 1, np.uint32)
+    offsets = np.zeros(len(text.lines) + 1, np.int64)
+    for start, block in in_blocks(text.lines):
+        splitting.squeeze_spaces(*block, kinds, keep_spaces, kept, offsets[start:])
+    return Tokens(kept[: offsets[-1]], offsets)

@@ -46,3 +46,11 @@ def test_changing_the_callers_list_does_not_change_the_references():
     scorer = Scorer([reference])
     reference[0] = "other"
     assert scorer.score(["a b c d"])["bleu"].value == 100
+
+
+def test_a_segments_score_does_not_depend_on_how_many_come_before_it():
+    metrics = ["bleu", "chrf++", "ter", "cer", "meteor", "rouge-2"]
+    reference, output = ["Cats sat, näher 語.", "b c", ""], ["the cat sat 語.", "", "Ж d"]
+    few, many = (Scorer([reference * n], metrics, "en").score(output * n) for n in (1, 900))
+    for metric in metrics:
+        assert many[metric].segments.tolist() == few[metric].segments.tolist() * 900
