@@ -198,13 +198,29 @@ class Site(Server):
         code = f"""
 from leaderboard.services.accounts import issue_token
 campaign = Campaign.objects.get(slug={campaign!r})
-print(issue_token(User.objects.create(username="root", is_superuser=True), "tests"))
+print(issue_token(User.objects.get_or_create(username="root", is_superuser=True)[0], "tests"))
 for number in range({count}):
-    user, team = User.objects.create(username=number), campaign.teams.create(name=number)
+    name = f"team-{{User.objects.count()}}"
+    user, team = User.objects.create(username=name), campaign.teams.create(name=name)
     Member.objects.create(campaign=campaign, team=team, user=user)
     print(issue_token(user, "tests"))
 """
         return [{"Authorization": f"Bearer {token}"} for token in self.python(code).split()]
+
+    def sign_in_as_administrator(self):
+        self.python(
+            'user, _ = User.objects.get_or_create(username="root", is_superuser=True)\n'
+            'user.set_password("for tests")\nuser.save()'
+        )
+        self.client.get("/accounts/login/")
+        assert self.post(
+            "/accounts/login/", data={"login": "root", "password": "for tests"}
+        ).is_redirect
+
+    def post(self, address, **request):
+        return self.client.post(
+            address, headers={"X-CSRFToken": self.client.cookies["csrftoken"]}, **request
+        )
 
     def __exit__(self, *_):
         self.client.close()
