@@ -13,7 +13,7 @@ from benchmarks.data import DATA, EN_DE, lines, print_header, print_row
 from scoring.significance.design import Design
 from scoring.significance.pairs import against
 from scoring.significance.procedure import TESTS, Procedure
-from scoring.significance.samples import measure
+from scoring.significance.samples import Rivals, measure
 
 TRIALS, SACREBLEU_TRIALS, ALPHA = 2000, 1000, 0.05
 # What is swapped, and the test's unit.
@@ -41,7 +41,7 @@ def rates(scores, documents, tests, swapped, unit):
         design = Design(Procedure(unit=unit, seed=seed), len(documents), documents)
         first, second = measure(design, [(metric, statistics) for statistics in pair])
         for test, hits in found.items():
-            hits.append(against(first, [second], test)["p"][0] < ALPHA)
+            hits.append(against(first, Rivals.of([second]), test)["p"][0] < ALPHA)
     return {test: share(hits) for test, hits in found.items()}
 
 

@@ -17,7 +17,7 @@ from scoring.metrics.contract import Kind
 from scoring.reports.highlighting import advantages
 from scoring.significance.pairs import against, wins_ties_losses
 from scoring.significance.procedure import fitting_tests
-from scoring.significance.samples import measure
+from scoring.significance.samples import Rivals, measure
 
 BINS = 30
 
@@ -50,7 +50,8 @@ def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
     result = {
         "interval": np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else None,
         "tests": {
-            test: optional(against(first, [second], test)["p"][0]) for test in fitting_tests(kind)
+            test: optional(against(first, Rivals.of([second]), test)["p"][0])
+            for test in fitting_tests(kind)
         },
         "counts": wins_ties_losses(first, second),
         "resampled": histogram(resampled),

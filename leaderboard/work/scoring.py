@@ -1,13 +1,19 @@
 """Score one submission, and test it against those scored before, from their stored resamples."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import islice
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from leaderboard.models import Run, Score, Statistics, Submission, TaskVersion
 from leaderboard.packing import (
+    Blob,
     pack_counts,
     pack_floats,
     require_format,
@@ -19,7 +25,7 @@ from leaderboard.services import queue, versions
 from leaderboard.work import resemblance
 from scoring.arrays import Array, optional
 from scoring.significance.pairs import PAIR, against
-from scoring.significance.samples import Sample, measure
+from scoring.significance.samples import Rivals, Sample, measure
 
 # How many numbers of the earlier runs are held at once.
 _CELLS_AT_ONCE = 5_000_000
@@ -120,38 +126,43 @@ def _pairs_with(
         places = {
             run: position - positions.start for run, position, _ in batch if position is not None
         }
-        for key, others in _earlier_samples(loaded, samples, list(places)).items():
-            at = [places[run] for run in others]
-            pairs[key][at] = against(samples[key], list(others.values()), procedure.test)
+        runs = sorted(places)
+        for key, rivals in _rivals(loaded, samples, runs):
+            at = [places[run] for run in runs]
+            pairs[key][at] = against(samples[key], rivals, procedure.test)
     return pairs
 
 
-def _earlier_samples(
+def _rivals(
     loaded: Materials, samples: dict[_Key, Sample], runs: list[int]
-) -> dict[_Key, dict[int, Sample]]:
-    needs_rows = loaded.procedure.test != "bootstrap"
-    stored = Statistics.objects.filter(run__in=runs).values_list(
-        "run", "reference", "metric", "segments", *(["rows"] if needs_rows else [])
-    )
-    arrays = {
-        (run, reference, spec): (unpack_floats(segments), *map(unpack_counts, rows))
-        for run, reference, spec, segments, *rows in stored
-    }
-    others: dict[_Key, dict[int, Sample]] = defaultdict(dict)
-    scores = Score.objects.filter(run__in=runs).values_list(
-        "run", "view", "metric", "value", "resamples"
-    )
-    for run, view, spec, value, resamples in scores:
+) -> Iterator[tuple[_Key, Rivals]]:
+    """`runs` are in order of id, and so are the rows."""
+    wanted = ("segments",) if loaded.procedure.test == "bootstrap" else ("segments", "rows")
+    statistics = _gathered(Statistics.objects.filter(run__in=runs), "reference", *wanted)
+    scores = _gathered(Score.objects.filter(run__in=runs), "view", "value", "resamples")
+    for (view, spec), (values, resamples) in scores.items():
         ours = samples[view, spec]
-        segments, *rows = (
-            each[ours.design.rows] for each in arrays[run, loaded.views[view].reference, spec]
-        )
-        others[view, spec][run] = Sample(
-            ours.metric,
-            ours.design,
-            np.nan if value is None else value,
-            unpack_floats(resamples),
-            segments,
-            rows[0] if rows else segments,
-        )
-    return others
+        segments, *rows = statistics[loaded.views[view].reference, spec]
+        shown = np.ascontiguousarray(_stacked(segments)[:, ours.design.rows])
+        stacked = np.array(values, float), _stacked(resamples), shown
+        yield (view, spec), Rivals(*stacked, partial(_sample, ours, stacked, *rows or [()]))
+
+
+def _gathered(rows: QuerySet[Any], part: str, *fields: str) -> dict[_Key, list[Sequence[Any]]]:
+    """The fields' columns for each part and metric. The database is slow to sort large rows."""
+    found = defaultdict(list)
+    for row in sorted(rows.values_list("run", part, "metric", *fields), key=itemgetter(0)):
+        found[row[1:3]].append(row[3:])
+    return {key: list(zip(*each, strict=True)) for key, each in found.items()}
+
+
+def _stacked(blobs: Sequence[Blob]) -> Array:
+    return unpack_floats(b"".join(blobs)).reshape(len(blobs), -1)
+
+
+def _sample(
+    ours: Sample, stacked: tuple[Array, Array, Array], rows: Sequence[Blob], at: int
+) -> Sample:
+    value, resamples, segments = (each[at] for each in stacked)
+    statistics = unpack_counts(rows[at])[ours.design.rows]
+    return Sample(ours.metric, ours.design, value, resamples, segments, statistics)

@@ -11,7 +11,7 @@ from scoring.human.scores import HumanScores
 from scoring.metrics.description import Description
 from scoring.significance.classical import differences, from_scipy
 from scoring.significance.comparison import Comparison
-from scoring.significance.pairs import PAIR, effect_size
+from scoring.significance.pairs import PAIR, effect_sizes
 from scoring.significance.procedure import CORRECTIONS, TESTS, Procedure
 from scoring.significance.ranking import UNTESTED, rank
 
@@ -89,7 +89,7 @@ def human_pairs(scores: HumanScores, test: str, two_sided: bool) -> Array:
         lead = 1 if p < 0.5 else 0
         if two_sided:
             p = min(1.0, 2 * p, 2 * _p_of_greater(theirs, ours, test))
-        effect = effect_size(ours, theirs)
+        (effect,) = effect_sizes(ours, [theirs])
         pairs[high, low], pairs[low, high] = (p, lead, effect, 0), (p, -lead, -effect, 0)
     return pairs
 

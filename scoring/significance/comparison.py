@@ -14,7 +14,7 @@ from scoring.significance.design import Design
 from scoring.significance.pairs import against, pair_matrix
 from scoring.significance.procedure import Procedure
 from scoring.significance.ranking import Ranking, Standing, rank
-from scoring.significance.samples import measure
+from scoring.significance.samples import Rivals, measure
 
 
 class Pair(NamedTuple):
@@ -104,7 +104,10 @@ def compare(
     rankings = {}
     for spec, score in first.items():
         samples, measured = measured[: len(scores)], measured[len(scores) :]
-        pairs = [against(ours, samples[:at], procedure.test) for at, ours in enumerate(samples)]
+        pairs = [
+            against(ours, Rivals.of(samples[:at]), procedure.test)
+            for at, ours in enumerate(samples)
+        ]
         rankings[spec] = rank(
             score.metric.describe(),
             np.array([sample.value for sample in samples]),

@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.arrays import Array, ratio
 from scoring.metrics.description import Description
-from scoring.significance.pairs import PAIR, effect_size, pair_matrix
+from scoring.significance.pairs import PAIR, effect_sizes, pair_matrix
 from scoring.significance.procedure import Procedure
 from scoring.significance.ranking import Ranking, rank
 
@@ -26,7 +26,7 @@ def rank_across_folds(metric: Description, scores: Array, procedure: Procedure) 
         t = np.where(means == 0, 0, ratio(np.abs(means), errors, np.inf))
         pairs["p"], pairs["error"] = 2 * stdtr(folds - 1, -t), errors
         pairs["lead"] = np.sign(np.nan_to_num(means))
-        pairs["effect"] = [effect_size(ours, theirs) for theirs in scores[:at]]
+        pairs["effect"] = effect_sizes(ours, scores[:at])
         rows.append(pairs)
     means = scores.mean(axis=1)
     margins = stdtrit(folds - 1, 0.975) * scores.std(axis=1, ddof=1) / np.sqrt(folds)

@@ -4,32 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.arrays import Array
+from scoring.arrays import Array, ratio
 from scoring.significance import classical, resampled
 from scoring.significance.classical import Outcome
-from scoring.significance.samples import Sample
+from scoring.significance.samples import Rivals, Sample
 
 # `lead` is the sign of the difference as the test sees it, `effect` Cohen's d of the paired segment
 # scores, and `error` the bootstrap's standard error of the difference.
 PAIR = np.dtype([("p", "<f8"), ("lead", "i1"), ("effect", "<f8"), ("error", "<f8")])
+_CELLS_AT_ONCE = 2**16
 
 
-def against(ours: Sample, others: Sequence[Sample], test: str) -> Array:
+def against(ours: Sample, others: Rivals, test: str) -> Array:
     """A `PAIR` for each of the others. p is NaN where a score is undefined."""
-    pairs = np.zeros(len(others), PAIR)
-    if not others:
+    values = others.values
+    pairs = np.zeros(len(values), PAIR)
+    if not len(values):
         return pairs
-    values = np.array([other.value for other in others])
-    deviations = resampled.centred(ours.resamples - np.array([other.resamples for other in others]))
+    deviations = resampled.centred(ours.resamples - others.resamples)
     pairs["error"] = resampled.root_mean_square(deviations)
-    pairs["effect"] = [effect_size(ours.segments, other.segments) for other in others]
+    pairs["effect"] = effect_sizes(ours.segments, others.segments)
     undefined = np.isnan(ours.value - values)
     if test == "bootstrap":
         pairs["p"] = resampled.bootstrap(deviations, ours.value, values, ours.design.count)
         pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
     else:
         for index in np.flatnonzero(~undefined).tolist():
-            pairs["p"][index], pairs["lead"][index] = _run(test, ours, others[index])
+            pairs["p"][index], pairs["lead"][index] = _run(test, ours, others.sample(index))
     pairs["p"][undefined] = np.nan
     return pairs
 
@@ -45,19 +46,18 @@ def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
     return classical.sign(ours.segments, theirs.segments)
 
 
-def effect_size(ours: Array, theirs: Array) -> float:
-    """Cohen's d for pairs: 0 for equal scores, NaN for a gap that never varies."""
-    gaps = ours - theirs
-    total = gaps.sum()
-    if np.isnan(total):
-        gaps = gaps[~np.isnan(gaps)]
-        total = gaps.sum()
-    if len(gaps) < 2 or not gaps.any():
-        return np.nan if gaps.any() else 0.0
-    mean = total / len(gaps)
-    gaps -= mean
-    spread = np.sqrt(gaps @ gaps / (len(gaps) - 1))
-    return float(mean / spread) if spread > resampled.TOLERANCE * abs(mean) else np.nan
+def effect_sizes(ours: Array, others: Sequence[Array] | Array) -> Array:
+    """Cohen's d against each: 0 for equal scores, NaN for a gap that never varies."""
+    step, effects = max(1, _CELLS_AT_ONCE // len(ours)), np.empty(len(others))
+    for start in range(0, len(others), step):
+        gaps = ours - np.asarray(others[start : start + step])
+        means, counts = resampled.row_means(gaps)
+        variances, _ = resampled.row_means((gaps - means[:, None]) ** 2)
+        spreads = np.sqrt(ratio(variances * counts, counts - 1))
+        varies = spreads > resampled.TOLERANCE * np.abs(means)
+        constant = np.where(np.abs(means) > 0, np.nan, 0)
+        effects[start : start + step] = np.where(varies, ratio(means, spreads), constant)
+    return effects
 
 
 def pair_matrix(rows: Sequence[Array]) -> Array:

@@ -19,16 +19,20 @@ _erfc = np.vectorize(math.erfc, otypes=[float])
 
 def centred(differences: Array) -> Array:
     """Each row less its mean. NaN, an undefined resample, stays."""
-    return np.asarray(differences - _row_means(differences)[:, None])
+    return np.asarray(differences - row_means(differences)[0][:, None])
 
 
 def root_mean_square(deviations: Array) -> Array:
-    return np.asarray(np.sqrt(_row_means(deviations**2)))
+    return np.asarray(np.sqrt(row_means(deviations**2)[0]))
 
 
-def _row_means(values: Array) -> Array:
-    defined = ~np.isnan(values)
-    return ratio(values.sum(axis=1, where=defined), defined.sum(axis=1), np.nan)
+def row_means(values: Array) -> tuple[Array, Array]:
+    """The mean of what is defined in each row, and how much that is."""
+    totals, counts = values.sum(axis=1), np.full(len(values), values.shape[1])
+    if (gappy := np.isnan(totals)).any():
+        totals[gappy] = np.nansum(values[gappy], axis=1)
+        counts[gappy] -= np.isnan(values[gappy]).sum(axis=1)
+    return ratio(totals, counts, np.nan), counts
 
 
 def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Array:
@@ -36,8 +40,8 @@ def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Arra
     observed = np.abs(ours - theirs)
     slack = TOLERANCE * np.maximum(abs(ours), np.abs(theirs))
     extreme = (np.abs(deviations) >= (observed - slack)[:, None]).sum(axis=1)
-    defined = (~np.isnan(deviations)).sum(axis=1)
-    tail = _erfc(ratio(observed, root_mean_square(deviations), np.inf) / math.sqrt(2))
+    variances, defined = row_means(deviations**2)
+    tail = _erfc(ratio(observed, np.sqrt(variances), np.inf) / math.sqrt(2))
     p = np.where(extreme < FEWEST_COUNTED, tail, (1 + extreme) / (1 + defined))
     # All units fall the same way by chance this often, so no test can claim less.
     return np.asarray(np.where(defined < FEWEST_COUNTED, 1, np.maximum(p, 2.0 ** (1 - units))))

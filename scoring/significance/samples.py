@@ -1,8 +1,9 @@
 """One system's evidence on one metric: its score, resampled and taken apart."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,6 +46,25 @@ class Sample:
         """For an additive metric, the sums of the rows given away in each randomization trial."""
         by_unit = _by_unit(self.design, self.statistics)
         return np.concatenate([swaps.astype(float) @ by_unit for swaps in self.design.swaps()])
+
+
+class Rivals(NamedTuple):
+    """Other systems' samples on the same metric and design, a row for each."""
+
+    values: Array
+    resamples: Array
+    segments: Sequence[Array] | Array
+    # Only the tests that go pair by pair need a whole sample.
+    sample: Callable[[int], Sample]
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample]) -> "Rivals":
+        return cls(
+            np.array([each.value for each in samples]),
+            np.array([each.resamples for each in samples]),
+            [each.segments for each in samples],
+            samples.__getitem__,
+        )
 
 
 def _by_unit(design: Design, statistics: Array) -> Array:
