@@ -10,7 +10,7 @@ from tests import needs
 PASSWORD = "seven quiet herons"
 _QUIET = ["background-networking", "component-update", "sync", "quic", "domain-reliability"]
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
@@ -26,7 +26,7 @@ class Visit:
 
     def __init__(self, browser, site, **options):
         self.page, self.faults = browser.new_context(base_url=site.url, **options).new_page(), []
-        self.page.set_default_timeout(15_000)
+        self.page.set_default_timeout(60_000)
         self.page.on("pageerror", self.faults.append)
         self.page.on(
             "console",

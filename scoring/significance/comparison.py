@@ -62,7 +62,7 @@ class Comparison:
             metric,
             self.names[a],
             self.names[b],
-            optional(ranking.values[a] - ranking.values[b]),
+            ranking.difference(a, b),
             optional(p),
             optional(ranking.p_adjusted[a, b]),
             optional(effect),

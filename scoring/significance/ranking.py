@@ -39,6 +39,11 @@ class Ranking:
     detectable: float | None
     # How pairs were tested, where that is not as on the comparison's other metrics.
     method: str = ""
+    is_coarse: bool = False
+
+    def difference(self, a: int, b: int) -> float | None:
+        gap = float(self.values[a] - self.values[b])
+        return optional(round(gap, self.metric.decimals) if self.is_coarse else gap)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -55,8 +60,9 @@ class Ranking:
         pairs = self.pairs.copy()
         pairs["p"], pairs["effect"] = _three_digits(pairs["p"]), pairs["effect"].round(2)
         detectable = self.detectable and round(self.detectable, self.metric.decimals)
+        adjusted = _three_digits(self.p_adjusted)
         return replace(
-            self, pairs=pairs, p_adjusted=_three_digits(self.p_adjusted), detectable=detectable
+            self, pairs=pairs, p_adjusted=adjusted, detectable=detectable, is_coarse=True
         )
 
 

@@ -15,6 +15,7 @@ from leaderboard.services import teams
 from tests import needs
 from tests.leaderboard.routes import addresses, routes
 from tests.leaderboard.world import (
+    API,
     BOARD,
     FAIR,
     GOOD,
@@ -252,6 +253,8 @@ def test_an_open_task_gives_everyone_else_the_shown_precision(scene, client):
                 score["value"],
                 *score["ci"],
             ]
+    gaps = [pair["difference"] for pair in client.get(f"{API}/pairs").json()["pairs"]]
+    assert gaps == [round(gap, 2) for gap in gaps]
     ranking = next(json.loads(each) for each in documents if "ranked by BLEU" in each)
     values = [row[ranking["columns"].index("BLEU")] for row in ranking["rows"]]
     assert values == [round(value, 2) for value in values]
