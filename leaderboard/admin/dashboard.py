@@ -1,6 +1,6 @@
 """A campaign's dashboard, and the steps that end a campaign."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
 
@@ -11,9 +11,8 @@ from leaderboard.admin.tasks import SWITCHES
 from leaderboard.models import Campaign, Run
 from leaderboard.publishing import drawing
 from leaderboard.queries import dashboard
-from leaderboard.responses import attachment, svg_response
+from leaderboard.responses import svg_response
 from leaderboard.services import campaigns, failures, tasks, teams
-from scoring.readers.files import File
 
 _QUESTIONS = {
     **SWITCHES,
@@ -82,9 +81,10 @@ class DashboardPages(ScopedAdmin):
             drawing.render(drawing.timeline, figures, request.GET.get("theme", "light"))
         )
 
-    def export(self, request: HttpRequest, campaign: Campaign, run: int) -> HttpResponse:
+    def export(self, request: HttpRequest, campaign: Campaign, run: int) -> FileResponse:
         done = campaign.runs.filter(
             kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE], status=Run.Status.DONE
         )
         result = get_object_or_404(done, pk=run).result
-        return attachment(File(result["name"], storage.fetch(result["digest"])), "application/zip")
+        file = storage.open_stored(result["digest"])
+        return FileResponse(file, as_attachment=True, filename=result["name"])

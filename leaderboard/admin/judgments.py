@@ -1,11 +1,15 @@
 """Importing judgments: choose a file, look at the preview, correct it, import."""
 
+from html import escape
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.forms.utils import flatatt
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from leaderboard.admin.fields import FilesField, shown_in_form
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
@@ -35,6 +39,19 @@ class FileForm(forms.ModelForm[JudgmentFile]):
                     data["task"], data["file"][0], data["holds"], data["name"]
                 )
         return data
+
+
+class _LongSelect(forms.Select):
+    """Django renders a template for each option, which takes seconds for many names."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        options = "".join(
+            f'<option value="{key}"{" selected" * (str(key) == str(value))}>{escape(str(text))}</option>'
+            for key, text in self.choices
+        )
+        return format_html(
+            '<select name="{}"{}>{}</select>', name, flatatt(attrs), SafeString(options)
+        )
 
 
 class CorrectionForm(forms.Form):
@@ -70,7 +87,7 @@ class CorrectionForm(forms.Form):
         for at, (name, found, count) in enumerate(self.systems):
             label = f"{name} ({count:,} rows)"
             self.fields[f"system_{at}"] = forms.ChoiceField(
-                label=label, choices=options, initial=found or _NO_SUBMISSION
+                label=label, choices=options, widget=_LongSelect, initial=found or _NO_SUBMISSION
             )
 
     def clean_name(self) -> Any:

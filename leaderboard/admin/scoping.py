@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
@@ -119,10 +119,10 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         touch(campaign_id(obj))
         obj.delete()
 
-    def page_url(self, route: str, view: Callable[..., HttpResponse], name: str) -> URLPattern:
+    def page_url(self, route: str, view: Callable[..., Any], name: str) -> URLPattern:
         """A further page of one row; the view gets the row."""
 
-        def find(request: HttpRequest, pk: int, **arguments: Any) -> HttpResponse:
+        def find(request: HttpRequest, pk: int, **arguments: Any) -> Any:
             if (row := self.get_object(request, str(pk))) is None:
                 raise Http404
             return view(request, row, **arguments)

@@ -18,7 +18,7 @@ from scoring.reports.table import Cell, Column, Estimate, Table, probability
 from scoring.significance.comparison import Pair
 from scoring.significance.power import detectable_difference, effect_name, segments_needed
 from scoring.significance.procedure import TESTS
-from scoring.significance.ranking import UNTESTED
+from scoring.significance.ranking import UNTESTED, three_digits
 
 # While a task is open, counts are no finer than its scores: one part in this many.
 _FINEST_SHARE = 10_000
@@ -43,6 +43,7 @@ class PairReport:
     # For those who may see the references.
     segments: Histogram | None
     ngrams: list[list[Advantage]]
+    ngram_segments: int
 
 
 def has_pairs(board: Board) -> bool:
@@ -75,7 +76,7 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
     error = float(board[board.metric].pairs["error"][a, b])
     detectable = detectable_difference(error, board.procedure.alpha) if error > 0 else None
     p_values = {
-        name: p if exact or p is None else float(f"{p:.3g}") for name, p in found["tests"].items()
+        name: p if exact or p is None else three_digits(p) for name, p in found["tests"].items()
     }
     needed = None
     if detectable and pair.difference and abs(pair.difference) < detectable:
@@ -101,6 +102,7 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
         },
         segments=found["segments"] if board.task.sees_details else None,
         ngrams=[[Advantage(*each) for each in side] for side in found.get("ngrams", ())],
+        ngram_segments=found.get("ngram_segments", 0),
     )
 
 

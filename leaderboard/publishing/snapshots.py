@@ -4,7 +4,6 @@ import json
 import zipfile
 from functools import lru_cache
 from io import BytesIO
-from typing import Any
 
 from django.http import Http404
 
@@ -32,27 +31,19 @@ def freeze(run: Run) -> None:
     ]
     if not tables:
         raise RefusedError("Visitors see no results yet. Publish them first, then freeze them.")
-    index = [
-        {
-            "title": table.title,
-            "columns": table.columns,
-            "rows": table.shown_rows(),
-            "rules": sorted(table.rules),
-            "notes": table.notes,
-        }
-        for table in tables
-    ]
-    files = [
-        table_file(table, str(at), extension)
-        for at, table in enumerate(tables, 1)
-        for extension in FORMATS
-    ]
-    digest = storage.store(
-        zipped([File(_INDEX, json.dumps({"format": 1, "tables": index}).encode()), *files])
-    )
+    index = {"format": 1, "titles": [table.title for table in tables]}
+    files = (file for at, table in enumerate(tables, 1) for file in _files(table, at))
+    digest = storage.store(zipped([File(_INDEX, json.dumps(index).encode()), *files]))
     with queue.finishing(run):
         snapshot = campaign.snapshots.create(number=campaign.snapshots.count() + 1, digest=digest)
         record(campaign.pk, run.user, "froze", snapshot)
+
+
+def _files(table: Table, number: int) -> list[File]:
+    """Its downloads, and its cells as the page shows them."""
+    shown = vars(table) | {"rows": table.shown_rows(), "rules": sorted(table.rules)}
+    downloads = (table_file(table, str(number), extension) for extension in FORMATS)
+    return [File(f"shown/{number}.json", json.dumps(shown).encode()), *downloads]
 
 
 @lru_cache(maxsize=4)
@@ -67,8 +58,11 @@ def frozen_file(snapshot: Snapshot, name: str) -> bytes:
         return archive.read(name)
 
 
-def frozen_tables(snapshot: Snapshot) -> list[Table]:
-    index: list[dict[str, Any]] = json.loads(frozen_file(snapshot, _INDEX))["tables"]
-    for each in index:
-        each["columns"] = [Column(*column) for column in each["columns"]]
-    return [Table(**each) for each in index]
+def frozen_titles(snapshot: Snapshot) -> list[str]:
+    return list(json.loads(frozen_file(snapshot, _INDEX))["titles"])
+
+
+def frozen_table(snapshot: Snapshot, number: int) -> Table:
+    shown = json.loads(frozen_file(snapshot, f"shown/{number}.json"))
+    shown["columns"] = [Column(*column) for column in shown["columns"]]
+    return Table(**shown)

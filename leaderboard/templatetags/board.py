@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import lru_cache
+from html import escape
 from typing import Any
 
 from django import template
@@ -13,10 +14,10 @@ from markdown_it import MarkdownIt
 from leaderboard import policy
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.templatetags.glossary import GLOSSARY
-from scoring.reports.table import Table, shown
+from scoring.reports.table import Cell, Column, Table, shown
 
 register = template.Library()
-MOST_ROWS = 1000
+MOST_ROWS, MOST_COLUMNS = 1000, 60
 # Raw HTML is off, and so are images, which would load from another host.
 _markdown = (
     MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -81,27 +82,27 @@ def glossary(*terms: str) -> SafeString:
 @register.inclusion_tag("board/parts/table.html")
 def show_table(table: Table, address: str = "", query: str = "") -> dict[str, Any]:
     """`address` is that of its CSV file."""
-    numeric = [column.decimals is not None for column in table.columns]
-    rows = []
-    for at, row in enumerate(table.rows[:MOST_ROWS]):
-        cells = []
-        for cell, column in zip(row, table.columns, strict=True):
-            text = shown(cell, column.decimals)
-            if column.decimals is None:
-                cells.append(format_html("<td><bdi>{}</bdi></td>", text))
-            else:
-                value, bracket, interval = text.partition(" [")
-                aside = format_html(" <small>[{}</small>", interval) if bracket else ""
-                cells.append(format_html('<td class="number">{}{}</td>', value, aside))
-        rows.append((at in table.rules, SafeString("".join(cells))))
+    columns = table.columns[:MOST_COLUMNS]
+    rows = [
+        (at in table.rules, SafeString("".join(map(_cell, row, columns))))
+        for at, row in enumerate(table.rows[:MOST_ROWS])
+    ]
     return {
         "table": table,
-        "columns": zip(table.columns, numeric, strict=True),
+        "columns": [(column, column.decimals is not None) for column in columns],
         "rows": rows,
-        "is_cut": len(table.rows) > MOST_ROWS,
+        "is_cut": len(table.rows) > MOST_ROWS or len(table.columns) > MOST_COLUMNS,
         "address": address,
         "query": query,
     }
+
+
+def _cell(cell: Cell, column: Column) -> str:
+    text = escape(shown(cell, column.decimals))
+    if column.decimals is None:
+        return f"<td><bdi>{text}</bdi></td>"
+    value, bracket, interval = text.partition(" [")
+    return f'<td class="number">{value}{bracket and f" <small>[{interval}</small>"}</td>'
 
 
 @register.inclusion_tag("board/parts/downloads.html")

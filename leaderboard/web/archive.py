@@ -13,7 +13,7 @@ from django.test import RequestFactory
 from django.urls import Resolver404, resolve
 from lxml import html
 
-from leaderboard.models import Campaign, Run
+from leaderboard.models import Campaign, Run, Submission
 from leaderboard.queries.access import ROLE
 from leaderboard.responses import zipped
 from leaderboard.services import queue
@@ -42,6 +42,11 @@ class _Crawl:
         self.run, self.root = run, campaign.get_absolute_url()
         self.names = {self.root: "index.html"}
         self.waiting = deque([self.root])
+        # Any other submission's page says no more than its board does.
+        telling = Submission.objects.filter(task__campaign=campaign).exclude(
+            description="", task__outputs_released=False
+        )
+        self.submissions = set(telling.values_list("key", flat=True))
 
     def files(self) -> Iterator[File]:
         pages, copied = {}, set[str]()
@@ -113,11 +118,10 @@ class _Crawl:
             match = resolve(path)
         except Resolver404:
             return False
-        free = {
-            "page",
-            "rows",
-            "columns",
-            *(["metric"] if match.url_name == "scatter-chart" else []),
-        }
-        is_ours = path.startswith(self.root) or "campaign" not in match.kwargs
-        return match.url_name in _COPIED and is_ours and len(set(query) - free) <= 1
+        if "key" in match.kwargs:
+            return match.url_name in _COPIED and match.kwargs["key"] in self.submissions
+        filters = set(query) - {"page", *(["metric"] if match.url_name == "scatter-chart" else [])}
+        # Tables of all pairs are large, so they are copied for the main board alone.
+        is_of_pairs = match.url_name == "matrix" or match.kwargs.get("name") in ("matrix", "pairs")
+        is_ours = match.url_name in _COPIED and path.startswith(self.root)
+        return is_ours and len(filters) <= (0 if is_of_pairs else 1)

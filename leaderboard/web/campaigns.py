@@ -1,5 +1,6 @@
 """The front page, and a campaign's own pages."""
 
+from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -18,6 +19,7 @@ from scoring.readers.files import File
 from scoring.significance.overall import METHODS
 
 DOWNLOAD_PATIENCE = 20
+TABLES_ON_A_PAGE = 6
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -92,9 +94,15 @@ def table(request: HttpRequest, access: Access, name: str, extension: str) -> Ht
 @campaign_view
 def snapshot(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     found = get_object_or_404(access.campaign.snapshots, number=number)
-    return campaign_page(
-        request, access, "snapshot", {"snapshot": found, "tables": snapshots.frozen_tables(found)}
-    )
+    titles = list(enumerate(snapshots.frozen_titles(found), 1))
+    page = Paginator(titles, TABLES_ON_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "snapshot": found,
+        "contents": [(at, title, (at - 1) // TABLES_ON_A_PAGE + 1) for at, title in titles],
+        "page": page,
+        "tables": [(at, snapshots.frozen_table(found, at)) for at, _ in page],
+    }
+    return campaign_page(request, access, "snapshot", context)
 
 
 @campaign_view

@@ -20,6 +20,8 @@ from scoring.significance.procedure import fitting_tests
 from scoring.significance.samples import Rivals, measure
 
 BINS = 30
+# In a larger test set, n-grams are counted on evenly spaced segments.
+NGRAM_SEGMENTS = 5000
 
 
 def report(run: Run) -> None:
@@ -58,7 +60,9 @@ def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
         "segments": histogram(first.segments - second.segments),
     }
     if arguments["ngrams"]:
-        rows = np.arange(loaded.test_set.size)[design.rows].tolist()
+        step = -(-design.segments // NGRAM_SEGMENTS)
+        rows = np.arange(loaded.test_set.size)[design.rows][::step].tolist()
+        result["ngram_segments"] = len(rows)
         submissions = Submission.objects.in_bulk(ids)
         names, golds = loaded.test_set.reference_names, loaded.test_set.references
         texts = [loaded.output(submissions[each]).lines for each in ids]

@@ -145,7 +145,10 @@ def _rivals(
         segments, *rows = statistics[loaded.views[view].reference, spec]
         shown = np.ascontiguousarray(_stacked(segments)[:, ours.design.rows])
         stacked = np.array(values, float), _stacked(resamples), shown
-        yield (view, spec), Rivals(*stacked, partial(_sample, ours, stacked, *rows or [()]))
+        yield (
+            (view, spec),
+            Rivals(*stacked, partial(_sample, ours, stacked, rows[0] if rows else ())),
+        )
 
 
 def _gathered(rows: QuerySet[Any], part: str, *fields: str) -> dict[_Key, list[Sequence[Any]]]:

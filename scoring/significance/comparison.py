@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Array, optional
+from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.metrics.scorer import Score
 from scoring.significance.design import Design
@@ -57,17 +57,10 @@ class Comparison:
 
     def pair(self, a: int, b: int, metric: str) -> Pair:
         ranking = self.rankings[metric]
-        p, _, effect, _ = ranking.pairs[a, b].item()
-        return Pair(
-            metric,
-            self.names[a],
-            self.names[b],
-            ranking.difference(a, b),
-            optional(p),
-            optional(ranking.p_adjusted[a, b]),
-            optional(effect),
-            bool(ranking.beats[a, b] or ranking.beats[b, a]),
-        )
+        difference, p, adjusted, effect = ranking.figures(a, b)
+        is_significant = ranking.beats.item(a, b) or ranking.beats.item(b, a)
+        names = self.names
+        return Pair(metric, names[a], names[b], difference, p, adjusted, effect, is_significant)
 
     def pairs(self, metric: str) -> Iterator[Pair]:
         for a, b in combinations(self.rankings[metric].order.tolist(), 2):

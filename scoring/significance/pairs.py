@@ -12,6 +12,7 @@ from scoring.significance.samples import Rivals, Sample
 # `lead` is the sign of the difference as the test sees it, `effect` Cohen's d of the paired segment
 # scores, and `error` the bootstrap's standard error of the difference.
 PAIR = np.dtype([("p", "<f8"), ("lead", "i1"), ("effect", "<f8"), ("error", "<f8")])
+_BYTES = np.dtype((np.void, PAIR.itemsize))
 _CELLS_AT_ONCE = 2**16
 
 
@@ -64,14 +65,13 @@ def pair_matrix(rows: Sequence[Array]) -> Array:
     """All pairs both ways round, from each system's pairs with those before it."""
     count = len(rows)
     matrix = np.zeros((count, count), PAIR)
-    matrix["p"] = np.nan
-    if count > 1:
-        later, earlier = np.tril_indices(count, -1)
-        pairs = np.concatenate(rows)
-        matrix[later, earlier] = pairs
-        pairs["lead"] *= -1
-        pairs["effect"] *= -1
-        matrix[earlier, later] = pairs
+    # As bare bytes, which NumPy copies several times faster than records.
+    cells = matrix.view(_BYTES)
+    for at, row in enumerate(rows):
+        cells[at, :at] = cells[:at, at] = row.view(_BYTES)
+    np.fill_diagonal(matrix["p"], np.nan)
+    for field in ("lead", "effect"):
+        np.negative(matrix[field], out=matrix[field], where=~np.tri(count, dtype=bool))
     return matrix
 
 

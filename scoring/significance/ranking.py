@@ -1,5 +1,6 @@
 """Rank ranges and clusters, from the tests of all pairs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -39,11 +40,8 @@ class Ranking:
     detectable: float | None
     # How pairs were tested, where that is not as on the comparison's other metrics.
     method: str = ""
+    # Whether its pairs are given with no more digits than a reader needs.
     is_coarse: bool = False
-
-    def difference(self, a: int, b: int) -> float | None:
-        gap = float(self.values[a] - self.values[b])
-        return optional(round(gap, self.metric.decimals) if self.is_coarse else gap)
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -55,20 +53,22 @@ class Ranking:
             )
         ]
 
+    def figures(self, a: int, b: int) -> Iterator[float | None]:
+        """A pair's difference, p, adjusted p and effect size."""
+        p, _, effect, _ = self.pairs.item(a, b)
+        gap, adjusted = self.values.item(a) - self.values.item(b), self.p_adjusted.item(a, b)
+        if self.is_coarse:
+            gap, effect = round(gap, self.metric.decimals), round(effect, 2)
+            p, adjusted = three_digits(p), three_digits(adjusted)
+        return map(optional, (gap, p, adjusted, effect))
+
     def coarsened(self) -> "Ranking":
-        """With no more digits than a reader needs: three for p, two decimals for effect sizes."""
-        pairs = self.pairs.copy()
-        pairs["p"], pairs["effect"] = _three_digits(pairs["p"]), pairs["effect"].round(2)
         detectable = self.detectable and round(self.detectable, self.metric.decimals)
-        adjusted = _three_digits(self.p_adjusted)
-        return replace(
-            self, pairs=pairs, p_adjusted=adjusted, detectable=detectable, is_coarse=True
-        )
+        return replace(self, detectable=detectable, is_coarse=True)
 
 
-def _three_digits(p: Array) -> Array:
-    scale = 10 ** (2 - np.floor(np.log10(np.fmax(p, 1e-20))))
-    return np.asarray(np.round(p * scale) / scale)
+def three_digits(p: float) -> float:
+    return float(f"{p:.3g}")
 
 
 UNTESTED = "system-level scores, which no test can compare"
@@ -87,7 +87,7 @@ def rank(
     merits = values * metric.sign
     order = np.argsort(-merits, kind="stable")
 
-    above = np.triu_indices(count, 1)
+    above = ~np.tri(count, dtype=bool)
     p_adjusted = np.full((count, count), np.nan)
     p_adjusted[above] = p_adjusted.T[above] = adjust(pairs["p"][above], procedure.correction)
     # A test whose direction contradicts the scores gives no win.
@@ -99,7 +99,7 @@ def rank(
     clusters = np.ones(count, int)
     if count:
         # A line falls below a place if nothing down to there fails to beat something further down.
-        unbeaten = ~outranks[np.ix_(order, order)] * np.arange(count)
+        unbeaten = ~outranks.take(order, axis=0).take(order, axis=1) * np.arange(count)
         lines = np.maximum.accumulate(unbeaten.max(axis=1)) == np.arange(count)
         clusters[order[1:]] += lines[:-1].cumsum()
 

@@ -141,7 +141,7 @@ def scene(world, settings):
 
 
 def text_of(response):
-    body = response.content
+    body = b"".join(response)
     if body.startswith(b"PK"):
         archive = ZipFile(BytesIO(body))
         body = b"".join(name.encode() + archive.read(name) for name in archive.namelist())

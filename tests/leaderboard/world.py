@@ -145,4 +145,4 @@ class World:
         run = self.campaign.runs.filter(kind=kind).latest("pk")
         assert run.status == "done", run.message
         address = f"/admin/leaderboard/campaign/{self.campaign.pk}/exports/{run.pk}/"
-        return self.organizer.get(address).content
+        return b"".join(self.organizer.get(address))
