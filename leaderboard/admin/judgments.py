@@ -46,7 +46,8 @@ class _LongSelect(forms.Select):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         options = "".join(
-            f'<option value="{key}"{" selected" * (str(key) == str(value))}>{escape(str(text))}</option>'
+            f'<option value="{key}"{" selected" * (str(key) == str(value))}>'
+            f"{escape(str(text))}</option>"
             for key, text in self.choices
         )
         return format_html(
