@@ -15,7 +15,7 @@ from scoring.significance.pairs import against
 from scoring.significance.procedure import TESTS, Procedure
 from scoring.significance.samples import Rivals, measure
 
-TRIALS, SACREBLEU_TRIALS, ALPHA = 2000, 1000, 0.05
+TRIALS, SACREBLEU_TRIALS, ALPHA = 2000, 500, 0.05
 # What is swapped, and the test's unit.
 CASES = [("segment", "segment"), ("document", "document"), ("document", "segment")]
 

@@ -52,6 +52,11 @@ class Design:
             self.units = np.arange(self.segments)
         self.count = int(self.units.max()) + 1
 
+    @cached_property
+    def effective_count(self) -> float:
+        """How many equal units these are worth (Kish 1965); fewer, if some are much longer."""
+        return float(self.segments**2 / (np.bincount(self.units) ** 2).sum())
+
     def spread_over_segments(self, weights: Array) -> Array:
         return weights.take(self.units, axis=1) if self.count < self.segments else weights
 

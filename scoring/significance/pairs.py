@@ -27,7 +27,7 @@ def against(ours: Sample, others: Rivals, test: str) -> Array:
     pairs["effect"] = effect_sizes(ours.segments, others.segments)
     undefined = np.isnan(ours.value - values)
     if test == "bootstrap":
-        pairs["p"] = resampled.bootstrap(deviations, ours.value, values, ours.design.count)
+        pairs["p"] = resampled.bootstrap(deviations, ours.value, values, ours.design)
         pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
     else:
         for index in np.flatnonzero(~undefined).tolist():

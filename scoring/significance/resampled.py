@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.arrays import Array, ratio
 from scoring.metrics.contract import AdditiveMetric
-from scoring.significance.design import ENOUGH_DOCUMENTS
+from scoring.significance.design import ENOUGH_DOCUMENTS, Design
 from scoring.significance.samples import Sample
 
 # Differences below this share of the scores are rounding noise, and count as ties.
@@ -47,9 +47,9 @@ def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Arra
     return np.asarray(np.where(defined < FEWEST_COUNTED, 1, np.maximum(p, 2.0 ** (1 - units))))
 
 
-def bootstrap(deviations: Array, ours: float, theirs: Array, units: int) -> Array:
+def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> Array:
     """`deviations` are the resampled differences, centred: a row for each of `theirs`."""
-    p = _p_values(deviations, ours, theirs, units)
+    p, units = _p_values(deviations, ours, theirs, design.count), design.effective_count
     if not 1 < units < ENOUGH_DOCUMENTS:
         return p
     # Resampling a few units understates their variance; Student's t allows for that.

@@ -184,3 +184,14 @@ def test_the_unit_is_the_document_from_fifty_on():
 def test_an_unfitting_procedure_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         compared("bleu", ["a"], [["a"], ["b"]], **options)
+
+
+def test_a_few_long_documents_count_as_few_units():
+    documents = [str(at // 40 if at < 160 else at) for at in range(240)]
+    units = 240**2 / (4 * 40**2 + 80)
+    errors = np.random.default_rng(1).random((2, 240)) * [[1], [1.3]]
+    comparison = compared("mae", np.zeros(240), errors, documents)
+    ranking = comparison.rankings["mae"]
+    t = np.ptp(ranking.values) / ranking.pairs["error"][0, 1] * np.sqrt((units - 1) / units)
+    assert comparison.unit == "document"
+    assert comparison.pair(0, 1, "mae").p == pytest.approx(2 * stats.t.sf(t, units - 1))
