@@ -51,6 +51,12 @@ _OTHER_NAMES = {
     "zh": "zho chi cmn yue cn chinese",
 }
 _CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
+_TELLING_SCRIPTS = {
+    "ja": "[\u3041-\u30fa]",
+    "ko": "[\uac00-\ud7a3]",
+    "hi": "[\u0900-\u097f]",
+    "ar": "[\u0620-\u064a]",
+}
 
 
 def language_code(tag: str | None) -> str:
@@ -90,6 +96,12 @@ def fitting_pairs(
     ]
     exact = target.lower().replace("-", "_")
     return [pair for pair in found if pair[1].lower().replace("-", "_") == exact] or found
+
+
+def evident_language(text: str) -> str:
+    """That of a name whose script gives it away, so that it gets the right fonts and voice."""
+    scripts = () if text.isascii() else _TELLING_SCRIPTS.items()
+    return next((code for code, script in scripts if re.search(script, text)), "")
 
 
 def writing_direction(tag: str) -> str:

@@ -1,5 +1,6 @@
 """Charts from plain figures, as SVG. Text stays text, so the reader's fonts shape every script."""
 
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -9,10 +10,13 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
+from scoring.languages import evident_language
+
 _FONT_SIZE = 10
 # The width of a Latin letter and the height of a row, in inches.
 _LETTER, _ROW = 0.078, 0.24
 _LONGEST_LABEL = 30
+_TEXT = re.compile(r"<text( [^>]*>[^<]*)")
 # Matplotlib's settings are global.
 _drawing = Lock()
 
@@ -61,7 +65,14 @@ def render(
         draw(figure, colours, *figures)
         metadata = {"Date": None, "Creator": None} if file_format == "svg" else None
         figure.savefig(file, format=file_format, transparent=True, metadata=metadata)
-    return file.getvalue()
+    if file_format != "svg":
+        return file.getvalue()
+    return _TEXT.sub(_with_language, file.getvalue().decode()).encode()
+
+
+def _with_language(text: re.Match[str]) -> str:
+    language = evident_language(text[1])
+    return f'<text xml:lang="{language}"{text[1]}' if language else text[0]
 
 
 def _label(text: str) -> str:

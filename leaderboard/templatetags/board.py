@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 from leaderboard import policy
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.templatetags.glossary import GLOSSARY
+from scoring.languages import evident_language
 from scoring.reports.table import Cell, Column, Table, shown
 
 register = template.Library()
@@ -47,6 +48,13 @@ def moment(when: datetime) -> SafeString:
 @register.filter
 def figure(cell: Any, decimals: int = 2) -> str:
     return shown(cell, decimals)
+
+
+@register.filter
+def bdi(name: object) -> SafeString:
+    """Someone's text, running its own way."""
+    language = evident_language(str(name))
+    return SafeString(f"<bdi{language and f' lang={language!r}'}>{escape(str(name))}</bdi>")
 
 
 @register.filter
@@ -98,10 +106,10 @@ def show_table(table: Table, address: str = "", query: str = "") -> dict[str, An
 
 
 def _cell(cell: Cell, column: Column) -> str:
-    text = escape(shown(cell, column.decimals))
+    text = shown(cell, column.decimals)
     if column.decimals is None:
-        return f"<td><bdi>{text}</bdi></td>"
-    value, bracket, interval = text.partition(" [")
+        return f"<td>{bdi(text)}</td>"
+    value, bracket, interval = escape(text).partition(" [")
     return f'<td class="number">{value}{bracket and f" <small>[{interval}</small>"}</td>'
 
 

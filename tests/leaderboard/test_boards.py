@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from datetime import timedelta
 
 import numpy as np
@@ -226,6 +227,14 @@ def test_names_stay_text_everywhere(world, client, tmp_path):
     assert_compiles("".join(tables), tmp_path)
 
 
+def test_names_in_other_scripts_carry_their_language(world, client):
+    names = {"ja": "翻訳くん", "ko": "번역기", "hi": "अनुवादक", "ar": "مترجم 2"}
+    world.load({"submissions": [{"file": "good.txt", "name": name} for name in names.values()]})
+    page, chart = html.fromstring(client.get(BOARD).text), client.get(f"{BOARD}scores.svg").text
+    assert {each.get("lang"): each.text for each in page.xpath("//bdi[@lang]")} == names
+    assert dict(re.findall('xml:lang="(..)"[^>]*>\u2068(.*?)\u2069<', chart)) == names
+
+
 def test_markdown_allows_no_html_script_or_foreign_image(world, client):
     body = "# Rules\n<script>x</script> [a](javascript:x) ![b](https://example.org/b.png) **c**"
     world.load(pages=[{"slug": "rules", "title": "Rules", "body": body}])
@@ -259,6 +268,12 @@ def test_a_wrong_address_is_no_server_error(world, client, query):
     assert client.get(f"{BOARD}?{query}").status_code == (200 if "page" in query else 404)
     for address in ("/campaigns/%00/", "/api/v1/submissions/%00", f"{BOARD}files/%00"):
         assert client.get(address).status_code == 404
+
+
+def test_tweeteval_shows_the_official_values(db, client):
+    call_command("import_campaign", needs.data("tweeteval.toml"), wait=True)
+    (row,) = client.get("/campaigns/tweeteval/tables/overall.json").json()["rows"]
+    assert row[4:] == [31.55, 79.83, 55.47, 62.48, 81.55, 72.86]
 
 
 @pytest.mark.parametrize("name", ["wmt21", "wmt24"])
