@@ -163,7 +163,7 @@ def throughput(workers, count=120):
 
 def workers():
     print_header("uploads scored in a minute: one worker", "two workers", "ratio")
-    one, two = np.median([[throughput(1), throughput(2)] for _ in range(3)], axis=0)
+    one, two = throughput(1), throughput(2)
     print_row(f"{one:.0f}", f"{two:.0f}", f"{two / one:.2f}×")
 
 

@@ -13,6 +13,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 WORK = "leaderboard.work"
 _PAUSE_AFTER_FAILURE = 3
+_REDIS_OPTIONS = {
+    # A frozen Redis then holds up an upload for a second at most.
+    **{"max_retries": 0, "socket_timeout": 1, "socket_connect_timeout": 1},
+    # Leases make acknowledgements needless, and one that times out stops its worker for good.
+    "ack_emulation": False,
+}
 
 app = Celery(
     "leaderboard", broker=settings.REDIS_URL or "memory://localhost", include=["leaderboard.jobs"]
@@ -26,11 +32,7 @@ app.conf.update(
     # Without remote control, busy workers stop consuming after Redis restarts.
     worker_enable_remote_control=bool(settings.REDIS_URL),
     broker_connection_max_retries=None,
-    broker_transport_options=(
-        {"max_retries": 0, "socket_timeout": 1, "socket_connect_timeout": 1}
-        if settings.REDIS_URL
-        else {"polling_interval": 0.01}
-    ),
+    broker_transport_options=(_REDIS_OPTIONS if settings.REDIS_URL else {"polling_interval": 0.01}),
 )
 _last_failure = float("-inf")
 

@@ -179,6 +179,11 @@ class ClusterNight(Night):
         eventually(self.redis.client.flushall)
 
     def freeze_redis(self):
+        """While workers are busy and have fetched their next message."""
+        for number, pause in ((signal.SIGSTOP, 2), (signal.SIGCONT, 0.2)):
+            for worker in self.workers:
+                worker.signal(number)
+            time.sleep(pause)
         self.redis.process.signal(signal.SIGSTOP)
         time.sleep(4)
         self.redis.process.signal(signal.SIGCONT)

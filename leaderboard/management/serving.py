@@ -36,7 +36,8 @@ def serve(
         settings.SITE_URL = os.environ["LEADERBOARD_URL"] = f"http://{name}:{server.effective_port}"
     stopping = Event()
     keepers = [Thread(target=_keep_worker, args=(stopping,)) for _ in range(workers)]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         for keeper in keepers:
             keeper.start()
