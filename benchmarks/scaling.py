@@ -41,7 +41,7 @@ def score(metrics, reference, output):
 def growth(metrics):
     """Sizes take turns, so that none finds its text still in the processor's cache."""
     sizes = [texts(copies) for copies in (1, 10, 100)]
-    rounds = [[timed(score, metrics, *size) for size in sizes] for _ in range(6)]
+    rounds = [[timed(score, metrics, *size) for size in sizes] for _ in range(4)]
     return np.median(rounds[1:], axis=0)
 
 

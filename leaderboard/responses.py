@@ -1,12 +1,13 @@
 """Files in and out of HTTP, for pages, the API and the admin alike."""
 
+import time
 import zipfile
 from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 
-from allauth.core import ratelimit
 from django.conf import settings
+from django.core.cache import cache
 from django.core.files.uploadedfile import UploadedFile
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
@@ -30,10 +31,14 @@ def uploaded(file: "UploadedFile[Any]") -> File:
 
 
 def require_pace(request: HttpRequest, action: str) -> None:
-    if request.user.is_authenticated and not ratelimit.consume(
-        request, action=action, user=request.user
-    ):
-        raise QuotaError("That is too many in a short time. Wait a little, and try again.")
+    """Without allauth's lock, which a killed server leaves behind to refuse an honest upload."""
+    if request.user.is_authenticated:
+        most, seconds = settings.PACES[action]
+        key, now = f"pace:{action}:{request.user.pk}", time.time()
+        recent = [moment for moment in cache.get(key, ()) if moment > now - seconds]
+        if len(recent) >= most:
+            raise QuotaError("That is too many in a short time. Wait a little, and try again.")
+        cache.set(key, [*recent, now], seconds)
 
 
 def attachment(file: File, content_type: str = "application/octet-stream") -> HttpResponse:

@@ -192,10 +192,8 @@ ACCOUNT_LOGIN_METHODS = {"email", "username"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if HAS_MAIL_SERVER else "optional"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "
-ACCOUNT_RATE_LIMITS = {
-    "upload": f"{_number('LEADERBOARD_UPLOADS_A_MINUTE', 60)}/m/user",
-    "invite": "30/h/user",
-}
+# How many an account may make, in how many seconds.
+PACES = {"upload": (_number("LEADERBOARD_UPLOADS_A_MINUTE", 60), 60), "invite": (30, 3600)}
 
 PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = _number("LEADERBOARD_PROXIES", 1 if PRODUCTION else 0)
 if PROXIES:

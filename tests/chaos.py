@@ -102,7 +102,8 @@ class Night(ExitStack):
 
             def send(request=request):
                 response = self.site.client.post(f"{TASK}/submissions", **request)
-                self.statuses.add(response.status_code)
+                if response.status_code not in (201, 503):
+                    self.surprises.append((response.status_code, response.text[:200]))
                 return response.raise_for_status().json()["id"]
 
             self.acknowledged[eventually(send, 120, pause=0.3)] = number
@@ -110,7 +111,7 @@ class Night(ExitStack):
 
     def play(self, faults, uploads, seed, pause=0.5):
         """Returns the seconds from the last upload until all were scored."""
-        self.acknowledged, self.statuses, calm, numbers = {}, set(), Event(), count()
+        self.acknowledged, self.surprises, calm, numbers = {}, [], Event(), count()
         chance, planned = random.Random(seed), []
         while len(planned) < faults:
             planned += chance.sample(self.FAULTS, len(self.FAULTS))
@@ -137,7 +138,7 @@ class Night(ExitStack):
         return seconds
 
     def verify(self):
-        assert self.statuses <= {201, 503}, self.site.log.read_text()[-3000:]
+        assert not self.surprises, self.surprises[:3]
         board = self.site.client.get(f"{TASK}/leaderboard?entries=all", headers=self.organizer)
         systems = {each["id"]: each["scores"] for each in board.json()["systems"]}
         assert set(systems) == set(self.acknowledged)

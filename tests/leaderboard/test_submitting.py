@@ -203,7 +203,7 @@ def test_the_organizers_questions_and_a_late_description(world):
 
 
 def test_uploads_are_rate_limited(world, settings):
-    settings.ACCOUNT_RATE_LIMITS = {"upload": "2/m/user"}
+    settings.PACES = {"upload": (2, 60)}
     member = world.load().member("a")
     assert [member.send().status_code for _ in range(3)] == [201, 201, 429]
 
