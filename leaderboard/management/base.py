@@ -15,6 +15,12 @@ class SiteCommand(BaseCommand):
         *("--no-color", "--force-color"),
     }
 
+    def working(self, text: str) -> Any:
+        """A spinner, if someone is watching."""
+        from rich.console import Console
+
+        return Console(stderr=True).status(text)
+
     def execute(self, *arguments: Any, **options: Any) -> Any:
         try:
             return super().execute(*arguments, **options)

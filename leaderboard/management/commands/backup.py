@@ -15,7 +15,8 @@ class Command(SiteCommand):
 
     def handle(self, *, file: Path, **_: Any) -> None:
         try:
-            back_up(file)
+            with self.working("Copying the database and the files"):
+                back_up(file)
         except OSError as error:
             raise InputError(f"Cannot write {file}: {error.strerror}.") from None
         self.stdout.write(

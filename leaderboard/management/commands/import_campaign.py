@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
+from rich.text import Text
 
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Run, TaskVersion
@@ -23,7 +24,12 @@ class Command(SiteCommand):
         )
 
     def handle(self, *, file: Path, wait: bool, review: bool, **_: Any) -> None:
-        campaign = import_campaign(from_path(file), publish=not review)
+        with self.working("Reading") as status:
+            campaign = import_campaign(
+                from_path(file),
+                publish=not review,
+                progress=lambda percent, step: status.update(Text(f"{step} ({percent:.0f}%)")),
+            )
         runs, failed = campaign.runs.exclude(kind=Run.Kind.MAIL), []
         if wait:
             from leaderboard.management.waiting import see_through

@@ -13,5 +13,6 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *, file: Path, **_: Any) -> None:
-        restore(file)
+        with self.working("Restoring the files and the database"):
+            restore(file)
         self.stdout.write(f"Restored {file}.")
