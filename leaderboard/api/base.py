@@ -17,8 +17,6 @@ from leaderboard.services import accounts, reports
 from scoring.errors import InputError
 from scoring.version import VERSION
 
-PATIENCE = 20
-
 
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> Any:
@@ -43,7 +41,7 @@ api = NinjaAPI(
 def _patient(run: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(run)
     def wait(*arguments: Any, **options: Any) -> HttpResponse:
-        with reports.waiting_up_to(PATIENCE):
+        with reports.waiting_up_to(reports.LONG_WAIT):
             return run(*arguments, **options)
 
     return wait

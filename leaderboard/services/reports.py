@@ -17,6 +17,8 @@ from leaderboard.storage import digest_of
 from scoring.errors import InputError
 
 MOST_QUEUED = 200
+# Seconds. Unlike a page, a download or an API call cannot fill itself in later.
+LONG_WAIT = 20
 Result = dict[str, Any]
 Compute = Callable[[str, TaskVersion, dict[str, Any]], Result]
 

@@ -19,7 +19,6 @@ from leaderboard.queries.boards import Board
 from leaderboard.queries.entries import Entry
 from leaderboard.responses import attachment, svg_response, table_response
 from leaderboard.services import reports
-from leaderboard.web.campaigns import DOWNLOAD_PATIENCE
 from leaderboard.web.matrices import matrix_window
 from leaderboard.web.views import Choice, choices, selected, task_page, task_view
 from scoring.reports.comparisons import cluster_sentence
@@ -185,7 +184,7 @@ def folds_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
 
 @task_view
 def table(request: HttpRequest, task: TaskAccess, name: str, extension: str) -> HttpResponse:
-    with reports.waiting_up_to(DOWNLOAD_PATIENCE):
+    with reports.waiting_up_to(reports.LONG_WAIT):
         found = tables.task_table(task, name, selected(request))
     return table_response(found, f"{task.campaign.slug}.{task.task.slug}.{name}", extension)
 

@@ -18,7 +18,6 @@ from scoring.human.correlation import STATISTICS
 from scoring.readers.files import File
 from scoring.significance.overall import METHODS
 
-DOWNLOAD_PATIENCE = 20
 TABLES_ON_A_PAGE = 6
 
 
@@ -86,7 +85,7 @@ def correlations_page(request: HttpRequest, access: Access) -> HttpResponse:
 
 @campaign_view
 def table(request: HttpRequest, access: Access, name: str, extension: str) -> HttpResponse:
-    with reports.waiting_up_to(DOWNLOAD_PATIENCE):
+    with reports.waiting_up_to(reports.LONG_WAIT):
         found = tables.campaign_table(access, name, selected(request))
     return table_response(found, f"{access.campaign.slug}.{name}", extension)
 

@@ -127,8 +127,8 @@ def _pairs_with(
             run: position - positions.start for run, position, _ in batch if position is not None
         }
         runs = sorted(places)
+        at = [places[run] for run in runs]
         for key, rivals in _rivals(loaded, samples, runs):
-            at = [places[run] for run in runs]
             pairs[key][at] = against(samples[key], rivals, procedure.test)
     return pairs
 
