@@ -19,7 +19,7 @@ from leaderboard.publishing import package, snapshots
 from leaderboard.services import failures, mail, queue, reports
 from leaderboard.services.sweeping import sweep_forever
 from leaderboard.web import archive
-from leaderboard.work import campaigns, columns, judgment_files, scoring, watchdog
+from leaderboard.work import campaigns, columns, judgment_files, scoring, upgrading, watchdog
 from leaderboard.work import reports as report_work
 from scoring.errors import InputError
 from scoring.metrics.scorer import Scorer
@@ -37,6 +37,7 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
     Run.Kind.FREEZE: snapshots.freeze,
     Run.Kind.PACKAGE: package.build_package,
     Run.Kind.ARCHIVE: archive.build_archive,
+    Run.Kind.UPGRADE: upgrading.refresh,
 }
 # A message keeps a worker going for this long, so that it can still be shut down promptly.
 _SECONDS_A_MESSAGE = 5

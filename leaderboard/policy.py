@@ -261,11 +261,11 @@ class TaskAccess:
         has_public_part = bool(self.version.spec["public_part"])
         return self.access.is_organizer or self.task.results_published or not has_public_part
 
-    def sees_view(self, key: str, segments: int) -> bool:
+    def sees_view(self, key: str, is_revealing: bool) -> bool:
+        """A revealing view gives away a few segments' score, alone or with the other views."""
         if not self.sees_final_scores:
             return key == PUBLIC_VIEW
-        is_subset = key not in ("", PUBLIC_VIEW) and segments < self.version.facts["segments"]
-        return not is_subset or segments >= SMALLEST_PUBLIC_SUBSET or self.sees_references
+        return not is_revealing or self.sees_references
 
     @property
     def sees_references(self) -> bool:

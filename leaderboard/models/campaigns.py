@@ -26,6 +26,12 @@ class Campaign(models.Model):
     approve_teams = models.BooleanField(
         default=False, help_text="A new team can submit only once an organizer approves it."
     )
+    phases_only = models.BooleanField(
+        "open in phases only",
+        default=False,
+        help_text="It is ticked with the first phase, so that deleting the last one opens nothing."
+        " Unticked, a campaign without phases is an open leaderboard.",
+    )
     terms = models.TextField(
         blank=True,
         help_text="To accept before downloading data, and again after a change. Markdown.",
@@ -101,9 +107,8 @@ class Phase(models.Model):
         help_text="What teams and visitors see until a task's results are published.",
     )
     test_label = models.CharField(max_length=10, choices=TestLabel, blank=True)
-    tasks = models.ManyToManyField(
-        "Task", blank=True, related_name="+", help_text="Choose none for all tasks."
-    )
+    all_tasks = models.BooleanField(default=True, help_text="Also those that are added later.")
+    tasks = models.ManyToManyField("Task", blank=True, related_name="+")
 
     class Meta:
         ordering = ["opens", "id"]

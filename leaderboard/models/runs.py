@@ -22,6 +22,7 @@ class Run(models.Model):
         FREEZE = "freeze"
         PACKAGE = "package", "Findings package"
         ARCHIVE = "archive", "Static archive"
+        UPGRADE = "upgrade", "Update after an upgrade"
 
     class Status(models.TextChoices):
         QUEUED = "queued"

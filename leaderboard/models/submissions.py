@@ -44,6 +44,10 @@ class Submission(models.Model):
     text_digest = models.CharField(max_length=64, editable=False)
     # The same request sent twice has the same one.
     request_key = models.CharField(max_length=64, blank=True, editable=False)
+    # Its lines have no ids, and follow the rows of the gold file instead of the public order.
+    in_gold_order = models.BooleanField(default=False, editable=False)
+    # The references or outputs were out when it came, so it cannot be an official entry.
+    after_release = models.BooleanField(default=False, editable=False)
     warnings = models.JSONField(default=list, editable=False)
 
     name = models.CharField("system name", max_length=100)
@@ -57,6 +61,8 @@ class Submission(models.Model):
         help_text="The team's official entry; the others are contrastive. With none, the latest"
         " is.",
     )
+    # When it was last made primary. It steps in again if a later pick fails or leaves the board.
+    picked = models.DateTimeField(null=True, blank=True, editable=False)
     answers = models.JSONField(default=dict, editable=False)
     baseline = models.BooleanField(default=False, help_text="Named, and on every phase's board.")
     withdrawn = models.BooleanField(default=False)

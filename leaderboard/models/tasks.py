@@ -39,6 +39,8 @@ class Task(models.Model):
     )
     # Each is {"role", "name", "digest"}.
     files = models.JSONField(default=list, editable=False)
+    # Those of a source table that participants may download.
+    source_columns = models.JSONField(default=list, blank=True)
     metrics = models.JSONField(default=list, blank=True)
     tokenize = models.CharField(
         "tokenizer",
@@ -126,6 +128,8 @@ class Task(models.Model):
     outputs_released = models.BooleanField(
         default=False, help_text="Participants may download the outputs on the board."
     )
+    # A release was undone, but what was downloaded is still out.
+    was_released = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["id"]

@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
@@ -19,14 +18,8 @@ class Team(models.Model):
 
     class Meta:
         ordering = ["name"]
-        constraints = [
-            models.UniqueConstraint(
-                "campaign",
-                Lower("name"),
-                name="team_name",
-                violation_error_message="This campaign already has a team of that name.",
-            )
-        ]
+        # Databases disagree on letter case, so `services.teams` checks that of a new name.
+        constraints = [models.UniqueConstraint(fields=["campaign", "name"], name="team_exact_name")]
 
     def __str__(self) -> str:
         return self.name
@@ -50,14 +43,18 @@ class Invitation(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="invitations")
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invitations")
+    # Empty for one to an account, whose address the inviter may not learn.
     email = models.EmailField()
+    account = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, editable=False, related_name="+"
+    )
     secret = models.CharField(max_length=40, unique=True, default=random_secret, editable=False)
     accepted_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, editable=False, related_name="+"
     )
 
     def __str__(self) -> str:
-        return self.email
+        return self.email or str(self.account)
 
     @property
     def link(self) -> str:

@@ -29,11 +29,12 @@ class ViewFacts(NamedTuple):
     group: str
     reference: str
     segments: int
+    is_revealing: bool
 
 
 def visible_views(task: TaskAccess, version: TaskVersion | None = None) -> dict[str, ViewFacts]:
     views = (ViewFacts(**view) for view in (version or task.version).facts["views"])
-    return {view.key: view for view in views if task.sees_view(view.key, view.segments)}
+    return {view.key: view for view in views if task.sees_view(view.key, view.is_revealing)}
 
 
 def descriptions(version: TaskVersion, reference: str = "") -> dict[str, Description]:

@@ -1,6 +1,5 @@
 """A change to a task's files or scoring makes a new version, which is scored before it is shown."""
 
-from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +10,8 @@ from leaderboard import storage
 from leaderboard.celery import wake_worker
 from leaderboard.errors import RefusedError, TooLargeError
 from leaderboard.models import Run, Task, TaskVersion
+from leaderboard.policy import PUBLIC_VIEW, SMALLEST_PUBLIC_SUBSET
+from leaderboard.queries.facts import version_facts
 from leaderboard.queries.testsets import materials
 from leaderboard.services import queue
 from leaderboard.services.changes import changing, record
@@ -20,7 +21,6 @@ from scoring.metrics.contract import Kind
 from scoring.metrics.registry import look_up
 from scoring.readers.files import File
 from scoring.readers.limits import megabytes
-from scoring.readers.warnings import reference_warnings
 from scoring.significance.procedure import Procedure
 
 State = TaskVersion.State
@@ -62,34 +62,14 @@ def examine(task: Task) -> dict[str, Any]:
     Procedure(task.test).require_fit(Kind(task.kind))
     language_code(task.source_language)
     loaded = materials(spec_of(task))
-    test_set, views = loaded.test_set, loaded.views.values()
-    return {
-        "segments": test_set.size,
-        "lines": test_set.layout.length,
-        "documents": len(set(test_set.documents or ())),
-        "format": test_set.layout.format,
-        "has_source": test_set.source is not None,
-        "suites": len(test_set.layout.suites),
-        "languages": list(test_set.languages),
-        "references": test_set.reference_names,
-        "warnings": reference_warnings(test_set.references[0], task.kind),
-        "unit": loaded.design(next(iter(views))).unit,
-        "views": [
-            {
-                **{"key": view.key, "title": view.title, "group": view.group},
-                "reference": view.reference,
-                "segments": test_set.size if view.rows is None else len(view.rows),
-            }
-            for view in views
-        ],
-        "metrics": {
-            reference: {
-                spec: asdict(metric.describe())
-                for spec, metric in loaded.scorer(reference).metrics.items()
-            }
-            for reference in {view.reference for view in views}
-        },
-    }
+    if public := loaded.views.get(PUBLIC_VIEW):
+        inside = 0 if public.rows is None else len(public.rows)
+        if min(inside, loaded.test_set.size - inside) < SMALLEST_PUBLIC_SUBSET:
+            raise InputError(
+                f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
+                " A score on fewer would give their references away."
+            )
+    return version_facts(loaded)
 
 
 def _version(task: Task, state: str) -> TaskVersion | None:

@@ -1,0 +1,49 @@
+"""Write down what stored rows only implied, and have the workers refresh each version."""
+
+from collections import defaultdict
+
+from django.apps.registry import Apps
+from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+SMALLEST_PUBLIC_SUBSET = 5
+
+
+def fill_in(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    campaigns, phases, submissions = (
+        apps.get_model("leaderboard", name).objects.using(editor.connection.alias)
+        for name in ("Campaign", "Phase", "Submission")
+    )
+    campaigns.filter(phases__isnull=False).update(phases_only=True)
+    phases.filter(tasks__isnull=False).update(all_tasks=False)
+    submissions.filter(primary=True).update(picked=models.F("received"))
+    # Organizers had the gold file to follow. Teams had the template.
+    submissions.filter(by_organizer=True).update(in_gold_order=True)
+
+
+def refresh_versions(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    """Until its worker has read the files, a column with any small part is hidden whole."""
+    versions, runs = (
+        apps.get_model("leaderboard", name).objects.using(editor.connection.alias)
+        for name in ("TaskVersion", "Run")
+    )
+    for version in versions.select_related("task"):
+        views, columns = version.facts["views"], defaultdict(list)
+        for view in views:
+            columns[view["group"]].append(view["segments"])
+        for view in views:
+            sizes = columns[view["group"]]
+            view["is_revealing"] = bool(view["group"]) and (
+                min(sizes) < SMALLEST_PUBLIC_SUBSET
+                or 0 < views[0]["segments"] - sum(sizes) < SMALLEST_PUBLIC_SUBSET
+            )
+        version.save(update_fields=["facts"])
+        if version.state != "retired":
+            task = version.task
+            runs.create(kind="upgrade", campaign_id=task.campaign_id, task=task, version=version)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("leaderboard", "0002_explicit_rules")]
+
+    operations = [migrations.RunPython(fill_in), migrations.RunPython(refresh_versions)]

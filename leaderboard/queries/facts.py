@@ -1,0 +1,44 @@
+"""What pages need to know of a version, worked out once from its files."""
+
+from dataclasses import asdict
+from typing import Any
+
+from leaderboard.queries.small_subsets import revealing_views
+from leaderboard.queries.testsets import Materials
+from scoring.readers.warnings import reference_warnings
+
+
+def version_facts(loaded: Materials) -> dict[str, Any]:
+    """The contents of `TaskVersion.facts`."""
+    test_set, views = loaded.test_set, loaded.views.values()
+    revealing = revealing_views(list(views), test_set.size)
+    return {
+        "segments": test_set.size,
+        "lines": test_set.layout.length,
+        "documents": len(set(test_set.documents or ())),
+        "format": test_set.layout.format,
+        "has_source": test_set.source is not None,
+        "suites": len(test_set.layout.suites),
+        "languages": list(test_set.languages),
+        "references": test_set.reference_names,
+        "warnings": reference_warnings(test_set.references[0], test_set.kind),
+        "unit": loaded.design(next(iter(views))).unit,
+        "views": [
+            {
+                "key": view.key,
+                "title": view.title,
+                "group": view.group,
+                "reference": view.reference,
+                "segments": test_set.size if view.rows is None else len(view.rows),
+                "is_revealing": view.key in revealing,
+            }
+            for view in views
+        ],
+        "metrics": {
+            reference: {
+                spec: asdict(metric.describe())
+                for spec, metric in loaded.scorer(reference).metrics.items()
+            }
+            for reference in {view.reference for view in views}
+        },
+    }

@@ -1,0 +1,85 @@
+"""A site and a backup of each released format open whole, through every migration since."""
+
+import hashlib
+import json
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+from tests import needs
+from tests.servers import Postgres, Site, eventually
+
+STORED = needs.ROOT / "tests" / "stored" / "format-1"
+ANSWERS = json.loads((STORED / "answers.json").read_text())
+TASKS = "/api/v1/campaigns/cup/tasks"
+
+
+@pytest.fixture(scope="module", params=["folder", "backup", "backup into PostgreSQL"])
+def site(request):
+    with ExitStack() as stack:
+        settings = {}
+        if "PostgreSQL" in request.param:
+            settings["DATABASE_URL"] = stack.enter_context(Postgres()).url
+        site = stack.enter_context(Site(**settings))
+        if request.param == "folder":
+            shutil.unpack_archive(STORED / "site.zip", site.folder / "data")
+        else:
+            site.run("restore", STORED / "backup.zip")
+        site.serve("--workers", 1)
+        waiting = "print(Run.objects.exclude(status='done').count())"
+        eventually(lambda: site.python(waiting).strip() == "0", 120)
+        yield site
+
+
+def get(site, address, who="organizer"):
+    return site.client.get(address, headers=ANSWERS["tokens"].get(who)).raise_for_status()
+
+
+def test_every_board_has_its_rows_and_scores(site):
+    for address, expected in ANSWERS["scores"].items():
+        found = {
+            each["id"]: [each["name"], each["team"], each["primary"]]
+            + [[spec, score["value"], score["ci"]] for spec, score in each["scores"].items()]
+            for each in get(site, address).json()["systems"]
+            if each["id"] != ANSWERS["queued"]
+        }
+        assert found == expected, address
+
+
+def test_the_tests_and_the_human_ranking_are_as_they_were(site):
+    for address, key in (("human", "systems"), ("pairs", "pairs")):
+        found = get(site, f"{TASKS}/de-en/{address}").json()[key]
+        for now, then in zip(found, ANSWERS[address], strict=True):
+            assert {name: now[name] for name in then} == then
+
+
+def test_files_and_frozen_results_are_the_same_bytes(site):
+    site.sign_in_as_administrator()
+    try:
+        for address, digest in ANSWERS["downloads"].items():
+            assert hashlib.sha256(get(site, address).content).hexdigest() == digest, address
+        assert "Kestrel" in get(site, "/campaigns/cup/results/1/").text
+    finally:
+        site.client.cookies.clear()
+
+
+def test_what_was_queued_is_scored(site):
+    card = get(site, f"/api/v1/submissions/{ANSWERS['queued']}", "upper").json()
+    assert (card["status"], card["team"], list(card["scores"])) == (
+        "scored",
+        "Équipe",
+        ["bleu", "chrf"],
+    )
+    assert get(site, "/api/v1/campaigns/cup", "lower").json()["team"] == "équipe"
+
+
+def test_the_rules_hold_as_they_did(site):
+    tasks = get(site, TASKS, "visitor").json()["tasks"]
+    assert [task["slug"] for task in tasks if not task["open"]] == ["later"]
+    assert site.client.get(f"{TASKS}/later/files/source").status_code == 403
+
+
+def test_what_that_release_gave_away_is_hidden(site):
+    subsets = get(site, f"{TASKS}/de-en", "visitor").json()["subsets"]
+    assert [key for key in subsets if key.startswith("length")] == ["length=long"]
