@@ -9,6 +9,12 @@ class RefusedError(InputError):
     status = 403
 
 
+class ConflictError(RefusedError):
+    """Someone else changed the same thing first."""
+
+    status = 409
+
+
 class QuotaError(RefusedError):
     status = 429
 

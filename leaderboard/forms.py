@@ -1,9 +1,11 @@
 """What a team says about a submission, checked the same way for the form and the API."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
 
+from leaderboard.merging import MergingForm
 from leaderboard.models import Campaign, Submission
 from leaderboard.models.fields import random_secret
 
@@ -43,9 +45,11 @@ class DescriptionForm(forms.Form):
     def answer_fields(answers: dict[str, str]) -> dict[str, str]:
         return {_ANSWER + slug: answer for slug, answer in answers.items()}
 
-    def details(self) -> dict[str, Any]:
-        """As fields of `Submission`."""
-        data = self.cleaned_data
+    def details(self, only: Collection[str] | None = None) -> dict[str, Any]:
+        """What was sent, as fields of `Submission`. `only` names the form's fields to take."""
+        data = {
+            name: value for name, value in self.cleaned_data.items() if only is None or name in only
+        }
         known = ("name", "system_type", "description", "constrained", "primary")
         answers = {
             key.removeprefix(_ANSWER): value
@@ -53,6 +57,10 @@ class DescriptionForm(forms.Form):
             if key.startswith(_ANSWER)
         }
         return {key: data[key] for key in known if key in data} | {"answers": answers}
+
+
+class RedescriptionForm(MergingForm, DescriptionForm):
+    """For a submission's page, which teammates may have open at the same time."""
 
 
 class DetailsForm(DescriptionForm):

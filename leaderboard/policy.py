@@ -14,10 +14,10 @@ from leaderboard.models import (
     Member,
     Phase,
     Submission,
-    Task,
     TaskVersion,
     Team,
 )
+from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.storage import digest_of
 
 PUBLIC_VIEW = "public"
@@ -41,6 +41,11 @@ def organized(user: User | None) -> QuerySet[Campaign]:
 
 def may_create_campaigns(user: User) -> bool:
     return user.is_active and (user.is_staff or user.is_superuser)
+
+
+def may_delete_frozen_results(user: User) -> bool:
+    """Others cite them, so they are not one organizer's to remove."""
+    return user.is_superuser
 
 
 def is_admitted_to_admin(user: User) -> bool:
@@ -92,7 +97,7 @@ class Access:
 
     @cached_property
     def phases(self) -> dict[Phase, set[int]]:
-        """Each phase with the ids of its tasks; none stands for all."""
+        """Each phase with the ids of the tasks that it names."""
         phases: dict[Phase, set[int]] = {phase: set() for phase in self.campaign.phases.all()}
         if phases:
             by_id = {phase.pk: tasks for phase, tasks in phases.items()}
@@ -101,9 +106,14 @@ class Access:
                 by_id[phase].add(task)
         return phases
 
+    @property
+    def has_schedule(self) -> bool:
+        """Whether tasks open in phases only. It stays so when the last phase is deleted."""
+        return self.campaign.phases_only or bool(self.phases)
+
     @cached_property
     def allowances(self) -> list[Allowance]:
-        return list(Allowance.objects.filter(phase__in=self.phases))
+        return list(Allowance.objects.filter(phase__in=self.phases).select_related("team"))
 
     def next_change(self) -> datetime | None:
         """When the clock alone may next change what someone sees."""
@@ -132,7 +142,7 @@ class TaskAccess:
     @cached_property
     def phases(self) -> list[Phase]:
         every = self.access.phases.items()
-        return [phase for phase, tasks in every if not tasks or self.task.pk in tasks]
+        return [phase for phase, tasks in every if phase.all_tasks or self.task.pk in tasks]
 
     @cached_property
     def main_phase(self) -> Phase | None:
@@ -148,7 +158,7 @@ class TaskAccess:
     @property
     def is_unscheduled(self) -> bool:
         """A task that a campaign's phases all leave out is not yet open."""
-        return bool(self.access.phases) and not self.phases
+        return self.access.has_schedule and not self.phases
 
     def allowance(self, phase: Phase) -> Allowance | None:
         mine = (each for each in self.access.allowances if self.access.is_own(each.team_id))
@@ -161,10 +171,29 @@ class TaskAccess:
             return max(phase.closes, allowance.until)
         return phase.closes
 
+    def is_shut(self, phase: Phase | None) -> bool:
+        """Closed whatever the dates: by the organizers, or, if official, by a release."""
+        is_official = phase is None or phase.kind == Phase.Kind.EVALUATION
+        return self.task.closed or (is_official and self.task.is_released)
+
     def is_open(self, phase: Phase | None) -> bool:
-        if self.task.closed or phase is None:
-            return not self.task.closed and not self.access.phases
+        if self.is_shut(phase):
+            return False
+        if phase is None:
+            return not self.access.has_schedule
         return phase.opens <= self.now <= (self.deadline(phase) or self.now)
+
+    @cached_property
+    def extensions(self) -> list[Allowance]:
+        """The teams' own deadlines that are still to come, and later than their phase's."""
+        closes = {phase.pk: phase.closes for phase in self.phases if not self.is_shut(phase)}
+        return [
+            each
+            for each in self.access.allowances
+            if each.until
+            and each.until >= self.now
+            and each.until > (closes.get(each.phase_id) or each.until)
+        ]
 
     @cached_property
     def open_phase(self) -> Phase | None:
@@ -181,14 +210,10 @@ class TaskAccess:
     @cached_property
     def takes_submissions(self) -> bool:
         """Now or later, from anyone."""
-        ends = [phase.closes for phase in self.phases]
-        ids = {phase.pk for phase in self.phases}
-        ends += [
-            each.until for each in self.access.allowances if each.until and each.phase_id in ids
-        ]
-        return not self.task.closed and (
-            not ends or any(not end or end >= self.now for end in ends)
-        )
+        if not self.phases:
+            return not self.is_shut(None)
+        ends = [phase.closes for phase in self.phases if not self.is_shut(phase)]
+        return bool(self.extensions) or any(not end or end >= self.now for end in ends)
 
     def why_not_submit(self) -> str:
         if not self.access.user:
@@ -200,6 +225,8 @@ class TaskAccess:
         if not self.is_open_now:
             if self.takes_submissions and not any(each.opens <= self.now for each in self.phases):
                 return "This task is not open yet."
+            if self.task.is_released and not self.task.closed:
+                return "This task is closed to submissions: its references or outputs are out."
             return "This task is closed to submissions."
         return self.why_not_download()
 
@@ -212,7 +239,7 @@ class TaskAccess:
 
     def shows(self, phase: Phase | None) -> str:
         """What those outside the organizers see of a phase."""
-        if self.task.results_published or not self.access.phases:
+        if self.task.results_published or not self.access.has_schedule:
             return Phase.Shows.EVERYTHING
         return phase.shows if phase else Phase.Shows.VALIDATION
 
@@ -229,24 +256,21 @@ class TaskAccess:
             return self._in_phase(phase) & Q(team=self.access.team)
         return Q(pk__in=[])
 
-    def ranked(self, phase: Phase | None) -> QuerySet[Submission]:
+    def ranked(self, phase: Phase | None) -> SubmissionQuerySet:
         """The rows of a phase's board."""
-        standing = self.task.submissions.filter(withdrawn=False, disqualified="")
-        return standing.filter(self._scores_visible(phase))
+        return self.task.submissions.standing().filter(self._scores_visible(phase))
 
-    def scored(self) -> QuerySet[Submission]:
+    def scored(self) -> SubmissionQuerySet:
         """The submissions whose scores the viewer may see."""
         if self.access.is_organizer:
             return self.task.submissions.all()
         visible = self._scores_visible(self.main_phase)
         for phase in self.phases:
             visible |= self._scores_visible(phase)
-        standing = Q(withdrawn=False, disqualified="")
-        if self.access.team:
-            standing |= Q(team=self.access.team)
-        return self.task.submissions.filter(visible & standing)
+        rows = self.task.submissions.filter(visible)
+        return rows.standing() | rows.filter(team=self.access.team)
 
-    def submissions(self) -> QuerySet[Submission]:
+    def submissions(self) -> SubmissionQuerySet:
         """Those that the viewer may know of."""
         own = Q(team=self.access.team) if self.access.team else Q(pk__in=[])
         return self.task.submissions.filter(own | Q(pk__in=self.scored().values("pk")))
@@ -293,16 +317,14 @@ class TaskAccess:
 
     def may_choose(self, submission: Submission) -> bool:
         """To pick a primary or withdraw after the deadline would be to pick with hindsight."""
-        is_standing = not submission.withdrawn and not submission.disqualified
         phase = submission.phase or self.main_phase
-        return self.access.is_own(submission.team_id) and is_standing and self.is_open(phase)
+        return (
+            self.access.is_own(submission.team_id)
+            and self.is_open(phase)
+            and self.task.submissions.standing().filter(pk=submission.pk).exists()
+        )
 
-
-def phase_peers(
-    task: Task, submission: Submission, main_phase: Phase | None
-) -> QuerySet[Submission]:
-    """The team's submissions among which one is primary."""
-    same = Q(phase=submission.phase)
-    if submission.phase in (None, main_phase):
-        same = Q(phase=None) | Q(phase=main_phase)
-    return task.submissions.filter(same, team=submission.team_id)
+    def peers(self, submission: Submission) -> SubmissionQuerySet:
+        """The team's submissions among which one is primary."""
+        same_phase = self._in_phase(submission.phase or self.main_phase)
+        return self.task.submissions.filter(same_phase, team=submission.team_id)

@@ -1,18 +1,15 @@
 """Files in and out of HTTP, for pages, the API and the admin alike."""
 
-import time
 import zipfile
 from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 
 from django.conf import settings
-from django.core.cache import cache
 from django.core.files.uploadedfile import UploadedFile
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
-from leaderboard.errors import QuotaError
 from scoring.readers.files import File
 from scoring.reports.table import Table
 from scoring.reports.writers import WRITERS
@@ -28,17 +25,6 @@ def uploaded(file: "UploadedFile[Any]") -> File:
     """One byte past the limit is read, which is enough to refuse it."""
     file.seek(0)
     return File(file.name or "upload", file.read(settings.LIMITS.file_bytes + 1))
-
-
-def require_pace(request: HttpRequest, action: str) -> None:
-    """Without allauth's lock, which a killed server leaves behind to refuse an honest upload."""
-    if request.user.is_authenticated:
-        most, seconds = settings.PACES[action]
-        key, now = f"pace:{action}:{request.user.pk}", time.time()
-        recent = [moment for moment in cache.get(key, ()) if moment > now - seconds]
-        if len(recent) >= most:
-            raise QuotaError("That is too many in a short time. Wait a little, and try again.")
-        cache.set(key, [*recent, now], seconds)
 
 
 def attachment(file: File, content_type: str = "application/octet-stream") -> HttpResponse:

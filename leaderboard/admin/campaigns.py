@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import models as db
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -10,23 +9,30 @@ from django.utils.html import format_html
 
 from leaderboard import policy, storage
 from leaderboard.admin.dashboard import DashboardPages
-from leaderboard.admin.fields import AccountsField, DeadlineField, FilesField
-from leaderboard.admin.scoping import Permitted
+from leaderboard.admin.fields import AccountsField, FilesField
+from leaderboard.admin.inlines import Inline
 from leaderboard.admin.site import user_of
+from leaderboard.merging import MergingModelForm
 from leaderboard.models import Campaign, Invitation, Page, Phase, Question, Run, Task
 from leaderboard.services import queue, teams
+from leaderboard.services.phases import rescheduling
 
 
-class CampaignInline(Permitted, admin.StackedInline[Any, Any]):
-    extra = 0
-    formfield_overrides = {
-        db.DateTimeField: {"form_class": DeadlineField},
-        db.TextField: {"widget": forms.Textarea({"rows": 4, "class": "vLargeTextField"})},
-    }
+class PhaseForm(MergingModelForm):
+    def clean(self) -> Any:
+        """A tick at a task means that task alone, unless "all tasks" has just been ticked too."""
+        data = self.cleaned_data
+        if data.get("tasks") and data.get("all_tasks"):
+            if "all_tasks" in self.changed_data:
+                self.add_error("all_tasks", "Untick either this or the tasks below.")
+            else:
+                data["all_tasks"] = False
+        return super().clean()
 
 
-class PhaseInline(CampaignInline):
+class PhaseInline(Inline):
     model = Phase
+    form = PhaseForm
     prepopulated_fields = {"slug": ["title"]}
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
@@ -35,21 +41,21 @@ class PhaseInline(CampaignInline):
             obj.tasks.all() if obj else Task.objects.none(),
             required=False,
             widget=forms.CheckboxSelectMultiple,
-            help_text="Choose none for all tasks. A task that is in no phase is not open.",
+            help_text="Or these tasks alone. A task that is in no phase is not open.",
         )
         return formset
 
 
-class PageInline(CampaignInline):
+class PageInline(Inline):
     model = Page
     prepopulated_fields = {"slug": ["title"]}
 
 
-class QuestionInline(CampaignInline):
+class QuestionInline(Inline):
     model = Question
 
 
-class InvitationInline(CampaignInline):
+class InvitationInline(Inline):
     model = Invitation
     fields = ("email", "state")
     readonly_fields = ("state",)
@@ -68,10 +74,8 @@ class InvitationInline(CampaignInline):
         )
 
 
-class CampaignForm(forms.ModelForm[Campaign]):
-    organizers = AccountsField(
-        help_text="Usernames or verified addresses. Whoever creates a campaign is one."
-    )
+class CampaignForm(MergingModelForm):
+    organizers = AccountsField(help_text="Usernames. Whoever creates a campaign is one.")
 
     def clean_organizers(self) -> Any:
         if (
@@ -103,7 +107,16 @@ class CampaignAdmin(DashboardPages):
         (None, {"fields": ["title", "slug", "summary", "description", "organizers"]}),
         (
             "Rules",
-            {"fields": ["visibility", "anonymous", "approve_teams", "terms", "overall_method"]},
+            {
+                "fields": [
+                    "visibility",
+                    "anonymous",
+                    "approve_teams",
+                    "phases_only",
+                    "terms",
+                    "overall_method",
+                ]
+            },
         ),
     ]
 
@@ -123,7 +136,8 @@ class CampaignAdmin(DashboardPages):
         )
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
-        super().save_related(request, form, formsets, change)
+        with rescheduling(form.instance):
+            super().save_related(request, form, formsets, change)
         if not change:
             form.instance.organizers.add(request.user)
         for formset in formsets:

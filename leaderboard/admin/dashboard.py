@@ -11,6 +11,7 @@ from leaderboard.admin.tasks import SWITCHES
 from leaderboard.models import Campaign, Run
 from leaderboard.publishing import drawing
 from leaderboard.queries import dashboard
+from leaderboard.queries.access import acting_as, each_task
 from leaderboard.responses import svg_response
 from leaderboard.services import campaigns, failures, tasks, teams
 
@@ -22,7 +23,8 @@ _QUESTIONS = {
     ),
     "freeze": (
         "Freeze the results",
-        "What visitors see now gets a permanent address, and cannot be changed or removed.",
+        "Once all that was received is scored, what visitors see gets a permanent address. It"
+        " cannot be changed, and the campaign can then be deleted by a superuser only.",
     ),
 }
 
@@ -56,17 +58,26 @@ class DashboardPages(ScopedAdmin):
     def act(self, request: HttpRequest, campaign: Campaign) -> HttpResponse | None:
         user, (step, _, number) = user_of(request), request.POST.get("step", "").partition(":")
         chosen = {"pk": int(number)} if number.isdecimal() else {}
-        if step in _QUESTIONS:
-            affected = campaign.tasks.filter(**{step: False}) if step in SWITCHES else ()
-            if question := self.confirmation(request, *_QUESTIONS[step], affected):
-                return question
-            self.message_user(request, f"{_QUESTIONS[step][0]}: done.")
+        affected = [
+            task
+            for task in each_task(acting_as("organizer", campaign))
+            if step in SWITCHES and not getattr(task.task, step)
+        ]
+        if step in _QUESTIONS and (ask := self.confirmation(request, *_QUESTIONS[step], affected)):
+            return ask
         if step in SWITCHES:
-            tasks.switch_on(list(campaign.tasks.all()), step, user)
+            # A task that was added while the question was open was not agreed to.
+            listed = request.POST.getlist("listed")
+            agreed = [each.task for each in affected if not listed or str(each.task.pk) in listed]
+            tasks.switch_on(agreed, step, user)
+            self.message_user(request, f"{_QUESTIONS[step][0]}: done.")
         elif step == "reveal":
             campaigns.reveal_names(campaign, user)
+            self.message_user(request, "The names are revealed.")
         elif step in (Run.Kind.FREEZE, Run.Kind.PACKAGE, Run.Kind.ARCHIVE):
             campaigns.start_export(campaign, step, user)
+            text = f"{Run.Kind(step).label}: queued. Follow it under Exports, below."
+            self.message_user(request, text)
         elif step == "retry":
             failures.retry(campaign.runs.filter(status=Run.Status.FAILED, **chosen), user)
         elif step == "approve":

@@ -67,6 +67,9 @@ class FilesField(forms.FileField):
         options.setdefault("required", False)
         super().__init__(widget=_ManyFiles if many else forms.FileInput, **options)
 
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool(data)
+
     def clean(self, data: Any, initial: Any = None) -> list[File]:
         given = data if isinstance(data, list) and data else [data or None]
         return [uploaded(file) for each in given if (file := super(FilesField, self).clean(each))]

@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 
 from leaderboard.admin.fields import FilesField, shown_in_form
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
+from leaderboard.merging import MergingForm
 from leaderboard.models import JudgmentFile, Run
 from leaderboard.services import judgments
 
@@ -55,7 +56,7 @@ class _LongSelect(forms.Select):
         )
 
 
-class CorrectionForm(forms.Form):
+class CorrectionForm(MergingForm, forms.Form):
     name = JudgmentFile._meta.get_field("name").formfield()
     first_segment = forms.TypedChoiceField(
         label="Segment numbers start at",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
@@ -13,14 +13,27 @@ from django.urls import URLPattern, path
 
 from leaderboard import models, policy
 from leaderboard.admin.site import user_of
-from leaderboard.services.changes import record, touch
+from leaderboard.merging import MergingModelForm
+from leaderboard.policy import TaskAccess
+from leaderboard.services.changes import changing, record, touch
 
 _CAMPAIGN_OF: dict[type[Model], str] = {
     models.Campaign: "pk",
     models.Submission: "task__campaign_id",
     models.JudgmentFile: "task__campaign_id",
 }
-_SUBMISSIONS_OF = {models.Campaign: "task__campaign", models.Task: "task", models.Team: "team"}
+# What is deleted with a row: each kind, and its way to that row.
+_CONTENTS: dict[type[Model], list[tuple[type[Model], str]]] = {
+    models.Campaign: [
+        (models.Snapshot, "campaign"),
+        (models.Task, "campaign"),
+        (models.Team, "campaign"),
+        (models.Submission, "task__campaign"),
+        (models.JudgmentFile, "task__campaign"),
+    ],
+    models.Task: [(models.Submission, "task"), (models.JudgmentFile, "task")],
+    models.Team: [(models.Submission, "team"), (models.Member, "team"), (models.Allowance, "team")],
+}
 
 
 def _path(model: type[Model]) -> str:
@@ -56,6 +69,7 @@ class Permitted:
 
 
 class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
+    form: type[forms.ModelForm[Any]] = MergingModelForm
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
     # Chosen when a row is made, and then kept.
@@ -96,10 +110,11 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         lines = describe_changes(form) if change else []
         for formset in formsets:
             for each in formset.forms:
-                if each.has_changed():
-                    lines.append(
-                        f"{each.instance._meta.verbose_name}: {'; '.join(describe_changes(each))}"
-                    )
+                name = each.instance._meta.verbose_name
+                if each in formset.deleted_forms:
+                    lines += [f"{name}: deleted {each.instance}"] if each.instance.pk else []
+                elif each.has_changed():
+                    lines.append(f"{name} {each.instance}: {'; '.join(describe_changes(each))}")
         super().save_related(request, form, formsets, change)
         row = form.instance
         if lines or not change:
@@ -108,16 +123,35 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         touch(campaign_id(row))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Counts submissions alone; Django would load and list every run and score too."""
-        path = _SUBMISSIONS_OF.get(self.model)
-        count = models.Submission.objects.filter(**{f"{path}__in": objs}).count() if path else 0
-        protected = [f"Its {count:,} submissions"] if count and path == "team" else []
-        return list(map(str, objs)), {"submissions": count} if count else {}, set(), protected
+        """Count what goes with the rows. Django would load and list every run and score too."""
+        contents = {
+            model: model._default_manager.filter(**{f"{path}__in": objs})
+            for model, path in _CONTENTS.get(self.model, ())
+        }
+        listed, protected = list(map(str, objs)), []
+        counts = {model: count for model, rows in contents.items() if (count := rows.count())}
+        if self.model is models.Team and models.Submission in counts:
+            protected.append(f"{counts[models.Submission]:,} submissions")
+        for snapshot in cast(Iterable[models.Snapshot], contents.get(models.Snapshot, ())):
+            name = f"{snapshot}, which others may cite as {snapshot.get_absolute_url()}"
+            if policy.may_delete_frozen_results(user_of(request)):
+                listed.append(name)
+            else:
+                protected.append(f"{name}. Only a superuser can delete frozen results.")
+        summary = {model._meta.verbose_name_plural: count for model, count in counts.items()}
+        return listed, summary, set(), protected
 
     def delete_model(self, request: HttpRequest, obj: Any) -> None:
-        record(campaign_id(obj), request.user, f"deleted the {obj._meta.verbose_name}", obj)
-        touch(campaign_id(obj))
-        obj.delete()
+        with changing(campaign_id(obj)):
+            _, summary, _, _ = self.get_deleted_objects([obj], request)
+            contents = ", ".join(f"{name}: {count:,}" for name, count in summary.items())
+            action = f"deleted the {obj._meta.verbose_name}"
+            record(campaign_id(obj), request.user, action, obj, contents)
+            obj.delete()
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for row in queryset:
+            self.delete_model(request, row)
 
     def page_url(self, route: str, view: Callable[..., Any], name: str) -> URLPattern:
         """A further page of one row; the view gets the row."""
@@ -136,7 +170,7 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         return TemplateResponse(request, f"admin/{template}.html", frame | dict(context))
 
     def confirmation(
-        self, request: HttpRequest, title: str, text: str, rows: Iterable[object] = ()
+        self, request: HttpRequest, title: str, text: str, tasks: Iterable[TaskAccess] = ()
     ) -> TemplateResponse | None:
         """The page that asks, or None once the same request has come back confirmed."""
         if "confirmed" in request.POST:
@@ -148,7 +182,7 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
             if name != "csrfmiddlewaretoken"
         ]
         return self.page(
-            request, "confirmation", title, {"text": text, "rows": rows, "posted": posted}
+            request, "confirmation", title, {"text": text, "tasks": tasks, "posted": posted}
         )
 
 

@@ -8,15 +8,17 @@ from django.http import HttpRequest
 from leaderboard import storage
 from leaderboard.admin.fields import FilesField, shown_in_form
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
-from leaderboard.models import Run, Submission, TaskVersion
-from leaderboard.queries.access import as_organizer
+from leaderboard.merging import MergingModelForm
+from leaderboard.models import Campaign, Run, Submission, TaskVersion
+from leaderboard.queries.access import acting_as, as_organizer, each_task
+from leaderboard.queries.entries import team_entries
 from leaderboard.queries.testsets import materials
 from leaderboard.services import submissions
 from leaderboard.services.changes import touch
 from leaderboard.services.checks import check_file
 
 
-class SubmissionForm(forms.ModelForm[Submission]):
+class SubmissionForm(MergingModelForm):
     file = FilesField(help_text="Checked like any upload, but no deadline or quota applies.")
 
     def clean(self) -> Any:
@@ -85,15 +87,27 @@ class SubmissionAdmin(ScopedAdmin):
     def status(self, submission: Any) -> str:
         return "scored" if submission.run_status == Run.Status.DONE else str(submission.run_status)
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Work out once, for the whole page, which rows are on their boards."""
+        changelist = super().get_changelist_instance(request)
+        rows = changelist.result_list
+        campaigns = Campaign.objects.filter(pk__in={row.task.campaign_id for row in rows})
+        tasks = [task for each in campaigns for task in each_task(acting_as("organizer", each))]
+        theirs = Submission.objects.filter(team__in={row.team_id for row in rows}).scored()
+        standing = set(theirs.standing().values_list("pk", flat=True))
+        entries = team_entries(tasks, theirs)
+        for row in rows:
+            row.is_standing = row.pk in standing
+            row.is_entry = row.pk in entries or (row.baseline and row.is_standing)
+        return changelist
+
     @admin.display(description="On the board")
-    def standing(self, submission: Submission) -> str:
-        return (
-            "disqualified"
-            if submission.disqualified
-            else "withdrawn"
-            if submission.withdrawn
-            else "yes"
-        )
+    def standing(self, submission: Any) -> str:
+        if submission.is_standing:
+            return "yes" if submission.is_entry else "no: contrastive"
+        if submission.disqualified or submission.withdrawn:
+            return "no: disqualified" if submission.disqualified else "no: withdrawn"
+        return "no: after the release" if submission.run_status == "done" else "no: not scored"
 
     @admin.display(description="Warnings and answers")
     def noted(self, submission: Submission) -> str:
@@ -108,3 +122,5 @@ class SubmissionAdmin(ScopedAdmin):
             touch(obj.task.campaign_id)
             digest = storage.store(form.checked.file.data)
             submissions.add_for_team(obj, form.checked, digest, as_organizer(obj.task))
+            for warning in form.checked.order_warnings:
+                self.message_user(request, warning, "warning")

@@ -6,6 +6,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from leaderboard.admin.fields import FilesField, ListField, shown_in_form
+from leaderboard.merging import MergingModelForm
 from leaderboard.models import Task
 from leaderboard.queries.testsets import materials
 from leaderboard.services import tasks, versions
@@ -31,7 +32,7 @@ class _ByKind(forms.Select):
         return option
 
 
-class TaskForm(forms.ModelForm[Task]):
+class TaskForm(MergingModelForm):
     preset = forms.ChoiceField(
         choices=[("", "None"), *((name, preset.title) for name, preset in PRESETS.items())],
         required=False,
@@ -55,6 +56,10 @@ class TaskForm(forms.ModelForm[Task]):
     )
     source = FilesField(
         help_text="What participants download. Not needed if the reference file holds it."
+    )
+    source_columns = ListField(
+        help_text="If the source is a table: the columns that participants get, with commas"
+        " between. Empty: all, if the file holds no gold, and else only one called text."
     )
     documents = FilesField(
         help_text="For plain text: the domain, a tab and the document id on each line."
@@ -85,6 +90,7 @@ class TaskForm(forms.ModelForm[Task]):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.found_systems: list[tuple[str, Checked]] = []
+        self._as_loaded = self._values()
         removable = []
         for role in ROLES:
             if names := ", ".join(
@@ -96,6 +102,14 @@ class TaskForm(forms.ModelForm[Task]):
         if isinstance(remove := self.fields.get("remove"), forms.MultipleChoiceField):
             remove.choices = removable
 
+    def _values(self) -> dict[str, Any]:
+        return {field.name: field.value_from_object(self.instance) for field in Task._meta.fields}
+
+    @property
+    def changed_fields(self) -> list[str]:
+        """The task's fields that the form changed, also through its files and its preset."""
+        return [name for name, value in self._values().items() if value != self._as_loaded[name]]
+
     def _post_clean(self) -> None:
         """After the instance has the form's values."""
         super()._post_clean()  # type: ignore[misc]
@@ -106,11 +120,12 @@ class TaskForm(forms.ModelForm[Task]):
             with shown_in_form():
                 # An empty list is a value here, where Django would keep the old one.
                 task.metrics, task.labels = data["metrics"], data["labels"]
+                task.source_columns = data["source_columns"]
                 tasks.fill_in_metrics(task, data["preset"])
                 for role in ROLES:
                     if data[role] or role in data.get("remove", ()):
                         versions.set_files(task, role, data[role])
-                self.warnings = versions.examine(task)["warnings"]
+                versions.examine(task)
                 loaded = materials(versions.spec_of(task))
                 self.found_systems = [
                     each for file in data["systems"] for each in check_systems(loaded, file)

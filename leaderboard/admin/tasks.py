@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.admin.task_form import TaskForm
 from leaderboard.models import Task, TaskVersion
-from leaderboard.queries import dashboard, downloads
+from leaderboard.queries import downloads, handouts, review
 from leaderboard.queries.access import as_organizer
 from leaderboard.responses import attachment, zipped
 from leaderboard.services import submissions, tasks, versions
@@ -33,11 +33,13 @@ SWITCHES = {
     ),
     "references_released": (
         "Release the references",
-        "Participants can download them. What is downloaded cannot be taken back.",
+        "Participants can download them. What is downloaded cannot be taken back, so the evaluation"
+        " of these tasks closes to everyone, extensions included.",
     ),
     "outputs_released": (
         "Release the outputs",
-        "Participants can download every output on these boards.",
+        "Participants can download every output on these boards. The evaluation of these tasks"
+        " closes to everyone, extensions included.",
     ),
 }
 
@@ -45,7 +47,8 @@ SWITCHES = {
 def _switch_action(flag: str) -> Callable[..., Any]:
     @admin.action(description=SWITCHES[flag][0])
     def action(model_admin: "TaskAdmin", request: HttpRequest, chosen: QuerySet[Task]) -> Any:
-        if question := model_admin.confirmation(request, *SWITCHES[flag], chosen):
+        listed = [as_organizer(task) for task in chosen]
+        if question := model_admin.confirmation(request, *SWITCHES[flag], listed):
             return question
         for _, same in groupby(chosen.order_by("campaign"), lambda task: task.campaign_id):
             tasks.switch_on(list(same), flag, request.user)
@@ -61,7 +64,7 @@ class TaskAdmin(ScopedAdmin):
     list_filter = (("campaign", OwnChoices), "kind", "results_published")
     list_select_related = ("campaign",)
     search_fields = ("title", "slug")
-    actions = [_switch_action(flag) for flag in SWITCHES]
+    actions = [*map(_switch_action, SWITCHES), "score_again"]
     fixed_fields = ("campaign", "slug")
     readonly_fields = ("summary",)
 
@@ -69,7 +72,7 @@ class TaskAdmin(ScopedAdmin):
         js = ["leaderboard/task-form.js"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        files = ["references", "source", "documents", "subsets", "resources"]
+        files = ["references", "source", "source_columns", "documents", "subsets", "resources"]
         if obj and any(each["role"] != "references" for each in obj.files):
             files.append("remove")
         rescoring = (
@@ -131,9 +134,14 @@ class TaskAdmin(ScopedAdmin):
         )
 
     def get_actions(self, request: HttpRequest) -> Any:
-        return {
-            name: each for name, each in super().get_actions(request).items() if name in SWITCHES
-        }
+        actions = super().get_actions(request)
+        return {name: each for name, each in actions.items() if name != "delete_selected"}
+
+    @admin.action(description="Score again, as a new version")
+    def score_again(self, request: HttpRequest, chosen: QuerySet[Task]) -> None:
+        for task in chosen:
+            versions.revise(task, request.user, again=True)
+        self.message_user(request, "They are being scored. Review each before it is shown.")
 
     def view_on_site(self, obj: Task) -> str:
         return obj.get_absolute_url()
@@ -166,9 +174,12 @@ class TaskAdmin(ScopedAdmin):
         return format_html("{} {}{}", text, suites if facts["suites"] else "", self.version(task))
 
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
-        tasks.save_task(obj, request.user)
+        tasks.save_task(obj, form.changed_fields, request.user)
         submissions.add_systems(obj, form.found_systems, request.user)
-        for warning in form.warnings:
+        warnings = handouts.warnings(obj.versions.latest("number"))
+        for name, result in form.found_systems:
+            warnings += [f"{name}: {warning}" for warning in result.order_warnings]
+        for warning in warnings:
             self.message_user(request, warning, "warning")
 
     def response_post_save_change(self, request: HttpRequest, obj: Task) -> Any:
@@ -185,29 +196,24 @@ class TaskAdmin(ScopedAdmin):
 
     def review(self, request: HttpRequest, task: Task) -> HttpResponse:
         draft = task.versions.filter(state=TaskVersion.State.DRAFT).first()
-        if "discard" in request.POST:
-            versions.discard(task, request.user)
-            self.message_user(request, "The new version is discarded.")
+        if (number := request.POST.get("discard", "")).isdecimal():
+            versions.discard(task, request.user, int(number))
+            self.message_user(request, f"Version {number} is discarded.")
         elif (number := request.POST.get("publish", "")).isdecimal():
             versions.publish(task, request.user, int(number))
             self.message_user(request, f"Version {number} is published.")
         elif draft:
             access, waiting = as_organizer(task), versions.unfinished(draft)
-            changed = [
-                name for name, value in draft.spec.items() if access.version.spec.get(name) != value
-            ]
             context = {
                 "task": task,
                 "draft": draft,
                 "waiting": waiting,
                 "is_pending": waiting > 0,
-                "changed": changed,
+                "changes": review.changes(access.version, draft),
             }
             if not waiting:
-                context |= {
-                    "moves": dashboard.rank_moves(access, draft),
-                    "losses": versions.losses(draft),
-                }
+                context["boards"] = review.board_moves(access, draft)
+                context["losses"] = versions.losses(draft)
             return self.page(request, "review", f"{task}: version {draft.number}", context)
         return redirect("admin:dashboard", task.campaign_id)
 

@@ -2,20 +2,20 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import models as db
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html_join
 
-from leaderboard.admin.fields import AccountsField, DeadlineField
-from leaderboard.admin.scoping import OwnChoices, Permitted, ScopedAdmin
-from leaderboard.models import Allowance, Member, Phase, Team
+from leaderboard.admin.fields import ListField, shown_in_form
+from leaderboard.admin.inlines import Inline
+from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
+from leaderboard.merging import MergingModelForm
+from leaderboard.models import Allowance, Phase, Team
 from leaderboard.services import teams
 
 
-class AllowanceInline(Permitted, admin.StackedInline[Any, Any]):
+class AllowanceInline(Inline):
     model = Allowance
-    extra = 0
-    formfield_overrides = {db.DateTimeField: {"form_class": DeadlineField}}
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
         formset = super().get_formset(request, obj, **options)
@@ -24,31 +24,36 @@ class AllowanceInline(Permitted, admin.StackedInline[Any, Any]):
         return formset
 
 
-class TeamForm(forms.ModelForm[Team]):
-    people = AccountsField(label="Members", help_text="Usernames or verified addresses.")
+class TeamForm(MergingModelForm):
+    people = ListField(
+        label="Members",
+        help_text="Delete a name to remove that member. Add a username or an address to invite"
+        " someone, who becomes a member by accepting.",
+    )
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         if self.instance.pk:
-            self.initial["people"] = [
-                each.user for each in self.instance.members.select_related("user")
-            ]
+            members = self.instance.members.select_related("user").order_by("pk")
+            self.initial["people"] = [each.user for each in members]
+
+    def clean_people(self) -> Any:
+        with shown_in_form():
+            return teams.find_people(self.instance, self.cleaned_data["people"])
 
     def clean(self) -> Any:
         data = self.cleaned_data
-        elsewhere = Member.objects.filter(
-            campaign=data.get("campaign"), user__in=data.get("people", ())
-        )
-        if taken := elsewhere.exclude(team=self.instance.pk).first():
-            self.add_error(
-                "people", f"{taken.user} is in the team {taken.team}. Remove them there first."
-            )
+        if "campaign" in data and "name" in data and "name" in self.changed_data:
+            taken = teams.namesake(data["campaign"], data["name"])
+            if taken and taken != self.instance:
+                self.add_error("name", "This campaign already has a team of that name.")
         return super().clean()
 
 
 class TeamAdmin(ScopedAdmin):
     form = TeamForm
-    fields = ("campaign", "name", "affiliation", "approved", "people")
+    fields = ("campaign", "name", "affiliation", "approved", "people", "invited")
+    readonly_fields = ("invited",)
     list_display = ("name", "campaign", "affiliation", "contacts", "submitted", "approved")
     list_filter = (("campaign", OwnChoices), "approved")
     list_select_related = ("campaign",)
@@ -69,6 +74,12 @@ class TeamAdmin(ScopedAdmin):
     def contacts(self, team: Team) -> str:
         return ", ".join(each.user.email or each.user.username for each in team.members.all())
 
+    @admin.display(description="Invited")
+    def invited(self, team: Team) -> str:
+        waiting = team.invitations.filter(accepted_by=None) if team.pk else ()
+        lines = ((invitation, invitation.link) for invitation in waiting)
+        return format_html_join("", "{}: {}<br>", lines) or "Nobody"
+
     @admin.display(description="Submissions", ordering="count")
     def submitted(self, team: Any) -> int:
         return int(team.count)
@@ -81,4 +92,6 @@ class TeamAdmin(ScopedAdmin):
 
     def save_model(self, request: HttpRequest, obj: Team, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
-        teams.set_members(obj, form.cleaned_data["people"])
+        if "people" in form.changed_data:
+            for invitation in teams.propose_members(obj, form.cleaned_data["people"], request.user):
+                self.message_user(request, f"{invitation} is invited, and joins by accepting.")

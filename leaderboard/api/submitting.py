@@ -1,5 +1,6 @@
 """Checking, sending and following submissions."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -15,9 +16,16 @@ from leaderboard.api.results import TASK
 from leaderboard.forms import DescriptionForm, DetailsForm
 from leaderboard.models import Campaign
 from leaderboard.queries.access import each_task, viewer_of
-from leaderboard.queries.submissions import SubmissionCard, card, cards, find_submission
-from leaderboard.responses import require_pace, uploaded
+from leaderboard.queries.submissions import (
+    SubmissionCard,
+    card,
+    cards,
+    find_submission,
+    newest_first,
+)
+from leaderboard.responses import uploaded
 from leaderboard.services import bundles, checks, submissions
+from leaderboard.services.rate_limits import rate_limit
 from scoring.errors import InputError
 
 router = Router(tags=["Submissions"])
@@ -34,18 +42,18 @@ def _written(found: SubmissionCard) -> dict[str, Any]:
     return asdict(found) | {"id": found.key, "url": address, "scores": scores}
 
 
-def _details(form: DescriptionForm) -> dict[str, Any]:
+def _details(form: DescriptionForm, only: Collection[str] | None = None) -> dict[str, Any]:
     if not form.is_valid():
         raise InputError(
             " ".join(
                 f"{name}: {' '.join(map(str, errors))}" for name, errors in form.errors.items()
             )
         )
-    return form.details()
+    return form.details(only)
 
 
 def _posted(request: HttpRequest, campaign: Campaign, details: schemas.Details) -> dict[str, Any]:
-    require_pace(request, "upload")
+    rate_limit(request, "upload")
     return _details(DetailsForm(campaign, request.POST.dict() | details.model_dump()))
 
 
@@ -53,7 +61,7 @@ def _posted(request: HttpRequest, campaign: Campaign, details: schemas.Details) 
 def validate(request: HttpRequest, campaign: str, task: str, file: File[UploadedFile]) -> Any:
     """A dry run with a submission's refusals and warnings. It uses no quota and gives no score."""
     found = find_task(request, campaign, task)
-    require_pace(request, "upload")
+    rate_limit(request, "upload")
     result = checks.dry_run(found, uploaded(file))
     return {"valid": True, "segments": result.segments, "warnings": result.warnings}
 
@@ -82,52 +90,54 @@ def submit(
 def validate_bundle(request: HttpRequest, campaign: str, file: File[UploadedFile]) -> Any:
     """Show which task each part of a zip or JSON Lines file would go to."""
     access = find_campaign(request, campaign)
-    require_pace(request, "upload")
-    placements = [
-        {
-            **{
-                "file": each.member,
-                "task": each.task and each.task.task.slug,
-                "problem": each.problem,
-            },
-            "warnings": each.result.warnings if each.result else [],
-        }
-        for each in bundles.plan(access, uploaded(file))
-    ]
-    placed = [each for each in placements if each["task"]]
+    rate_limit(request, "upload")
+    placements = bundles.plan(access, uploaded(file))
     return {
-        "valid": bool(placed) and not any(each["problem"] for each in placed),
-        "placements": placements,
+        "valid": not bundles.obstacles(placements),
+        "placements": list(map(_placed, placements)),
     }
 
 
-@router.post(
-    "/campaigns/{slug:campaign}/submissions", auth=WRITING, response={201: schemas.Submissions}
-)
+def _placed(placement: bundles.Placement) -> dict[str, Any]:
+    return {
+        "file": placement.member,
+        "task": placement.task and placement.task.task.slug,
+        "problem": placement.problem,
+        "warnings": placement.result.warnings if placement.result else [],
+    }
+
+
+class Bundle(schemas.Submissions):
+    left_out: list[str]
+
+
+@router.post("/campaigns/{slug:campaign}/submissions", auth=WRITING, response={201: Bundle})
 def submit_bundle(
     request: HttpRequest, campaign: str, file: File[UploadedFile], details: Form[schemas.Details]
 ) -> Any:
-    """Submit to several tasks at once. All are accepted, or none."""
+    """Submit to several tasks at once. All are accepted, or none. A file that is for no task stops
+    it, unless it is a README or the like; those are named in `left_out`."""
     access = find_campaign(request, campaign)
-    fields, nonce = (
-        _posted(request, access.campaign, details),
-        request.headers.get("Idempotency-Key", ""),
-    )
-    accepted = cards(
-        each_task(access), bundles.submit_bundle(access, uploaded(file), fields, nonce)
-    )
-    return Status(201, {"submissions": list(map(_written, accepted)), "count": len(accepted)})
+    fields = _posted(request, access.campaign, details)
+    nonce = request.headers.get("Idempotency-Key", "")
+    accepted, left_out = bundles.submit_bundle(access, uploaded(file), fields, nonce)
+    written = list(map(_written, cards(each_task(access), accepted)))
+    return Status(201, {"submissions": written, "count": len(written), "left_out": left_out})
 
 
 @router.get(TASK + "/submissions", response=schemas.Submissions)
 def list_submissions(
     request: HttpRequest, campaign: str, task: str, page: int = 1, own: bool = False
 ) -> Any:
-    """The submissions that you may know of, or your team's alone; newest first, 100 on a page."""
+    """The submissions that you may know of, or your team's alone; newest first, 100 on a page.
+    Where a name is hidden, `received` is the start of the day in AoE."""
     found = find_task(request, campaign, task)
-    rows = found.submissions().select_related("team", "phase")
-    pages = Paginator(rows.filter(team=found.access.team) if own else rows, PAGE_SIZE)
-    listed = cards([found], pages.page(page) if page in pages.page_range else [])
+    rows = found.submissions()
+    rows = rows.filter(team=found.access.team) if own else rows
+    pages = Paginator(newest_first(found, rows), PAGE_SIZE)
+    ids = list(pages.page(page)) if page in pages.page_range else []
+    by_id = rows.select_related("team", "phase").in_bulk(ids)
+    listed = cards([found], [by_id[each] for each in ids if each in by_id])
     return {"submissions": list(map(_written, listed)), "count": pages.count}
 
 
@@ -141,10 +151,10 @@ def read_submission(request: HttpRequest, key: str) -> Any:
 def describe(request: HttpRequest, key: str, changes: schemas.Redescription) -> Any:
     """Change the name, type, description or answers of your team's submission."""
     task, submission = find_submission(viewer_of(request), key)
-    data = asdict(card(task, submission)) | changes.model_dump(exclude_none=True)
-    data |= DescriptionForm.answer_fields(submission.answers | changes.answers)
     submissions.require_own(task, submission)
-    submissions.describe(task, submission, _details(DescriptionForm(task.campaign, data)))
+    sent = changes.model_dump(exclude_none=True) | DescriptionForm.answer_fields(changes.answers)
+    form = DescriptionForm(task.campaign, DescriptionForm.answer_fields(submission.answers) | sent)
+    submissions.describe(task, submission, _details(form, only=sent))
     return read_submission(request, key)
 
 

@@ -10,6 +10,14 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterModelOptions(
+            name="snapshot",
+            options={
+                "ordering": ["-number"],
+                "verbose_name": "frozen results",
+                "verbose_name_plural": "frozen results",
+            },
+        ),
         migrations.RemoveConstraint(
             model_name="team",
             name="team_name",
@@ -53,6 +61,11 @@ class Migration(migrations.Migration):
             model_name="submission",
             name="picked",
             field=models.DateTimeField(blank=True, editable=False, null=True),
+        ),
+        migrations.AddField(
+            model_name="task",
+            name="last_version",
+            field=models.PositiveIntegerField(default=0, editable=False),
         ),
         migrations.AddField(
             model_name="task",

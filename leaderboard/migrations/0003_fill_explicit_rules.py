@@ -10,15 +10,19 @@ SMALLEST_PUBLIC_SUBSET = 5
 
 
 def fill_in(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    campaigns, phases, submissions = (
+    campaigns, phases, tasks, submissions = (
         apps.get_model("leaderboard", name).objects.using(editor.connection.alias)
-        for name in ("Campaign", "Phase", "Submission")
+        for name in ("Campaign", "Phase", "Task", "Submission")
     )
     campaigns.filter(phases__isnull=False).update(phases_only=True)
     phases.filter(tasks__isnull=False).update(all_tasks=False)
+    for task, last in tasks.values_list("pk").annotate(models.Max("versions__number")):
+        tasks.filter(pk=task).update(last_version=last or 0)
     submissions.filter(primary=True).update(picked=models.F("received"))
-    # Organizers had the gold file to follow. Teams had the template.
+    # Organizers had the gold file to follow, and a source was handed out in its order.
     submissions.filter(by_organizer=True).update(in_gold_order=True)
+    with_source = tasks.filter(versions__state="published", versions__facts__has_source=True)
+    submissions.filter(task__in=with_source).update(in_gold_order=True)
 
 
 def refresh_versions(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:

@@ -33,6 +33,7 @@ class Snapshot(models.Model):
 
     class Meta:
         ordering = ["-number"]
+        verbose_name = verbose_name_plural = "frozen results"
         constraints = [models.UniqueConstraint(fields=["campaign", "number"], name="one_snapshot")]
 
     def __str__(self) -> str:

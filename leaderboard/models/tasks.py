@@ -130,6 +130,8 @@ class Task(models.Model):
     )
     # A release was undone, but what was downloaded is still out.
     was_released = models.BooleanField(default=False, editable=False)
+    # The number of its newest version, even a discarded one, so that none is used twice.
+    last_version = models.PositiveIntegerField(default=0, editable=False)
 
     class Meta:
         ordering = ["id"]
@@ -140,6 +142,11 @@ class Task(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("board", args=[self.campaign.slug, self.slug])
+
+    @property
+    def is_released(self) -> bool:
+        """Whether teams could have copied its references, or each other's outputs."""
+        return self.references_released or self.outputs_released or self.was_released
 
 
 class TaskVersion(models.Model):

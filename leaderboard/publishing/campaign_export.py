@@ -57,7 +57,7 @@ def _task(task: TaskAccess, stored: _Paths) -> Table:
         role = file["role"]
         path = stored.add(f"{folder}/{role}", file["name"], file["digest"])
         table[role] = path if role in SINGLE_FILES else [*table.get(role, ()), path]
-    scored = task.task.submissions.filter(runs__version=task.version, runs__status="done")
+    scored = task.task.submissions.scored()
     submissions = list(scored.select_related("team", "phase").order_by("received", "id"))
     table["submissions"] = [_submission(each, stored) for each in submissions]
     labels = {each.pk: each.key for each in submissions}

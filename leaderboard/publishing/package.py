@@ -15,6 +15,7 @@ from leaderboard.queries.selection import Selection
 from leaderboard.queries.testsets import materials
 from leaderboard.responses import table_file, zipped
 from leaderboard.services import queue
+from leaderboard.services.campaigns import once_results_are_in
 from leaderboard.storage import store
 from scoring.human.ranking import HUMAN
 from scoring.readers.files import File
@@ -35,6 +36,7 @@ It holds hidden references, real names and annotators' ids. Check before you pas
 """
 
 
+@once_results_are_in
 def build_package(run: Run) -> None:
     assert run.campaign is not None
     digest = store(zipped(_files(run, acting_as("organizer", run.campaign))))
@@ -80,15 +82,14 @@ def _charts(task: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
 
 def _texts(task: TaskAccess) -> Iterator[File]:
     loaded, folder = materials(task.version.spec), f"text/{task.task.slug}"
-    test_set = loaded.test_set
+    test_set = loaded.public.test_set
     if test_set.source:
         yield lines_file(f"{folder}/source.txt", test_set.source)
     for name, lines in zip(test_set.reference_names, test_set.references, strict=True):
         yield lines_file(f"{folder}/reference.{safe_name(name)}.txt", lines)
-    scored = task.task.submissions.filter(runs__version=task.version, runs__status="done")
-    for submission in scored.filter(withdrawn=False, disqualified=""):
+    for submission in task.task.submissions.standing().scored():
         name = f"{safe_name(submission.name)}.{submission.key}"
-        yield lines_file(f"{folder}/outputs/{name}.txt", loaded.output(submission).lines)
+        yield lines_file(f"{folder}/outputs/{name}.txt", loaded.public_lines(submission))
 
 
 def _descriptions(access: Access, tasks: list[TaskAccess]) -> Iterator[File]:

@@ -14,6 +14,7 @@ from leaderboard.publishing.tables import every_table
 from leaderboard.queries.access import acting_as
 from leaderboard.responses import FORMATS, table_file, zipped
 from leaderboard.services import queue
+from leaderboard.services.campaigns import once_results_are_in
 from leaderboard.services.changes import record
 from scoring.readers.files import File
 from scoring.reports.table import Column, Table
@@ -21,6 +22,7 @@ from scoring.reports.table import Column, Table
 _INDEX = "tables.json"
 
 
+@once_results_are_in
 def freeze(run: Run) -> None:
     campaign = run.campaign
     assert campaign is not None

@@ -7,13 +7,12 @@ from typing import Any
 from django.db.models import Count, Min, QuerySet
 from django.db.models.functions import TruncDate
 
-from leaderboard.models import Campaign, Run, Submission, TaskVersion, Team
+from leaderboard.models import Campaign, Run, Submission, Task, TaskVersion, Team
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.policy import TaskAccess
+from leaderboard.queries import handouts
 from leaderboard.queries.access import acting_as, each_task
-from leaderboard.queries.boards import board
-from leaderboard.queries.selection import Selection
-from scoring.reports.table import Cell, Column, Estimate, Range, Table
+from leaderboard.queries.entries import team_entries
 
 LISTED = 50
 
@@ -32,6 +31,7 @@ class Dashboard:
     without_description: list[dict[str, Any]]
     lookalikes: list[Run]
     drafts: list[TaskVersion]
+    warnings: list[tuple[Task, str]]
     exports: list[Run]
 
 
@@ -53,7 +53,8 @@ def dashboard(campaign: Campaign) -> Dashboard:
     waiting = runs.filter(status=Run.Status.QUEUED).aggregate(
         count=Count("id"), since=Min("created")
     )
-    entries = _official_entries(campaign)
+    tasks = each_task(acting_as("organizer", campaign))
+    entries = _official_entries(tasks)
     return Dashboard(
         submissions=Submission.objects.filter(task__campaign=campaign).count(),
         teams=campaign.teams.count(),
@@ -66,7 +67,7 @@ def dashboard(campaign: Campaign) -> Dashboard:
             ]
         ),
         unapproved=list(campaign.teams.filter(approved=False)),
-        without_primary=[each for each in entries if not each["primary"]],
+        without_primary=[each for each in entries if not (each["primary"] or each["picked"])],
         without_description=[each for each in entries if not each["description"].strip()],
         lookalikes=list(
             current.filter(resembles__isnull=False, version__state=TaskVersion.State.PUBLISHED)
@@ -78,77 +79,32 @@ def dashboard(campaign: Campaign) -> Dashboard:
                 "task"
             )
         ),
+        warnings=[(task.task, text) for task in tasks for text in handouts.warnings(task.version)],
         exports=list(
             runs.filter(kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE, Run.Kind.FREEZE])[:6]
         ),
     )
 
 
-def _official_entries(campaign: Campaign) -> list[dict[str, Any]]:
-    phases = {
-        task.task.pk: task.board_phase and task.board_phase.pk
-        for task in each_task(acting_as("organizer", campaign))
-    }
-    standing = Submission.objects.filter(
-        task__campaign=campaign, withdrawn=False, disqualified="", baseline=False, refunded=False
+def _official_entries(tasks: list[TaskAccess]) -> list[dict[str, Any]]:
+    phases = {task.task.pk: task.board_phase and task.board_phase.pk for task in tasks}
+    main_phases = {task.task.pk: task.main_phase and task.main_phase.pk for task in tasks}
+    submissions = Submission.objects.filter(task__in=phases).not_failed()
+    entries = team_entries(tasks, submissions)
+    rows = submissions.order_by("task", "team").values(
+        "id",
+        "name",
+        "primary",
+        "picked",
+        "description",
+        "task",
+        "task__title",
+        "team__name",
+        "phase",
     )
-    rows = standing.order_by("primary", "received").values(
-        *(
-            "id",
-            "name",
-            "primary",
-            "description",
-            "task",
-            "task__title",
-            "team",
-            "team__name",
-            "phase",
-        )
-    )
-    chosen = {
-        (row["task"], row["team"]): row
+    return [
+        dict(row)
         for row in rows
-        if row["phase"] in (None, phases[row["task"]])
-    }
-    return [dict(chosen[key]) for key in sorted(chosen)]
-
-
-def rank_moves(task: TaskAccess, draft: TaskVersion) -> Table:
-    """The board as it is, beside the board as it would be."""
-    boards = [board(task, Selection(), version) for version in (task.version, draft)]
-    sides = []
-    for each in boards:
-        order = each[each.metric].order.tolist()
-        sides.append(
-            {
-                each.entries[at].key: (
-                    each.entries[at],
-                    place,
-                    each.comparison.standing(at, each.metric),
-                )
-                for place, at in enumerate(order)
-            }
-        )
-    rows: list[list[Cell]] = []
-    for key, (entry, _, _) in (sides[1] | sides[0] | sides[1]).items():
-        cells: list[Cell] = [entry.name, entry.team]
-        for side in sides:
-            standing = side[key][2] if key in side else None
-            cells += (
-                [Range(*standing.rank), Estimate(standing.value, None)]
-                if standing
-                else [None, None]
-            )
-        moved = sides[0][key][1] - sides[1][key][1] if all(key in side for side in sides) else None
-        rows.append([*cells, None if moved is None else f"{moved:+}" if moved else "same"])
-    before, after = (each.metrics[each.metric] for each in boards)
-    columns = [
-        *(Column("System"), Column("Team")),
-        *(Column("Rank now"), Column(f"{before.title} now", before.decimals)),
-        *(
-            Column("New rank"),
-            Column(f"New {after.title}", after.decimals),
-            Column("Places gained"),
-        ),
+        if row["id"] in entries
+        and (row["phase"] or main_phases[row["task"]]) == phases[row["task"]]
     ]
-    return Table("How ranks would move", columns, rows)

@@ -6,6 +6,7 @@ from leaderboard import storage
 from leaderboard.errors import RefusedError
 from leaderboard.models import Submission
 from leaderboard.policy import TaskAccess
+from leaderboard.queries.handouts import source_file
 from leaderboard.queries.testsets import materials
 from scoring.readers.files import File
 from scoring.reports import handouts
@@ -20,18 +21,16 @@ def task_file(task: TaskAccess, name: str) -> File:
         raise Http404("This task offers no such file.")
     if reason := task.why_not_download():
         raise RefusedError(reason)
-    loaded = materials(task.version.spec)
-    test_set = loaded.test_set
+    test_set = materials(task.version.spec).public.test_set
     if is_reference:
         lines = test_set.references[test_set.reference_names.index(reference)]
         file = handouts.lines_file(f"{name}.txt", lines)
     elif name == "template":
         file = handouts.template_file(test_set)
-    elif test_set.source_is_alone:
-        original = loaded.files("source")[0]
-        file = File(f"source{original.extension}", original.data)
+    elif source := source_file(task.version):
+        file = source
     else:
-        file = handouts.source_file(test_set)
+        raise Http404("The organizers have not picked the source's columns yet.")
     return file._replace(name=f"{stem}.{file.name}")
 
 
@@ -40,7 +39,7 @@ def submission_file(task: TaskAccess, submission: Submission, name: str) -> File
     if name == "upload" and task.sees_upload(submission):
         return File(submission.file_name, storage.fetch(submission.digest))
     if name == "output" and task.sees_output(submission.team_id):
-        lines = materials(task.version.spec).output(submission).lines
+        lines = materials(task.version.spec).public_lines(submission)
         return handouts.lines_file(f"{task.task.slug}.{submission.key}.txt", lines)
     raise Http404("This submission offers no such file.")
 
@@ -53,11 +52,9 @@ def suite_files(task: TaskAccess) -> list[File]:
     layout = loaded.test_set.layout
     texts = {"source": layout.source or [""] * layout.length}
     texts["ids"] = ["\t".join(key) for key in layout.keys or ()]
-    runs = task.version.runs.filter(status="done", submission__withdrawn=False)
-    for run in runs.select_related("submission").defer("result", "sketch"):
-        if run.submission:
-            name = handouts.safe_name(run.submission.name)
-            texts[f"systems/{name}.{run.submission.key}"] = loaded.output(run.submission).all_lines
+    for submission in task.task.submissions.standing().not_failed():
+        name = handouts.safe_name(submission.name)
+        texts[f"systems/{name}.{submission.key}"] = loaded.output(submission).all_lines
     return [
         handouts.lines_file(f"{handouts.safe_name(suite)}/{name}.txt", [lines[at] for at in rows])
         for suite, rows in layout.suites.items()

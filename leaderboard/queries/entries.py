@@ -5,16 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
-
-from leaderboard.models import Run, Submission, TaskVersion
+from leaderboard.models import Run, TaskVersion
+from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.packing import require_format
-from leaderboard.policy import Access
-
-_FIELDS = (
-    *("key", "name", "team_id", "team__name", "team__alias", "primary", "constrained"),
-    *("system_type", "baseline", "received"),
-)
+from leaderboard.policy import Access, TaskAccess
 
 
 @dataclass(slots=True)
@@ -32,6 +27,8 @@ class Entry:
     baseline: bool
     received: datetime
     is_own: bool
+    # Of a team's rows, the one with the highest is its entry.
+    precedence: int
 
     @property
     def role(self) -> str:
@@ -47,39 +44,78 @@ def public_names(
     return f"System {key}", f"Team {alias[:5]}"
 
 
+def public_time(access: Access, received: datetime, team_id: int, baseline: bool) -> datetime:
+    """When it came. Under an alias, only the day: imported systems come in the order of names."""
+    if access.sees_names(team_id, baseline):
+        return received
+    return received.astimezone(ANYWHERE_ON_EARTH).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
 def scored_entries(
-    access: Access, version: TaskVersion, submissions: QuerySet[Submission]
+    access: Access, version: TaskVersion, submissions: SubmissionQuerySet
 ) -> list[Entry]:
-    """Oldest first. A team that picked no primary has its latest marked as such."""
-    runs = version.runs.filter(status=Run.Status.DONE, submission__in=submissions.values("pk"))
-    rows = runs.order_by("submission__received", "submission_id").values_list(
-        "submission_id", "id", "position", "format", *(f"submission__{name}" for name in _FIELDS)
+    """Oldest first, as far as the viewer may know. Each team's entry is marked as primary."""
+    scored = submissions.filter(runs__version=version, runs__status=Run.Status.DONE)
+    rows = scored.by_precedence().values_list(
+        "id",
+        "runs__id",
+        "runs__position",
+        "runs__format",
+        "key",
+        "name",
+        "team_id",
+        "team__name",
+        "team__alias",
+        "constrained",
+        "system_type",
+        "baseline",
+        "received",
+        named=True,
     )
     entries = []
-    chosen: dict[int, Entry] = {}
-    for row in rows:
-        submission, run, position, stored, key, name, team_id, team, alias = row[:9]
-        primary, constrained, system_type, baseline, received = row[9:]
-        require_format(stored)
-        name, team = public_names(access, key, name, team_id, team, alias, baseline)
+    for precedence, row in enumerate(rows):
+        require_format(row.runs__format)
+        assert row.runs__position is not None
+        name, team = public_names(
+            access, row.key, row.name, row.team_id, row.team__name, row.team__alias, row.baseline
+        )
         entry = Entry(
-            *(submission, run, position, team_id, key, name, team, primary, constrained),
-            *(system_type, baseline, received, access.is_own(team_id)),
+            submission_id=row.id,
+            run_id=row.runs__id,
+            position=row.runs__position,
+            team_id=row.team_id,
+            key=row.key,
+            name=name,
+            team=team,
+            primary=False,
+            constrained=row.constrained,
+            system_type=row.system_type,
+            baseline=row.baseline,
+            received=public_time(access, row.received, row.team_id, row.baseline),
+            is_own=access.is_own(row.team_id),
+            precedence=precedence,
         )
         entries.append(entry)
-        if not baseline and (primary or not (team_id in chosen and chosen[team_id].primary)):
-            chosen[team_id] = entry
-    for entry in entries:
-        entry.primary = chosen.get(entry.team_id) is entry
-    return entries
+    for entry in one_for_each_team(entries):
+        entry.primary = not entry.baseline
+    return sorted(entries, key=lambda entry: (entry.received, entry.key))
 
 
 def one_for_each_team(entries: Iterable[Entry]) -> list[Entry]:
-    """A team's primary, or its latest where a filter took that away; and every baseline."""
+    """Each team's entry among these, and every baseline."""
     rows = list(entries)
-    chosen = {entry.team_id: entry for entry in rows if not entry.baseline}
-    chosen |= {entry.team_id: entry for entry in rows if entry.primary}
+    ascending = sorted(rows, key=lambda entry: entry.precedence)
+    chosen = {entry.team_id: entry for entry in ascending if not entry.baseline}
     return [entry for entry in rows if entry.baseline or chosen[entry.team_id] is entry]
+
+
+def team_entries(tasks: Iterable[TaskAccess], submissions: SubmissionQuerySet) -> set[int]:
+    """The ids of each team's entries among these, one for each phase of each task."""
+    main_phases = {task.task.pk: task.main_phase and task.main_phase.pk for task in tasks}
+    rivals = submissions.standing().filter(task__in=main_phases, baseline=False)
+    rows = rivals.by_precedence().values_list("id", "task", "team", "phase")
+    chosen = {(task, team, phase or main_phases[task]): pk for pk, task, team, phase in rows}
+    return set(chosen.values())
 
 
 def distinct_names(entries: list[Entry]) -> list[str]:

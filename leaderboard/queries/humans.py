@@ -9,6 +9,7 @@ from leaderboard.policy import TaskAccess
 from leaderboard.queries.boards import column_ranking, human_procedure
 from leaderboard.queries.columns import StoredColumn, stored_columns
 from leaderboard.queries.entries import Entry, distinct_names, scored_entries
+from leaderboard.storage import digest_of
 from scoring.human.ranking import HUMAN
 from scoring.human.scores import HumanScores
 from scoring.significance.comparison import Comparison
@@ -36,11 +37,13 @@ def human_ranking(task: TaskAccess, criterion: str = "") -> HumanRanking:
     column = known.get(criterion or next(iter(known), ""))
     if column is None:
         raise Http404("This task shows no such human results.")
-    standing = task.scored().filter(withdrawn=False, disqualified="")
-    visible = scored_entries(task.access, task.version, standing)
+    visible = scored_entries(task.access, task.version, task.scored().standing())
     judged = [entry for entry in visible if entry.submission_id in column.places]
     others = [system for system in column.places if isinstance(system, str)]
     may_name = task.access.is_organizer or not task.campaign.anonymous
+    if not may_name:
+        # Their numbers must not follow their names. The version's key is never shown.
+        others.sort(key=lambda name: digest_of(f"{task.version.key} {name}".encode()))
     if not task.access.is_organizer and task.shows(task.main_phase) != "everything":
         others = [name for name in others if _HUMAN_REFERENCE.fullmatch(name)]
     names = distinct_names(judged) + [

@@ -59,6 +59,7 @@ def segment_page(
     scores = pair_scores(board, entries)
     gaps = scores[0] - scores[1]
     rows = np.arange(test_set.size) if view.rows is None else view.rows
+    rows = rows[np.argsort(loaded.line_numbers[rows])]
     if order != "line":
         lead = gaps[rows] * board.metrics[board.metric].sign
         rows = rows[np.argsort(lead if order == "second" else -lead, kind="stable")]
@@ -75,5 +76,7 @@ def segment_page(
         pieces = highlight(texts[0][row], texts[1][row], [text for _, text in golds], tokenizer)
         outputs = [(entries[at].name, optional(scores[at][row]), pieces[at]) for at in (0, 1)]
         source = test_set.source[row] if test_set.source else ""
-        segments.append(Segment(row + 1, source, golds, outputs, optional(gaps[row])))
+        segments.append(
+            Segment(loaded.line_numbers[row], source, golds, outputs, optional(gaps[row]))
+        )
     return page, segments

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -17,8 +17,9 @@ from leaderboard.packing import unpack_floats
 from leaderboard.policy import Access, TaskAccess, Viewer
 from leaderboard.queries.access import task_access
 from leaderboard.queries.boards import descriptions, visible_views
-from leaderboard.queries.entries import public_names
+from leaderboard.queries.entries import public_names, public_time, team_entries
 from leaderboard.queries.rankings import at_precision
+from leaderboard.queries.testsets import materials
 from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
 from scoring.metrics.explanation import Breakdown, Curve, Explanation
@@ -42,6 +43,8 @@ class SubmissionCard:
     system_type: str
     baseline: bool
     withdrawn: bool
+    # Under an alias, `received` is the start of its day in AoE.
+    has_exact_time: bool
     description: str = ""
     # Empty where the viewer may not see them.
     scores: dict[str, tuple[Description, Estimate]] = field(default_factory=dict)
@@ -87,29 +90,58 @@ def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> lis
         "run__submission", "metric", "value", "low", "high"
     ):
         figures.setdefault(submission_id, {})[metric] = found
+    teams = {each.team_id for each in rows}
+    entries = team_entries(by_id.values(), Submission.objects.filter(team__in=teams).not_failed())
     return [
         _card(
             by_id[each.task_id],
             each,
             *states.get(each.pk, ("queued", "")),
             figures.get(each.pk, {}),
+            is_entry=each.pk in entries,
         )
         for each in rows
     ]
 
 
+def newest_first(task: TaskAccess, submissions: QuerySet[Submission]) -> list[int]:
+    """Their ids, in an order that says no more than the times that the viewer may know."""
+    rows = submissions.values_list("pk", "key", "received", "team", "baseline")
+    dated = (
+        (public_time(task.access, received, team, baseline), key, pk)
+        for pk, key, received, team, baseline in rows
+    )
+    return [pk for _, _, pk in sorted(dated, reverse=True)]
+
+
 def _card(
-    task: TaskAccess, submission: Submission, status: str, message: str, figures: dict[str, Any]
+    task: TaskAccess,
+    submission: Submission,
+    status: str,
+    message: str,
+    figures: dict[str, Any],
+    is_entry: bool,
 ) -> SubmissionCard:
     access, team = task.access, submission.team
-    names = public_names(
+    name, team_name = public_names(
         access, submission.key, submission.name, team.pk, team.name, team.alias, submission.baseline
     )
     phase = submission.phase or task.main_phase
     card = SubmissionCard(
-        *(submission.key, task.task.slug, task.task.title, phase.slug if phase else "", *names),
-        *(submission.received, _STATUS[status], submission.primary, submission.constrained),
-        *(submission.system_type, submission.baseline, submission.withdrawn),
+        key=submission.key,
+        task=task.task.slug,
+        task_title=task.task.title,
+        phase=phase.slug if phase else "",
+        name=name,
+        team=team_name,
+        received=public_time(access, submission.received, team.pk, submission.baseline),
+        status=_STATUS[status],
+        primary=is_entry and (submission.primary or submission.picked is not None),
+        constrained=submission.constrained,
+        system_type=submission.system_type,
+        baseline=submission.baseline,
+        withdrawn=submission.withdrawn,
+        has_exact_time=access.sees_names(team.pk, submission.baseline),
     )
     for spec, metric in descriptions(task.version).items() if figures else ():
         shown = at_precision(np.array(figures[spec], float), metric, task.sees_exact_scores)
@@ -152,7 +184,9 @@ def segment_scores(task: TaskAccess, submission: Submission) -> dict[str, Array]
     stored = dict(
         Statistics.objects.filter(run=run, reference="").values_list("metric", "segments")
     )
-    return {spec: unpack_floats(stored[spec]) for spec in task.version.spec["metrics"]}
+    is_table = task.version.facts["format"] == "table"
+    rows = (is_table and materials(task.version.spec).public_order) or slice(None)
+    return {spec: unpack_floats(stored[spec])[rows] for spec in task.version.spec["metrics"]}
 
 
 @dataclass(frozen=True)

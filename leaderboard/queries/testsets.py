@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import Any
@@ -15,10 +15,13 @@ from leaderboard import storage
 from leaderboard.models import Submission
 from leaderboard.policy import PUBLIC_VIEW
 from scoring.arrays import Array
-from scoring.errors import InputError, quoted
+from scoring.errors import InputError, about, quoted
 from scoring.metrics.scorer import Scorer
+from scoring.readers.content import Content, Part
 from scoring.readers.files import File, member_of
-from scoring.readers.outputs import SystemOutput, read_output
+from scoring.readers.formats import read_content
+from scoring.readers.outputs import SystemOutput, place, read_output, sole_output
+from scoring.readers.public import in_order, public_order, reordered
 from scoring.readers.testset import TestSet, read_test_set
 from scoring.reports.handouts import safe_name
 from scoring.significance.design import Design
@@ -63,6 +66,28 @@ class Materials:
             kind=self.spec["kind"],
             languages=(self.spec["source_language"], self.spec["target_language"]),
             limits=settings.LIMITS,
+        )
+
+    @cached_property
+    def public_order(self) -> list[int] | None:
+        """Scores are stored in the order of the files. Participants know this one alone."""
+        return public_order(self.test_set)
+
+    @cached_property
+    def public(self) -> "Materials":
+        """The same in the public order, for all that participants get: files and messages."""
+        if self.public_order is None:
+            return self
+        public = Materials(self.spec)
+        public.test_set = reordered(self.test_set, self.public_order)
+        return public
+
+    @cached_property
+    def line_numbers(self) -> Array:
+        """Each row's place in the public order, from 1."""
+        order = self.public_order
+        return np.asarray(
+            1 + (np.arange(self.test_set.size) if order is None else np.argsort(order))
         )
 
     def scorer(self, reference: str = "") -> Scorer:
@@ -134,10 +159,37 @@ class Materials:
             raise InputError("The public part must hold some of the test set, but not all.")
         return rows
 
+    def place(self, content: Content, part: Part) -> SystemOutput:
+        """Join an output to the public order, and return it in the order of the files."""
+        output = place(content, part, self.public.test_set)
+        if self.public_order is None:
+            return output
+        # Here, so that no later message names the items in any other order.
+        self.public.scorer().check(output.lines)
+        lines = in_order(output.lines, (self.line_numbers - 1).tolist())
+        return replace(output, lines=lines, all_lines=lines, was_reordered=part.keys is None)
+
+    def read_content(self, file: File) -> Content:
+        test_set = self.test_set
+        return read_content(
+            file, "output", test_set.kind, settings.LIMITS, test_set.layout.positions
+        )
+
+    def read(self, file: File, system: str = "", in_gold_order: bool = False) -> SystemOutput:
+        """`system` picks one from a file that holds several."""
+        if in_gold_order:
+            return read_output(file, self.test_set, settings.LIMITS, system)
+        content = self.read_content(file)
+        with about(file.name):
+            return self.place(content, sole_output(content, self.test_set, system))
+
     def output(self, submission: Submission) -> SystemOutput:
         file = File(submission.file_name, storage.fetch(submission.digest))
         file = member_of(file, submission.member, settings.LIMITS)
-        return read_output(file, self.test_set, settings.LIMITS, submission.system)
+        return self.read(file, submission.system, submission.in_gold_order)
+
+    def public_lines(self, submission: Submission) -> list[str]:
+        return in_order(self.output(submission).lines, self.public_order)
 
 
 def _natural(text: str) -> list[str]:

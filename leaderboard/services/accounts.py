@@ -24,10 +24,33 @@ def owner_of(secret: str) -> User | None:
     return User.objects.filter(tokens__digest=digest_of(secret.encode()), is_active=True).first()
 
 
-def find_account(name: str) -> User:
-    """An address counts only once it is verified: anyone can sign up with anyone's."""
-    verified = Q(emailaddress__email__iexact=name, emailaddress__verified=True)
-    user = User.objects.filter(verified if "@" in name else Q(username__iexact=name)).first()
+class RevokeTokens:
+    """Ends an account's tokens with its password, since whoever had that could have made one.
+
+    It is listed among the password validators: Django tells those of every change, however made.
+    """
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        """Any password will do."""
+
+    def get_help_text(self) -> str:
+        return "A new password revokes all API tokens of the account."
+
+    def password_changed(self, password: str, user: User) -> None:
+        user.tokens.all().delete()
+
+
+def find_account(name: str, by_address: bool = False) -> User:
+    """Find an account by its username.
+
+    `by_address` is for the site's own operator: anyone else would learn whose an address is. An
+    address counts only once it is verified, since anyone can sign up with anyone's.
+    """
+    wanted = Q(username__iexact=name)
+    if by_address and "@" in name:
+        wanted = Q(emailaddress__email__iexact=name, emailaddress__verified=True)
+    user = User.objects.filter(wanted).first()
     if user is None:
-        raise InputError(f"No account has the username or verified address {quoted(name)}.")
+        what = "username or verified address" if by_address else "username"
+        raise InputError(f"No account has the {what} {quoted(name)}.")
     return user

@@ -25,6 +25,10 @@ _NOT_EDITABLE_BUT_KEPT = (
     "system",
     "columns",
     "names",
+    "picked",
+    "after_release",
+    "in_gold_order",
+    "was_released",
 )
 _TYPES: list[tuple[type[models.Field[Any, Any]], tuple[type, ...], str]] = [
     (models.BooleanField, (bool,), "true or false"),
@@ -51,6 +55,10 @@ def plain_fields(model: type[models.Model]) -> dict[str, models.Field[Any, Any]]
         if not (field.is_relation or field.primary_key)
         and (field.editable or field.name in _NOT_EDITABLE_BUT_KEPT)
     }
+
+
+def fields_named(model: type[models.Model], table: Table) -> set[str]:
+    return table.keys() & plain_fields(model)
 
 
 def table_of(instance: models.Model) -> Table:

@@ -15,6 +15,7 @@ from leaderboard.services.accounts import find_account
 from leaderboard.services.campaign_format import Table
 from leaderboard.services.campaign_sources import Source
 from leaderboard.services.changes import record, touch
+from leaderboard.services.phases import rescheduling
 from leaderboard.services.task_import import TaskImport
 from scoring.errors import InputError, about, quoted
 
@@ -55,13 +56,15 @@ def import_campaign(
             campaign.pk is None,
             campaign.pk and _described(Campaign.objects.get(pk=campaign.pk)),
         )
-        campaign.save()
-        campaign.organizers.add(
-            *filter(None, [user]), *map(find_account, form.texts(table, "organizers"))
-        )
+        # Only what the file names, since reading it took a while.
+        campaign.save(update_fields=None if is_new else form.fields_named(Campaign, table))
+        campaign.refresh_from_db()
+        campaign.organizers.add(*filter(None, [user]))
+        for name in form.texts(table, "organizers"):
+            campaign.organizers.add(find_account(name, by_address=user is None))
         for each_import in imports:
             each_import.save(campaign, who, publish)
-        _save_rules(campaign, table, who)
+        _save_rules(campaign, table, user, who)
         for each_import in imports:
             with about(f"task {each_import.task.slug}"):
                 each_import.save_contents(who)
@@ -84,31 +87,42 @@ def _described(campaign: Campaign) -> list[object]:
     ]
 
 
-def _upsert(rows: Any, key: str, table: Table, others: tuple[str, ...] = ()) -> Any:
-    """The campaign's row that has the table's `key`, made or updated."""
-    name = form.text(table, key, required=True)
-    with about(f"{rows.model._meta.verbose_name} {name}"):
-        row = rows.filter(**{f"{key}__iexact": name}).first() or rows.model(campaign=rows.instance)
+def _upsert(rows: Any, table: Table, others: tuple[str, ...] = ()) -> Any:
+    """The campaign's row that has the table's slug, made or updated."""
+    slug = form.text(table, "slug", required=True)
+    row = rows.filter(slug__iexact=slug).first() or rows.model(campaign=rows.instance)
+    return _update(row, slug, table, others)
+
+
+def _update(row: Any, name: str, table: Table, others: tuple[str, ...]) -> Any:
+    with about(f"{row._meta.verbose_name} {name}"):
         form.assign(row, table, others)
         form.validate(row)
         row.save()
     return row
 
 
-def _save_rules(campaign: Campaign, table: Table, who: object) -> None:
+def _save_rules(campaign: Campaign, table: Table, user: User | None, who: object) -> None:
     for each in form.tables(table, "pages"):
-        _upsert(campaign.pages, "slug", each)
+        _upsert(campaign.pages, each)
     for each in form.tables(table, "questions"):
         choices = {"choices": "\n".join(form.texts(each, "choices"))} if "choices" in each else {}
-        _upsert(campaign.questions, "slug", each | choices)
-    for each in form.tables(table, "phases"):
-        phase = _upsert(campaign.phases, "slug", {"title": each.get("slug", "")} | each, ("tasks",))
-        phase.tasks.set([_find(campaign.tasks, "task", slug) for slug in form.texts(each, "tasks")])
-    for each in form.tables(table, "teams"):
-        _save_team(_upsert(campaign.teams, "name", each, ("members", "extensions")), each)
+        _upsert(campaign.questions, each | choices)
+    with rescheduling(campaign):
+        for each in form.tables(table, "phases"):
+            _save_phase(campaign, each)
+    listed = [form.text(each, "name", required=True) for each in form.tables(table, "teams")]
+    for name, each in zip(listed, form.tables(table, "teams"), strict=True):
+        team = teams.namesake(campaign, name)
+        # A package may list two teams that differ in case alone.
+        if team is None or (team.name != name and team.name in listed):
+            team = Team(campaign=campaign)
+        _save_team(_update(team, name, each, ("members", "extensions")), each, user)
     for address in form.texts(table, "invited"):
         with about(f"invited: {quoted(address)}"), form.validation_explained():
-            Invitation(email=address).clean_fields(exclude=["campaign", "team", "accepted_by"])
+            Invitation(email=address).clean_fields(
+                exclude=["campaign", "team", "account", "accepted_by"]
+            )
         if not campaign.invitations.filter(team=None, email=address).exists():
             teams.invite(campaign, None, address, who)
 
@@ -119,9 +133,24 @@ def _find(rows: Any, what: str, slug: str) -> Any:
     return row
 
 
-def _save_team(team: Team, table: Table) -> None:
-    if "members" in table:
-        teams.set_members(team, list(map(find_account, form.texts(table, "members"))))
+def _save_phase(campaign: Campaign, table: Table) -> None:
+    """Naming tasks makes it theirs alone. With neither key, it keeps the tasks that it has."""
+    slugs, implied = form.texts(table, "tasks"), {"title": table.get("slug", "")}
+    if slugs and table.get("all_tasks"):
+        raise InputError(f"phase {table.get('slug')}: Give either all_tasks = true or its tasks.")
+    if "tasks" in table:
+        implied["all_tasks"] = not slugs
+    phase = _upsert(campaign.phases, implied | table, ("tasks",))
+    if "tasks" in table or phase.all_tasks:
+        phase.tasks.set([_find(campaign.tasks, "task", slug) for slug in slugs])
+
+
+def _save_team(team: Team, table: Table, user: User | None) -> None:
+    names = form.texts(table, "members")
+    if "members" in table and user:
+        teams.propose_members(team, teams.find_people(team, names), user)
+    elif "members" in table:
+        teams.set_members(team, [find_account(name, by_address=True) for name in names])
     for each in form.tables(table, "extensions"):
         phase = _find(team.campaign.phases, "phase", form.text(each, "phase", required=True))
         allowance = team.allowances.filter(phase=phase).first() or Allowance(team=team, phase=phase)

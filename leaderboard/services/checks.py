@@ -11,10 +11,9 @@ from leaderboard.policy import TaskAccess
 from leaderboard.queries.testsets import Materials, materials
 from leaderboard.services.versions import require_size
 from scoring.errors import about
-from scoring.readers.content import Content
 from scoring.readers.files import File, plain_stem, unpack
-from scoring.readers.formats import read_content
-from scoring.readers.outputs import SystemOutput, output_parts, place, read_output
+from scoring.readers.outputs import SystemOutput, output_parts
+from scoring.readers.public import in_order
 from scoring.readers.warnings import find_warnings
 
 
@@ -28,25 +27,35 @@ class Checked:
     segments: int
     text_digest: str
     warnings: list[str]
+    # For an organizer, who may have had the gold file's order in mind.
+    order_warnings: list[str]
+
+
+ORDER_WARNING = (
+    "It has no ids, so its lines were taken in the order of the template, which is not that of the"
+    " gold file. If they follow the gold file, give them ids."
+)
 
 
 def checked(loaded: Materials, file: File, member: str, output: SystemOutput) -> Checked:
-    test_set = loaded.test_set
+    test_set, lines = loaded.public.test_set, in_order(output.lines, loaded.public_order)
     with about(member or file.name):
-        warnings = [*output.warnings, *loaded.scorer().check(output.lines)]
-    warnings += find_warnings(output.lines, test_set.source, test_set.languages[1], test_set.kind)
-    digest = storage.digest_of("\0".join(output.lines).encode())
-    return Checked(file, member, output.name, len(output.lines), digest, warnings)
+        warnings = [*output.warnings, *loaded.public.scorer().check(lines)]
+    warnings += find_warnings(lines, test_set.source, test_set.languages[1], test_set.kind)
+    return Checked(
+        file=file,
+        member=member,
+        system=output.name,
+        segments=len(lines),
+        text_digest=storage.digest_of("\0".join(output.lines).encode()),
+        warnings=warnings,
+        order_warnings=[ORDER_WARNING] if output.was_reordered else [],
+    )
 
 
 def check_file(loaded: Materials, file: File) -> Checked:
     require_size(file)
-    return checked(loaded, file, "", read_output(file, loaded.test_set, settings.LIMITS))
-
-
-def read_member(loaded: Materials, member: File) -> Content:
-    test_set = loaded.test_set
-    return read_content(member, "output", test_set.kind, settings.LIMITS, test_set.layout.positions)
+    return checked(loaded, file, "", loaded.read(file))
 
 
 def check_systems(loaded: Materials, file: File) -> Iterator[tuple[str, Checked]]:
@@ -54,10 +63,10 @@ def check_systems(loaded: Materials, file: File) -> Iterator[tuple[str, Checked]
     require_size(file)
     members = unpack(file, settings.LIMITS)
     for member in members:
-        content = read_member(loaded, member)
+        content = loaded.read_content(member)
         with about(member.name):
             parts = output_parts(content, loaded.test_set)
-            outputs = [place(content, part, loaded.test_set) for part in parts]
+            outputs = [loaded.place(content, part) for part in parts]
         is_collection = len(parts) > 1 or (content.format == "xml" and content.having("reference"))
         for output in outputs:
             name = (is_collection and output.name) or plain_stem(member.name)

@@ -1,22 +1,25 @@
 """Accepting an upload, and what its team may do with it afterwards."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
+from django.utils import timezone
 
-from leaderboard import policy, storage
+from leaderboard import storage
 from leaderboard.errors import QuotaError, RefusedError
-from leaderboard.models import Run, Submission, Task, TaskVersion, Team
+from leaderboard.models import Run, Submission, Task, TaskVersion
+from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.policy import Access, TaskAccess
-from leaderboard.queries.access import as_organizer
+from leaderboard.queries.access import as_organizer, campaign_access, task_access
 from leaderboard.queries.submissions import quota_left
-from leaderboard.services import mail, queue
+from leaderboard.services import mail, queue, teams
 from leaderboard.services.changes import changing, record
 from leaderboard.services.checks import Checked, dry_run
+from leaderboard.services.turns import one_at_a_time
 from scoring.readers.files import File, plain_stem
-
-DESCRIBING_FIELDS = ("name", "description", "system_type", "answers")
 
 
 def require_open(task: TaskAccess) -> None:
@@ -36,46 +39,60 @@ def require_quota(task: TaskAccess) -> None:
 
 
 def submit(task: TaskAccess, file: File, details: Mapping[str, Any], nonce: str = "") -> Submission:
-    """`details` are fields of `Submission`. The same `nonce` and file again make no second one."""
+    """Accept an output. `details` are fields of `Submission`.
+
+    The same `nonce` and file again give the first submission, even after the deadline.
+    """
+    if earlier := already_accepted(task.access, file, nonce).filter(task=task.task).first():
+        return earlier
     require_open(task)
     return accept([(task, dry_run(task, file))], details, nonce)[0]
 
 
-def _request_key(nonce: str, digest: str) -> str:
-    return nonce and storage.digest_of(f"{nonce} {digest}".encode())
+def _request_key(nonce: str, file: File) -> str:
+    return nonce and storage.digest_of(f"{nonce} {storage.digest_of(file.data)}".encode())
 
 
-def already_accepted(access: Access, file: File, nonce: str) -> list[Submission]:
-    key = _request_key(nonce, storage.digest_of(file.data))
-    return list(access.team.submissions.filter(request_key=key)) if key and access.team else []
+def already_accepted(access: Access, file: File, nonce: str) -> SubmissionQuerySet:
+    if not nonce or not access.team:
+        return Submission.objects.none()
+    return access.team.submissions.filter(request_key=_request_key(nonce, file))
 
 
 def accept(
     uploads: Sequence[tuple[TaskAccess, Checked]], details: Mapping[str, Any], nonce: str
 ) -> list[Submission]:
-    """Outputs from one file, for one task or several. All are accepted, or none."""
+    """Accept outputs from one file, for one task or several: all, or none."""
     access, file = uploads[0][0].access, uploads[0][1].file
-    digest = storage.store(file.data)
-    request_key = _request_key(nonce, digest)
-    accepted = []
-    with changing(access.campaign.pk):
-        for task, result in uploads:
-            require_open(task)
-            repeated = task.task.submissions.filter(team=access.team, request_key=request_key)
-            if request_key and (earlier := repeated.first()):
-                accepted.append(earlier)
-                continue
+    assert access.team is not None
+    # A team's uploads take turns, so that none is stored and then refused for quota. The
+    # campaign's lock comes later, so that slow storage holds up no other team.
+    with one_at_a_time(f"upload:{access.team.pk}"):
+        tasks = [task.task for task, _ in uploads]
+        if earlier := list(already_accepted(access, file, nonce).filter(task__in=tasks)):
+            return earlier
+        for task, _ in uploads:
             require_quota(task)
-            submission = Submission(
-                **details,
-                task=task.task,
-                team=access.team,
-                phase=task.open_phase,
-                uploader=access.user,
-                received=task.now,
-                request_key=request_key,
-            )
-            accepted.append(_insert(submission, result, digest, task, Run.Priority.UPLOAD))
+        digest, request_key = storage.store(file.data), _request_key(nonce, file)
+        accepted = []
+        with changing(access.campaign.pk):
+            # The task may have been closed or released while the file was read.
+            access = campaign_access(access.viewer, access.campaign.slug)
+            for stale, result in uploads:
+                task = task_access(access, stale.task.slug)
+                require_open(task)
+                require_quota(task)
+                submission = Submission(
+                    **details,
+                    task=task.task,
+                    team=access.team,
+                    phase=task.open_phase,
+                    uploader=access.user,
+                    received=task.now,
+                    after_release=task.task.is_released,
+                    request_key=request_key,
+                )
+                accepted.append(_insert(submission, result, digest, task, Run.Priority.UPLOAD))
     return accepted
 
 
@@ -84,6 +101,7 @@ def add_for_team(
 ) -> Submission:
     """An organizer's addition, to which no deadline or quota applies. Inside `changing`."""
     submission.by_organizer = True
+    result = replace(result, warnings=[*result.warnings, *result.order_warnings])
     return _insert(submission, result, digest, task, Run.Priority.BULK)
 
 
@@ -91,7 +109,7 @@ def add_systems(task: Task, systems: Sequence[tuple[str, Checked]], who: object)
     """Each as the primary submission of a team of the same name."""
     with changing(task.campaign_id):
         for name, result in systems:
-            team = team_called(task, name)
+            team = teams.team_called(task.campaign, name)
             if not task.submissions.filter(
                 team=team, name=name, text_digest=result.text_digest
             ).exists():
@@ -102,15 +120,6 @@ def add_systems(task: Task, systems: Sequence[tuple[str, Checked]], who: object)
                 record(task.campaign_id, who, "added the system", name, f"to {task}")
 
 
-def team_called(task: Task, name: str) -> Team:
-    teams = task.campaign.teams
-    return (
-        teams.filter(name=name).first()
-        or teams.filter(name__iexact=name).first()
-        or teams.create(name=name)
-    )
-
-
 def _insert(
     submission: Submission, result: Checked, digest: str, task: TaskAccess, priority: int
 ) -> Submission:
@@ -119,7 +128,8 @@ def _insert(
     submission.member, submission.system = result.member, result.system
     submission.text_digest, submission.warnings = result.text_digest, result.warnings
     if submission.primary:
-        policy.phase_peers(task.task, submission, task.main_phase).update(primary=False)
+        task.peers(submission).update(primary=False)
+        submission.picked = submission.picked or timezone.now()
     submission.save()
     for version in task.task.versions.exclude(state=TaskVersion.State.RETIRED).only(
         "state", "task"
@@ -137,32 +147,34 @@ def _insert(
     return submission
 
 
-def _require_choice(task: TaskAccess, submission: Submission) -> None:
-    if not task.may_choose(submission):
-        raise RefusedError(
-            "Only its team can change a standing submission, and only until the deadline."
-        )
+@contextmanager
+def _choosing(task: TaskAccess, submission: Submission, action: str) -> Iterator[None]:
+    """A team's choice about its entry, checked under the campaign's lock, and recorded."""
+    with changing(task.campaign.pk):
+        task = task_access(campaign_access(task.access.viewer, task.campaign.slug), task.task.slug)
+        if not task.may_choose(submission):
+            raise RefusedError(
+                "Only its team can change a standing submission, and only until the deadline."
+            )
+        yield
+        record(task.campaign.pk, task.access.user, action, f"{submission} ({submission.key})")
 
 
 def _mark_primary(task: TaskAccess, submission: Submission) -> None:
-    policy.phase_peers(task.task, submission, task.main_phase).update(primary=False)
-    Submission.objects.filter(pk=submission.pk).update(primary=True)
+    task.peers(submission).update(primary=False)
+    Submission.objects.filter(pk=submission.pk).update(primary=True, picked=timezone.now())
 
 
 def make_primary(task: TaskAccess, submission: Submission) -> None:
-    _require_choice(task, submission)
-    with changing(task.campaign.pk):
+    with _choosing(task, submission, "made primary"):
+        if not task.task.submissions.not_failed().filter(pk=submission.pk).exists():
+            raise RefusedError("It could not be scored, so it cannot be your primary.")
         _mark_primary(task, submission)
-        record(
-            task.campaign.pk, task.access.user, "made primary", f"{submission} ({submission.key})"
-        )
 
 
 def withdraw(task: TaskAccess, submission: Submission) -> None:
-    _require_choice(task, submission)
-    with changing(task.campaign.pk):
+    with _choosing(task, submission, "withdrew"):
         Submission.objects.filter(pk=submission.pk).update(withdrawn=True, primary=False)
-        record(task.campaign.pk, task.access.user, "withdrew", f"{submission} ({submission.key})")
 
 
 def require_own(task: TaskAccess, submission: Submission) -> None:
@@ -170,20 +182,25 @@ def require_own(task: TaskAccess, submission: Submission) -> None:
         raise RefusedError("Only its team can describe a submission.")
 
 
-def describe(task: TaskAccess, submission: Submission, details: Mapping[str, Any]) -> None:
-    """Descriptions are due long after the deadline."""
+def describe(task: TaskAccess, submission: Submission, changes: Mapping[str, Any]) -> None:
+    """Write the fields and answers in `changes`, and no others. No deadline applies."""
     require_own(task, submission)
-    fields = {name: details[name] for name in DESCRIBING_FIELDS}
     with changing(task.campaign.pk):
-        Submission.objects.filter(pk=submission.pk).update(
-            **fields | {"name": fields["name"] or submission.name}
-        )
+        current = Submission.objects.get(pk=submission.pk)
+        current.name = changes.get("name") or current.name
+        current.description = changes.get("description", current.description)
+        current.system_type = changes.get("system_type", current.system_type)
+        current.answers |= changes["answers"]
+        current.save(update_fields=["name", "description", "system_type", "answers"])
         record(task.campaign.pk, task.access.user, "described", f"{submission} ({submission.key})")
 
 
 def follow_organizer_edit(submission: Submission, changed: Sequence[str]) -> None:
-    if submission.primary:
-        _mark_primary(as_organizer(submission.task), submission)
+    task = as_organizer(submission.task)
+    if submission.primary and {"primary", "phase"} & set(changed):
+        _mark_primary(task, submission)
+    elif "primary" in changed:
+        task.peers(submission).filter(primary=False).update(picked=None)
     if "disqualified" in changed and submission.disqualified:
         mail.tell_team(
             submission.team,

@@ -11,13 +11,12 @@ from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task
 from leaderboard.queries.access import as_organizer
 from leaderboard.queries.testsets import materials
 from leaderboard.services import campaign_format as form
-from leaderboard.services import judgments, submissions, tasks, versions
+from leaderboard.services import judgments, submissions, tasks, teams, versions
 from leaderboard.services.campaign_format import Table
 from leaderboard.services.campaign_sources import Source
 from leaderboard.services.checks import Checked, check_systems, checked
 from scoring.errors import InputError, about, quoted
 from scoring.readers.files import File, member_of
-from scoring.readers.outputs import read_output
 
 _LISTS = ("preset", "systems", "submissions", "judgments", *form.SINGLE_FILES, *form.FILE_LISTS)
 _LINKS = ("file", "team", "phase", "label")
@@ -47,6 +46,7 @@ class TaskImport:
         for name in set(Task.SCORING_FIELDS) - {"split_seed"}:
             setattr(task, name, getattr(blank, name))
         form.assign(task, table, _LISTS)
+        self.fields = form.fields_named(Task, table) | set(Task.SCORING_FIELDS)
         tasks.fill_in_metrics(task, form.text(table, "preset"))
         form.validate(task)
         self._read_files(table)
@@ -83,13 +83,17 @@ class TaskImport:
                     yield _Entry(name, name, _without_bytes(result), digest)
 
     def _submission(self, table: Table) -> _Entry:
-        file = self.source.file(form.text(table, "file", required=True))
+        path = form.text(table, "file", required=True)
+        file = self.source.file(path)
+        if path.startswith("data/uploads/"):
+            # A findings package that does not say is of format 1, which read by the gold's rows.
+            table = {"in_gold_order": True} | table
         submission = Submission(name=file.name.rpartition(".")[0] or file.name)
         form.assign(submission, table, _LINKS)
         form.validate(submission)
         versions.require_size(file)
         inner = member_of(file, submission.member, settings.LIMITS)
-        output = read_output(inner, self.loaded.test_set, settings.LIMITS, submission.system)
+        output = self.loaded.read(inner, submission.system, submission.in_gold_order)
         result = _without_bytes(checked(self.loaded, file, submission.member, output))
         team = form.text(table, "team") or submission.name
         return _Entry(submission.name, team[:100], result, storage.store(file.data), table)
@@ -105,7 +109,7 @@ class TaskImport:
 
     def save(self, campaign: Campaign, who: object, publish: bool) -> None:
         self.task.campaign = campaign
-        tasks.save_task(self.task, who, publish_when_scored=publish)
+        tasks.save_task(self.task, self.fields, who, publish_when_scored=publish)
 
     def save_contents(self, who: object) -> None:
         """Once the campaign's phases are saved."""
@@ -113,7 +117,7 @@ class TaskImport:
         phases = {phase.slug: phase for phase in access.access.phases}
         by_name: dict[str, int] = {}
         for entry in self.entries:
-            team = submissions.team_called(task, entry.team)
+            team = teams.team_called(task.campaign, entry.team)
             wanted = Submission(task=task, team=team, name=entry.name, primary=not entry.table)
             form.assign(wanted, entry.table, _LINKS)
             if (slug := form.text(entry.table, "phase")) and slug not in phases:

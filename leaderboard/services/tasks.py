@@ -1,9 +1,11 @@
 """Saving a task, and what follows from each kind of change."""
 
+from collections.abc import Collection
+
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from leaderboard.models import Task, TaskVersion
+from leaderboard.models import Campaign, Task, TaskVersion
 from leaderboard.services import mail, versions
 from leaderboard.services.changes import changing, record
 from scoring.errors import InputError
@@ -26,18 +28,32 @@ def fill_in_metrics(task: Task, preset: str = "") -> None:
     task.metrics = task.metrics or DEFAULT_METRICS.get(task.kind, [])
 
 
-def save_task(task: Task, who: object, publish_when_scored: bool = False) -> TaskVersion | None:
-    """Returns the new version, if one is waiting to be scored and published."""
+def save_task(
+    task: Task, fields: Collection[str], who: object, publish_when_scored: bool = False
+) -> TaskVersion | None:
+    """Save a new task, or these `fields` of a stored one, which others may have changed since.
+
+    Returns the new version, if one is waiting to be scored and published.
+    """
     with changing(task.campaign_id):
         before = Task.objects.filter(pk=task.pk).first()
-        task.save()
-        if before and any(
-            getattr(before, name) != getattr(task, name) for name in Task.HUMAN_FIELDS
-        ):
-            versions.rebuild_columns(task)
-        if before and task.results_published and not before.results_published:
-            _announce([task])
+        task.save(update_fields=fields if before else None)
+        if before:
+            task.refresh_from_db()
+            _follow_changes(before, task)
         return versions.revise(task, who, publish_when_scored)
+
+
+def _follow_changes(before: Task, task: Task) -> None:
+    if any(getattr(before, name) != getattr(task, name) for name in Task.HUMAN_FIELDS):
+        versions.rebuild_columns(task)
+    if task.results_published and not before.results_published:
+        _announce([task])
+    # Nobody could download anything from a draft.
+    is_draft = task.campaign.visibility == Campaign.Visibility.DRAFT
+    if before.is_released and not task.is_released and not is_draft:
+        task.was_released = True
+        task.save(update_fields=["was_released"])
 
 
 def switch_on(tasks: list[Task], flag: str, who: object) -> None:

@@ -1,17 +1,38 @@
 """Teams, invitations and terms."""
 
+import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
+from django import forms
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.core.exceptions import ValidationError
 
 from leaderboard.errors import RefusedError
 from leaderboard.models import Acceptance, Campaign, Invitation, Member, Team
 from leaderboard.policy import Access, Viewer
 from leaderboard.services import mail
+from leaderboard.services.accounts import find_account
 from leaderboard.services.changes import changing, record
+from scoring.errors import InputError, quoted
 
 _ONE_TEAM = "You are already in a team of this campaign."
+
+
+def namesake(campaign: Campaign, name: str) -> Team | None:
+    """The team of that name, or else one that differs in letter case or Unicode form alone."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold()
+
+    teams = campaign.teams
+    return teams.filter(name=name).first() or next(
+        (team for team in teams.all() if folded(team.name) == folded(name)), None
+    )
+
+
+def team_called(campaign: Campaign, name: str) -> Team:
+    return namesake(campaign, name) or campaign.teams.create(name=name)
 
 
 def create_team(access: Access, name: str, affiliation: str) -> Team:
@@ -19,25 +40,28 @@ def create_team(access: Access, name: str, affiliation: str) -> Team:
     with changing(campaign.pk):
         if not access.user or campaign.members.filter(user=access.user).exists():
             raise RefusedError(_ONE_TEAM)
-        try:
-            with transaction.atomic():
-                approved = not campaign.approve_teams
-                team = campaign.teams.create(name=name, affiliation=affiliation, approved=approved)
-        except IntegrityError:
-            raise RefusedError(
-                "That name is taken. To join that team, ask it for an invitation."
-            ) from None
+        if namesake(campaign, name):
+            raise RefusedError("That name is taken. To join that team, ask it for an invitation.")
+        approved = not campaign.approve_teams
+        team = campaign.teams.create(name=name, affiliation=affiliation, approved=approved)
         Member.objects.create(team=team, campaign=campaign, user=access.user)
         record(campaign.pk, access.user, "created the team", team)
     return team
 
 
-def invite(campaign: Campaign, team: Team | None, email: str, who: object) -> Invitation:
+def invite(campaign: Campaign, team: Team | None, invitee: str | User, who: object) -> Invitation:
+    """Invite an address, or an account without showing its address."""
     with changing(campaign.pk):
-        invitation, _ = campaign.invitations.get_or_create(team=team, email=email, accepted_by=None)
+        invitation, _ = campaign.invitations.get_or_create(
+            team=team, accepted_by=None, **_addressed_to(invitee)
+        )
         send_invitation(invitation)
-        record(campaign.pk, who, "invited", email, f"to the team {team}" if team else "")
+        record(campaign.pk, who, "invited", invitation, f"to the team {team}" if team else "")
     return invitation
+
+
+def _addressed_to(invitee: str | User) -> dict[str, Any]:
+    return {"email": invitee} if isinstance(invitee, str) else {"account": invitee}
 
 
 def send_invitation(invitation: Invitation) -> None:
@@ -45,12 +69,15 @@ def send_invitation(invitation: Invitation) -> None:
     body = (
         f"You are invited to {what}{invitation.campaign}. The link works once:\n\n{invitation.link}"
     )
-    mail.send_later(invitation.campaign, [invitation.email], "An invitation", body)
+    address = invitation.account.email if invitation.account else invitation.email
+    mail.send_later(invitation.campaign, [address], "An invitation", body)
 
 
 def revoke(access: Access, invitation_id: int) -> None:
-    if access.team:
-        access.team.invitations.filter(pk=invitation_id, accepted_by=None).delete()
+    unused = access.campaign.invitations.filter(pk=invitation_id, accepted_by=None)
+    if access.team and (invitation := unused.filter(team=access.team).first()):
+        record(access.campaign.pk, access.user, "revoked the invitation of", invitation)
+        invitation.delete()
 
 
 def accept_invitation(viewer: Viewer, invitation: Invitation) -> None:
@@ -60,6 +87,8 @@ def accept_invitation(viewer: Viewer, invitation: Invitation) -> None:
             invitation.team and campaign.members.filter(user=viewer.user).exists()
         ):
             raise RefusedError(_ONE_TEAM)
+        if invitation.account not in (None, viewer.user):
+            raise RefusedError("This invitation is for another account.")
         if not campaign.invitations.filter(pk=invitation.pk, accepted_by=None).update(
             accepted_by=viewer.user
         ):
@@ -83,7 +112,39 @@ def leave(access: Access) -> None:
             team.delete()
 
 
+def find_people(team: Team, names: Sequence[str]) -> list[User | str]:
+    """Each name as an account, or as an address to invite. No address is ever looked up."""
+    members = team.members.select_related("user") if team.pk else ()
+    known: dict[str, User] = {member.user.username: member.user for member in members}
+    known |= {member.user.email: member.user for member in members}
+    people: list[User | str] = []
+    for name in names:
+        if name in known or "@" not in name:
+            people.append(known.get(name) or find_account(name))
+            continue
+        try:
+            forms.EmailField(max_length=254).clean(name)
+        except ValidationError:
+            raise InputError(f"{quoted(name)} is neither a username nor an address.") from None
+        people.append(name)
+    return people
+
+
+def propose_members(team: Team, people: Sequence[User | str], who: object) -> list[Invitation]:
+    """Remove the members who are not named, and invite the others: people join by their own act."""
+    accounts = [each for each in people if isinstance(each, User)]
+    team.members.exclude(user__in=accounts).delete()
+    members = {member.user for member in team.members.select_related("user")}
+    waiting = team.invitations.filter(accepted_by=None)
+    return [
+        invite(team.campaign, team, each, who)
+        for each in people
+        if each not in members and not waiting.filter(**_addressed_to(each)).exists()
+    ]
+
+
 def set_members(team: Team, users: Sequence[User]) -> None:
+    """Put accounts in a team unasked. For the site's operator, who can read the database anyway."""
     team.members.exclude(user__in=users).delete()
     for user in users:
         Member.objects.update_or_create(campaign=team.campaign, user=user, defaults={"team": team})

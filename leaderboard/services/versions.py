@@ -4,14 +4,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
 
 from leaderboard import storage
 from leaderboard.celery import wake_worker
-from leaderboard.errors import RefusedError, TooLargeError
+from leaderboard.errors import ConflictError, RefusedError, TooLargeError
 from leaderboard.models import Run, Task, TaskVersion
 from leaderboard.policy import PUBLIC_VIEW, SMALLEST_PUBLIC_SUBSET
 from leaderboard.queries.facts import version_facts
+from leaderboard.queries.handouts import handout_facts
 from leaderboard.queries.testsets import materials
 from leaderboard.services import queue
 from leaderboard.services.changes import changing, record
@@ -21,6 +21,7 @@ from scoring.metrics.contract import Kind
 from scoring.metrics.registry import look_up
 from scoring.readers.files import File
 from scoring.readers.limits import megabytes
+from scoring.readers.public import require_columns
 from scoring.significance.procedure import Procedure
 
 State = TaskVersion.State
@@ -62,6 +63,7 @@ def examine(task: Task) -> dict[str, Any]:
     Procedure(task.test).require_fit(Kind(task.kind))
     language_code(task.source_language)
     loaded = materials(spec_of(task))
+    require_columns(loaded.test_set, task.source_columns)
     if public := loaded.views.get(PUBLIC_VIEW):
         inside = 0 if public.rows is None else len(public.rows)
         if min(inside, loaded.test_set.size - inside) < SMALLEST_PUBLIC_SUBSET:
@@ -69,25 +71,32 @@ def examine(task: Task) -> dict[str, Any]:
                 f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
                 " A score on fewer would give their references away."
             )
-    return version_facts(loaded)
+    return version_facts(loaded) | handout_facts(loaded)
 
 
 def _version(task: Task, state: str) -> TaskVersion | None:
     return task.versions.filter(state=state).first()
 
 
-def revise(task: Task, who: object, publish_when_scored: bool = False) -> TaskVersion | None:
-    """Follow a saved task's settings. Returns the draft, if there now is one."""
+def revise(
+    task: Task, who: object, publish_when_scored: bool = False, again: bool = False
+) -> TaskVersion | None:
+    """Follow a saved task's settings. Returns the draft, if there now is one.
+
+    With `again`, there is a new version even if nothing changed.
+    """
     spec = spec_of(task)
     with changing(task.campaign_id):
         published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
         if draft and draft.spec == spec:
             return draft
-        number = (task.versions.aggregate(last=Max("number"))["last"] or 0) + 1
         if draft:
             draft.delete()
-        if published and published.spec == spec:
+        if published and published.spec == spec and not again:
             return None
+        task.refresh_from_db(fields=["last_version"])
+        number = task.last_version = task.last_version + 1
+        task.save(update_fields=["last_version"])
         draft = task.versions.create(
             number=number,
             state=State.DRAFT,
@@ -132,9 +141,8 @@ def losses(draft: TaskVersion) -> list[str]:
     """What the published version has, and the draft failed to score."""
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
     scored = published.runs.filter(kind=Run.Kind.SCORE, status=Run.Status.DONE).values("submission")
-    failed = draft.runs.filter(
-        status=Run.Status.FAILED, submission__in=scored, submission__withdrawn=False
-    )
+    standing = draft.task.submissions.standing().filter(pk__in=scored)
+    failed = draft.runs.filter(status=Run.Status.FAILED, submission__in=standing)
     lost = [
         f"{name}: {message}" for name, message in failed.values_list("submission__name", "message")
     ]
@@ -146,11 +154,16 @@ def losses(draft: TaskVersion) -> list[str]:
     ]
 
 
+def _reviewed_draft(task: Task, number: int) -> TaskVersion:
+    draft = _version(task, State.DRAFT)
+    if draft is None or draft.number != number:
+        raise ConflictError("That version is no longer waiting. Look at the task again.")
+    return draft
+
+
 def publish(task: Task, who: object, number: int) -> None:
     with changing(task.campaign_id):
-        draft = _version(task, State.DRAFT)
-        if draft is None or draft.number != number:
-            raise RefusedError("That version is no longer waiting. Look at the task again.")
+        draft = _reviewed_draft(task, number)
         if unfinished(draft):
             raise RefusedError("The new version is still being scored.")
         _switch(draft, who)
@@ -163,17 +176,24 @@ def publish_if_ready(task: Task | None) -> None:
         _switch(draft, None)
 
 
-def discard(task: Task, who: object) -> None:
+def discard(task: Task, who: object, number: int) -> None:
     """Drop the draft, and put the task's settings back as they are published."""
     with changing(task.campaign_id):
-        task.versions.filter(state=State.DRAFT).delete()
+        _reviewed_draft(task, number).delete()
         Task.objects.filter(pk=task.pk).update(**task.versions.get(state=State.PUBLISHED).spec)
         record(task.campaign_id, who, "discarded the new version of", task)
+
+
+def _references(version: TaskVersion) -> set[str]:
+    return {each["digest"] for each in version.spec["files"] if each["role"] == "references"}
 
 
 def _switch(draft: TaskVersion, who: object) -> None:
     versions = TaskVersion.objects.filter(task=draft.task_id)
     old = versions.filter(state=State.PUBLISHED)
+    if all(_references(draft).isdisjoint(_references(each)) for each in old):
+        # What was released is no longer what is scored.
+        Task.objects.filter(pk=draft.task_id).update(was_released=False)
     Run.objects.filter(version__in=old, status=Run.Status.QUEUED).delete()
     old.update(state=State.RETIRED)
     versions.filter(pk=draft.pk).update(state=State.PUBLISHED)

@@ -17,6 +17,7 @@ from leaderboard.models import Campaign, Run, Submission
 from leaderboard.queries.access import ROLE
 from leaderboard.responses import zipped
 from leaderboard.services import queue
+from leaderboard.services.campaigns import once_results_are_in
 from leaderboard.storage import digest_of, store
 from scoring.errors import InputError
 from scoring.readers.files import File
@@ -31,6 +32,7 @@ _COPIED = {
 _NEEDS_THE_SITE = "//form | //script | //source | //noscript | //*[@data-live]"
 
 
+@once_results_are_in
 def build_archive(run: Run) -> None:
     assert run.campaign is not None
     digest = store(zipped(_Crawl(run, run.campaign).files()))

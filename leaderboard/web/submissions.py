@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from leaderboard.forms import DescriptionForm
+from leaderboard.forms import RedescriptionForm
 from leaderboard.models import Submission
 from leaderboard.policy import TaskAccess
 from leaderboard.publishing import charts, tables
@@ -27,10 +27,10 @@ def submission_page(request: HttpRequest, task: TaskAccess, submission: Submissi
     form, found = None, card(task, submission)
     if task.access.is_own(submission.team_id) or action:
         initial = {name: getattr(found, name) for name in ("name", "system_type", "description")}
-        initial |= DescriptionForm.answer_fields(found.answers)
-        form = DescriptionForm(task.campaign, request.POST or None, initial=initial)
+        initial |= RedescriptionForm.answer_fields(found.answers)
+        form = RedescriptionForm(task.campaign, request.POST or None, initial=initial)
         if form.is_valid():
-            submissions.describe(task, submission, form.details())
+            submissions.describe(task, submission, form.details(only=form.changed_data))
             messages.success(request, "The description is saved.")
             return redirect(submission)
     questions = dict(task.campaign.questions.values_list("slug", "text")) if found.answers else {}

@@ -16,8 +16,8 @@ from leaderboard.models import Campaign, Invitation
 from leaderboard.policy import Access
 from leaderboard.queries.access import each_task, viewer_of
 from leaderboard.queries.submissions import cards
-from leaderboard.responses import require_pace
 from leaderboard.services import accounts, teams
+from leaderboard.services.rate_limits import rate_limit
 from leaderboard.web.views import campaign_page, campaign_view
 
 PAGE_SIZE = 50
@@ -58,7 +58,7 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
         try:
             if form.is_valid():
                 if team:
-                    require_pace(request, "invite")
+                    rate_limit(request, "invite")
                     teams.invite(access.campaign, team, form.cleaned_data["email"], access.user)
                     messages.success(
                         request, "The invitation is on its way. You can also pass on its link."
@@ -81,11 +81,14 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
         listed = cards(tasks, page)
         context |= {
             "members": team.members.select_related("user"),
-            "invitations": team.invitations.filter(accepted_by=None),
+            "invitations": team.invitations.filter(accepted_by=None).select_related("account"),
             "page": page,
             "cards": listed,
             "is_pending": any(card.is_pending for card in listed),
         }
+    else:
+        offers = access.campaign.invitations.filter(account=access.user, accepted_by=None)
+        context["offers"] = offers.select_related("team")
     return campaign_page(request, access, "team", context)
 
 

@@ -5,24 +5,21 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.core import signing
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from leaderboard import storage
 from leaderboard.errors import UnavailableError
 from leaderboard.forms import DetailsForm
 from leaderboard.policy import Access, TaskAccess
 from leaderboard.queries.boards import descriptions
+from leaderboard.queries.handouts import has_source
 from leaderboard.queries.submissions import quota_left
-from leaderboard.responses import require_pace, uploaded
-from leaderboard.services import bundles, checks, submissions
+from leaderboard.responses import uploaded
+from leaderboard.services import bundles, checks, staging, submissions
+from leaderboard.services.rate_limits import rate_limit
 from leaderboard.web.middleware import UNAVAILABLE
 from leaderboard.web.views import campaign_page, campaign_view, task_page, task_view
 from scoring.errors import InputError
-from scoring.readers.files import File
-
-_STAGED_SECONDS = 3600
 
 
 class UploadForm(DetailsForm):
@@ -55,7 +52,7 @@ def submit_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
             if not form.is_valid():
                 status = 400
             else:
-                require_pace(request, "upload")
+                rate_limit(request, "upload")
                 file = uploaded(form.cleaned_data["file"])
                 if not is_check:
                     return redirect(
@@ -73,6 +70,7 @@ def submit_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
         "quota": quota_left(task, phase),
         "metrics": descriptions(task.version).values(),
         "spec": task.version.spec,
+        "has_source": has_source(task.version),
         "limit": settings.LIMITS.file_bytes // 10**6,
     }
     return task_page(request, task, "submit", context, status)
@@ -81,9 +79,9 @@ def submit_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
 @login_required
 @campaign_view
 def bundle_page(request: HttpRequest, access: Access) -> HttpResponse:
-    """The first post shows what goes where; the second, which names the stored file, submits it."""
+    """The first post shows what goes where; the second, which names the staged file, submits it."""
     context: dict[str, Any] = {"form": UploadForm(access.campaign)}
-    status, salt = 200, f"bundle {request.user.pk} {access.campaign.pk}"
+    status = 200
     if request.method == "POST":
         form = context["form"] = UploadForm(access.campaign, request.POST, request.FILES)
         is_confirmed = "confirm" in request.POST and not request.FILES
@@ -92,28 +90,18 @@ def bundle_page(request: HttpRequest, access: Access) -> HttpResponse:
             if not form.is_valid():
                 status = 400
             elif is_confirmed:
-                require_pace(request, "upload")
-                file = _staged_file(request.POST["confirm"], salt)
-                bundles.submit_bundle(access, file, form.details(), form.cleaned_data["nonce"])
+                rate_limit(request, "upload")
+                file = staging.staged_file(access, request.POST["confirm"])
+                nonce = form.cleaned_data["nonce"]
+                bundles.submit_bundle(access, file, form.details(), nonce, is_previewed=True)
                 return redirect("team", access.campaign.slug)
             else:
-                require_pace(request, "upload")
+                rate_limit(request, "upload")
                 file = uploaded(form.cleaned_data["file"])
                 placements = context["placements"] = bundles.plan(access, file)
-                placed = [each for each in placements if each.task]
-                if placed and all(each.result for each in placed):
-                    context["staged"] = signing.dumps(
-                        [file.name, storage.store(file.data)], salt=salt
-                    )
-                    context["count"] = len(placed)
+                if not bundles.obstacles(placements, is_previewed=True):
+                    context["staged"] = staging.stage(access, file)
+                    context["count"] = sum(bool(each.task) for each in placements)
         except (InputError, UnavailableError) as error:
             status = _refusal(form, error)
     return campaign_page(request, access, "bundle", context, status)
-
-
-def _staged_file(token: str, salt: str) -> File:
-    try:
-        name, digest = signing.loads(token, salt=salt, max_age=_STAGED_SECONDS)
-    except signing.BadSignature:
-        raise InputError("That preview is over an hour old. Choose the file again.") from None
-    return File(name, storage.fetch(digest))

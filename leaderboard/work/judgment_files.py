@@ -5,7 +5,8 @@ from typing import Any
 from django.conf import settings
 
 from leaderboard import storage
-from leaderboard.models import JudgmentFile, Run, Task, TaskVersion
+from leaderboard.models import JudgmentFile, Phase, Run, Task, TaskVersion
+from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.queries.access import as_organizer
 from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.queries.evidence import stored_scores
@@ -27,22 +28,27 @@ def stored_file(row: JudgmentFile) -> File:
 
 
 def resolve_names(task: Task, judgments: Judgments, corrections: Names) -> Names:
-    """A name that one team used twice is its official entry; one that two teams used is none."""
-    main = as_organizer(task).main_phase
-    standing = task.submissions.filter(withdrawn=False, refunded=False)
-    rows = sorted(
-        standing.values_list("pk", "name", "team", "phase", "primary", "received"),
-        key=lambda row: (row[3] in (None, main and main.pk), row[4], row[5]),
-    )
-    known: dict[str, int] = {name: pk for pk, name, *_ in rows}
-    teams = {pk: team for pk, _, team, *_ in rows}
-    for _, name, team, *_ in rows:
-        if name in known and teams[known[name]] != team:
-            del known[name]
+    """Each judged name's submission, or None.
+
+    A name that one team used twice is its official entry; one that two teams used is none. A name
+    that only a withdrawn or disqualified one has stays with it, and so off the ranking.
+    """
+    main, standing = as_organizer(task).main_phase, task.submissions.standing()
+    known = _by_name(standing.not_failed(), main)
+    taken = standing.values("name")
+    known |= _by_name(task.submissions.exclude(name__in=taken), main)
     matches = match_names(judgments.rows.system.unique(), known)
     existing = set(task.submissions.values_list("pk", flat=True))
     names = {name: corrections.get(name, known.get(match or "")) for name, match in matches.items()}
     return {name: found if found in existing else None for name, found in names.items()}
+
+
+def _by_name(submissions: SubmissionQuerySet, main: Phase | None) -> dict[str, int]:
+    ascending = submissions.select_related("phase").by_precedence()
+    rows = sorted(ascending, key=lambda each: each.phase in (None, main))
+    last = {each.name: each for each in rows}
+    shared = {each.name for each in rows if each.team_id != last[each.name].team_id}
+    return {name: each.pk for name, each in last.items() if name not in shared}
 
 
 def system_keys(names: Names) -> dict[str, str]:

@@ -32,10 +32,10 @@ _PREDICTIONS = (
 )
 _GOLD = ("gold", "goldlabel", "truelabel", "truth", "ytrue", "reference", "ref")
 _EITHER = ("label", "labels", "class", "category", "target", "translation", "answer", "y", "value")
-_TEXTS = ("text", "sentence", "source", "src")
+TEXTS = ("text", "sentence", "source", "src")
 SUBSETS = ("domain", "genre", "fold", "subset", "split", "part")
 DOCUMENTS = ("document", "documentid", "docid", "doc")
-_KNOWN = frozenset((*IDS, *_SCORES, *_PREDICTIONS, *_GOLD, *_EITHER, *_TEXTS))
+_KNOWN = frozenset((*IDS, *_SCORES, *_PREDICTIONS, *_GOLD, *_EITHER, *TEXTS))
 _COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+([eE][+-]?\d+)?)?")
 
 
@@ -168,7 +168,8 @@ def _from_sheet(sheet: Sheet, role: Role, kind: str, is_text: bool) -> Content:
         content.columns = {header[at]: sheet.columns[at] for at in shown}
         lines = ["\t".join(cells) for cells in zip(*content.columns.values(), strict=True)]
         lines = lines or [""] * len(sheet.lines)
-        if len(shown) < len(rest):
+        # Any column that is left out may be the gold, unless it is pandas's index.
+        if set(range(len(header))) - {*shown, id_at, None if simplified(header[0]) else 0}:
             content.parts.append(Part("reference", lines=[""] * len(lines)))
     else:
         for name in (*SUBSETS, *DOCUMENTS):

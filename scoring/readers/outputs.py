@@ -25,6 +25,8 @@ class SystemOutput:
     # Every line, those of the test suites too.
     all_lines: list[str]
     warnings: tuple[str, ...] = ()
+    # Its lines have no ids, and were taken in another order than that of the gold file's rows.
+    was_reordered: bool = False
 
 
 def read_output(

@@ -100,6 +100,7 @@ def read_test_set(
     ]
     origin = _texts(source, "source", kind, languages, limits)[0] if source else None
     alone = origin is not None and len(origin.content.parts) == 1
+    alone &= source is not None and source.data not in [file.data for file in references]
     if origin is None and (carried := golds[0].content.having("source")):
         origin = golds[0]._replace(part=carried[0])
     listing = None
@@ -121,6 +122,10 @@ def read_test_set(
     gold_lines = [layout.scored_only(placed(text)) for text in golds]
     _require_references(golds, gold_lines, layout)
 
+    source_columns = {}
+    if origin and source:
+        for name, values in origin.content.columns.items():
+            source_columns[name] = placed(origin._replace(part=replace(origin.part, lines=values)))
     columns = _document_columns(layout)
     for name, values in golds[0].content.columns.items():
         columns[name] = placed(golds[0]._replace(part=replace(golds[0].part, lines=values)))
@@ -140,9 +145,20 @@ def read_test_set(
         _languages(languages, origin, golds[0], layout),
         columns.pop("document", None),
         columns,
-        origin.content.columns if origin and source else {},
-        alone,
+        source_columns,
+        alone and not any(restates(values, gold_lines[0]) for values in source_columns.values()),
     )
+
+
+def restates(column: list[str], gold: list[str]) -> bool:
+    """Whether a column is the gold, or the gold's labels under other names."""
+    if len(column) != len(gold):
+        return False
+    labels = len(set(gold))
+    # Any two columns whose values all differ pair off, and that says nothing.
+    repeats = 1 < labels <= len(gold) / 2
+    pairs_off = len(set(column)) == labels == len(set(zip(column, gold, strict=True)))
+    return column == gold or (repeats and pairs_off)
 
 
 def _texts(

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from xml.sax.saxutils import escape, quoteattr
 
@@ -14,8 +15,13 @@ from scoring.readers.testset import TestSet
 _EXTENSIONS = {"text": "txt", "table": "csv", "xml": "xml", "sgml": "sgm", "jsonl": "jsonl"}
 
 
-def source_file(test_set: TestSet) -> File:
-    """The source alone, in the test set's format."""
+def source_file(test_set: TestSet, columns: Sequence[str] = ()) -> File:
+    """The source alone, in the test set's format. Of a table, just these `columns`."""
+    if test_set.source_columns:
+        chosen = {name: test_set.source_columns[name] for name in columns}
+        lines = ["\t".join(cells) for cells in zip(*chosen.values(), strict=True)]
+        layout = replace(test_set.layout, source=lines)
+        test_set = replace(test_set, layout=layout, source_columns=chosen)
     return _write(test_set, "source", None)
 
 
@@ -43,9 +49,7 @@ def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
         columns = {"prediction": output} if output else test_set.source_columns or {"text": source}
         text = io.StringIO()
         rows = zip((key[1] for key in layout.keys), *columns.values(), strict=True)
-        # Without a source the order is the gold file's, which may be sorted by label.
-        ordered = rows if layout.source else sorted(rows, key=lambda row: (len(row[0]), row[0]))
-        csv.writer(text).writerows([("id", *columns), *ordered])
+        csv.writer(text).writerows([("id", *columns), *rows])
         return File(name, text.getvalue().encode())
     rows = zip(layout.keys, source, strict=True)
     documents = {

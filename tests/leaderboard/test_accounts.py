@@ -1,11 +1,13 @@
 import re
 
+import pytest
+from allauth.account.models import EmailAddress
 from django.contrib.auth.models import User
 from django.core import mail
 from django.test import Client
 
-from leaderboard.models import Invitation, Mail
-from tests.leaderboard.forms import problems, resubmit, saved
+from leaderboard.models import Invitation, Mail, Member
+from tests.leaderboard.forms import ADMIN, change, problems, resubmit, saved
 from tests.leaderboard.world import BOARD, Person, work
 
 TEAM = "/campaigns/cup/team/"
@@ -84,3 +86,74 @@ def test_a_campaign_by_invitation(world):
     assert person.get(BOARD).status_code == 404
     person.post(Invitation.objects.get().link)
     assert person.get(BOARD).status_code == 200
+
+
+def team_page(world):
+    return change(world.campaign.teams.get_or_create(name="Bait")[0])
+
+
+def all_that_organizers_see(world):
+    pages = [f"{ADMIN}/{model}/" for model in ("team", "auditentry", "run")]
+    pages += [team_page(world), change(world.campaign)]
+    return "".join(world.organizer.get(page).text for page in pages)
+
+
+@pytest.mark.parametrize("way", ["form", "uploaded file"])
+def test_people_join_a_team_by_their_own_act(world, way):
+    person, _ = Person("ana"), world.load().organizer
+    if way == "form":
+        saved(world.organizer, team_page(world), people="ana")
+    else:
+        world.load(user=world.organizer.user, teams=[{"name": "Bait", "members": ["ana"]}])
+    work()
+    assert not Member.objects.exists()
+    assert "ana@mail.example" not in all_that_organizers_see(world)
+    assert [message.to for message in mail.outbox] == [["ana@mail.example"]]
+    link = link_in(mail.outbox[0].body)
+    assert link in person.get(TEAM).text
+    assert Person("other").post(link).status_code == 403
+    person.post(link)
+    assert "ana@mail.example" in all_that_organizers_see(world)
+
+
+def test_an_address_does_not_tell_whose_it_is(world):
+    person = Person("Quokkaname")
+    EmailAddress.objects.create(user=person.user, email="known@mail.example", verified=True)
+    saved(world.load().organizer, team_page(world), people="known@mail.example")
+    both = "organizer, known@mail.example"
+    assert "No account" in problems(
+        resubmit(world.organizer, change(world.campaign), organizers=both)
+    )
+    assert "Quokkaname" not in all_that_organizers_see(world)
+
+
+def test_an_organizer_removes_a_member(world):
+    team = world.load().member("a", "one").team
+    world.member("b", "one")
+    saved(world.organizer, change(team), people="b")
+    assert [str(member) for member in team.members.all()] == ["b"]
+
+
+def test_names_that_differ_in_case_alone_are_one_on_every_database(world):
+    world.load().member("a", "Équipe")
+    assert "taken" in problems(resubmit(Person("b"), TEAM, name="équipe"))
+    fields = {"campaign": world.campaign.pk, "name": "E\u0301QUIPE"}
+    assert "already has" in problems(resubmit(world.organizer, f"{ADMIN}/team/add/", **fields))
+
+
+@pytest.mark.parametrize("way", ["reset", "change", "admin"])
+def test_tokens_end_with_the_password(world, client, way):
+    member, new = world.load().member("a"), dict.fromkeys(("password1", "password2"), PASSWORD)
+    member.user.set_password("an old one")
+    member.user.save()
+    member.force_login(member.user)
+    assert member.send().status_code == 201
+    if way == "reset":
+        saved(client, "/accounts/password/reset/", email="a@mail.example")
+        saved(client, client.get(link_in(mail.outbox[0].body)).url, **new)
+    elif way == "change":
+        saved(member, "/accounts/password/change/", oldpassword="an old one", **new)
+    else:
+        root = Person("root", is_superuser=True)
+        saved(root, f"/admin/auth/user/{member.user.pk}/password/", **new)
+    assert member.send().status_code == 401

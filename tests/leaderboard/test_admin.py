@@ -8,7 +8,7 @@ from lxml import html
 
 from leaderboard.models import AuditEntry, Campaign, Task
 from scoring.metrics.presets import PRESETS
-from tests.leaderboard.forms import problems, resubmit, saved
+from tests.leaderboard.forms import ADMIN, change, problems, resubmit, saved
 from tests.leaderboard.world import (
     BOARD,
     FAIR,
@@ -22,12 +22,6 @@ from tests.leaderboard.world import (
     upload,
     work,
 )
-
-ADMIN = "/admin/leaderboard"
-
-
-def change(row):
-    return f"{ADMIN}/{row._meta.model_name}/{row.pk}/change/"
 
 
 def new_task(world, **fields):
@@ -97,7 +91,7 @@ def test_a_corrected_reference_is_reviewed_before_it_is_shown(world, client):
     assert world.organizer.post(review, {"publish": 2}).status_code == 403
     member.submit(FAIR, name="meanwhile")
     assert list(systems(client)) == ["good", "meanwhile", "poor"]
-    moves = {row[0]: row[-1] for row in world.organizer.get(review).context["moves"].rows}
+    moves = {row[0]: row[-1] for row in world.organizer.get(review).context["boards"][0].table.rows}
     assert moves["poor"] == "+2"
     world.organizer.post(review, {"publish": 2})
     after = systems(client)
@@ -114,7 +108,7 @@ def test_a_version_that_would_lose_submissions_says_so_and_can_be_discarded(worl
     review = saved(world.organizer, change(world.task), **shorter).url
     work()
     assert "would leave the board" in world.organizer.get(review).text
-    world.organizer.post(review, {"discard": "yes"})
+    world.organizer.post(review, {"discard": 2})
     saved(world.organizer, change(world.task))
     assert (world.task.versions.count(), list(systems(client))) == (1, ["good"])
 

@@ -1,6 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 from threading import Barrier
 
 import pytest
@@ -11,8 +12,8 @@ from django.test import Client
 from leaderboard import storage
 from leaderboard.models import Allowance, Run, Submission, Token
 from leaderboard.queries.access import RECEIVED
-from tests.files import SAVED_AS, text_file, zip_file
-from tests.leaderboard.forms import problems, resubmit, saved
+from tests.files import SAVED_AS, text_file
+from tests.leaderboard.forms import Tab, problems, resubmit, saved
 from tests.leaderboard.world import (
     API,
     BOARD,
@@ -21,7 +22,6 @@ from tests.leaderboard.world import (
     POOR,
     REFERENCE,
     SOURCE,
-    TASK,
     Person,
     as_bytes,
     in_days,
@@ -220,52 +220,44 @@ def test_failing_storage_refuses_the_upload_and_loses_nothing(world, monkeypatch
     assert Submission.objects.count() == 1
 
 
-@pytest.fixture
-def two_tasks(world):
-    other = {"slug": "de-en-short", "references": ["short.txt"]}
-    return world.load(tasks=[TASK, other], files={"short.txt": REFERENCE[:5]}).member("a")
+def stored_files(settings):
+    return set((settings.DATA_DIR / "files").iterdir())
 
 
-def test_one_zip_for_many_tasks_is_previewed_then_accepted(two_tasks):
-    files = text_file("ours.de-en.txt", GOOD), text_file("de-en-short/out.txt", GOOD[:5])
-    bundle = zip_file("all.zip", *files, text_file("README", ["Hello"]))
-    preview = two_tasks.post("/campaigns/cup/submit/", {"file": upload(bundle.data, bundle.name)})
-    placed = [each.task and each.task.task.slug for each in preview.context["placements"]]
-    assert (placed, Submission.objects.count()) == (["de-en", "de-en-short", None], 0)
-    for _ in range(2):
-        two_tasks.post(
-            "/campaigns/cup/submit/", {"confirm": preview.context["staged"], "nonce": "n"}
-        )
-    work()
-    assert list(Run.objects.values_list("status", flat=True)) == ["done", "done"]
+def test_the_rate_limit_holds_for_requests_that_come_together(shared_world, settings):
+    settings.PACES = {"upload": (10, 60)}
+    person = shared_world.load().member("a")
+    twins = [Person(f"twin {at}") for at in range(6)]
+    for twin in twins:
+        twin.token = person.token
+    answers = [each for _ in range(5) for each in race(twins, path=f"{API}/validate")]
+    assert sorted(each.status_code for each in answers) == [200] * 10 + [429] * 20
 
 
-def test_a_zip_with_one_bad_file_submits_nothing(two_tasks):
-    bundle = zip_file("all.zip", text_file("de-en.txt", GOOD), text_file("de-en-short.txt", GOOD))
-    response = two_tasks.send(bundle.data, "/api/v1/campaigns/cup/submissions", bundle.name)
-    assert "de-en-short.txt: It has 60 lines" in response.json()["detail"]
-    assert not Submission.objects.exists()
+def test_an_upload_that_is_refused_for_quota_is_not_stored(shared_world, settings):
+    shared_world.load(phases=[phase(total_quota=1)])
+    people = [shared_world.member(f"p{at}", team="one") for at in range(6)]
+    for person in people:
+        person.send = partial(person.send, [*GOOD[1:], f"Only {person.user} sent this."])
+    before = stored_files(settings)
+    assert sorted(each.status_code for each in race(people)) == [201] + [429] * 5
+    assert len(stored_files(settings) - before) == 1
 
 
-def test_json_lines_across_language_pairs(world):
-    def rows(**parts):
-        return [
-            json.dumps(
-                {"doc_id": f"en-{code}_#_news_#_1", **{k: v(code) for k, v in parts.items()}}
-            )
-            for code in ("de", "is", "cs")
-        ]
+@pytest.mark.parametrize("path", [f"{API}/submissions", "/api/v1/campaigns/cup/submissions"])
+def test_a_repeat_after_the_deadline_gives_the_accepted_submission(world, path):
+    member = world.load(phases=[phase()]).member("a")
+    first = member.send(GOOD, path, "de-en.txt", key="once")
+    member.defaults[RECEIVED] = in_days(2)
+    again = member.send(GOOD, path, "de-en.txt", key="once")
+    assert (again.status_code, again.json()) == (201, first.json())
+    assert member.send(FAIR, path, "de-en.txt", key="once").status_code in (400, 403)
+    assert Submission.objects.count() == 1
 
-    gold = rows(src_text=lambda code: "a\n\nb", refs=lambda code: {"refA": {"ref": f"{code}\n\nx"}})
-    tasks = [
-        {"slug": code, "references": ["t.jsonl"], "target_language": code, "metrics": ["wer"]}
-        for code in ("de", "is")
-    ]
-    member = world.load(tasks=tasks, files={"t.jsonl": gold}).member("a")
-    output = rows(hypothesis=lambda code: f"{code}\n\nx")
-    sent = member.send(output, "/api/v1/campaigns/cup/submissions", "all.jsonl").json()[
-        "submissions"
-    ]
-    work()
-    scored = [member.get(f"/api/v1/submissions/{each['id']}").json() for each in sent]
-    assert {each["task"]: each["scores"]["wer"]["value"] for each in scored} == {"de": 0, "is": 0}
+
+def test_so_does_a_second_click(world):
+    member = world.load(phases=[phase()]).member("a")
+    tab = Tab(member, FORM)
+    first = tab.save(file=upload(GOOD))
+    member.defaults[RECEIVED] = in_days(2)
+    assert tab.save(file=upload(GOOD)).url == first.url

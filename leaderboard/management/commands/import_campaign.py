@@ -6,9 +6,11 @@ from django.core.management import CommandError
 from rich.text import Text
 
 from leaderboard.management.base import SiteCommand
-from leaderboard.models import Run, TaskVersion
+from leaderboard.models import Run, Submission, TaskVersion
+from leaderboard.queries import handouts
 from leaderboard.services.campaign_import import import_campaign
 from leaderboard.services.campaign_sources import from_path
+from leaderboard.services.checks import ORDER_WARNING
 
 
 class Command(SiteCommand):
@@ -39,9 +41,13 @@ class Command(SiteCommand):
         rest = f" {waiting} runs are queued for the workers." if waiting else ""
         self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")
         for version in TaskVersion.objects.filter(task__campaign=campaign).exclude(state="retired"):
-            for warning in version.facts["warnings"]:
+            for warning in handouts.warnings(version):
                 self.stderr.write(f"warning: {version.task}: {warning}")
             if version.state == "draft" and not waiting:
                 self.stdout.write(f"A new version of {version.task} waits for review in the admin.")
+        added = Submission.objects.filter(task__campaign=campaign, by_organizer=True).standing()
+        for name, warnings in added.values_list("name", "warnings"):
+            if ORDER_WARNING in warnings:
+                self.stderr.write(f"warning: {name}: {ORDER_WARNING}")
         if failed:
             raise CommandError("\n".join(failed), returncode=1)

@@ -68,6 +68,8 @@ class Command(SiteCommand):
             for slug, _, text in (each.partition("=") for each in options["answer"])
         }
         answer = self.call("POST", f"{path}/submissions", files=files, data=data)
+        for note in answer.get("left_out", ()):
+            self.stderr.write(f"left out: {note}")
         finished = [
             self.follow(each, not options["no_wait"])
             for each in answer.get("submissions", [answer])
@@ -99,9 +101,8 @@ class Command(SiteCommand):
     def print_check(self, answer: dict[str, Any]) -> None:
         for part in answer.get("placements", [answer]):
             if "file" in part:
-                self.stdout.write(
-                    f"{part['file']}: {part['task'] or 'left out'}. {part['problem']}"
-                )
+                problem = part["problem"].removeprefix(f"{part['file']}: ")
+                self.stdout.write(f"{part['file']}: {part['task'] or 'left out'}. {problem}")
             for warning in part["warnings"]:
                 self.stderr.write(f"warning: {warning}")
         if not answer["valid"]:

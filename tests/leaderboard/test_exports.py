@@ -1,0 +1,58 @@
+"""An export waits for its results, and says what became of it."""
+
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+
+from leaderboard import jobs
+from leaderboard.models import Run, Snapshot
+from leaderboard.services import queue
+from tests.leaderboard.forms import ADMIN, change, saved
+from tests.leaderboard.world import FAIR, GOOD, POOR, in_days, upload, work
+
+
+def ask(world, kind):
+    address = f"{ADMIN}/campaign/{world.campaign.pk}/dashboard/"
+    return world.organizer.post(address, {"step": kind, "confirmed": "yes"}, follow=True)
+
+
+def exported(world, client, kind):
+    if kind == "freeze":
+        return client.get("/campaigns/cup/results/1/1.csv").text
+    run = Run.objects.get(kind=kind)
+    data = b"".join(world.organizer.get(f"{ADMIN}/campaign/{run.campaign_id}/exports/{run.pk}/"))
+    archive = ZipFile(BytesIO(data))
+    return "".join(archive.read(name).decode() for name in archive.namelist() if "ranking" in name)
+
+
+@pytest.mark.parametrize("kind", ["freeze", "package", "archive"])
+def test_an_export_holds_the_systems_that_were_just_added(world, client, kind):
+    files = [upload(GOOD, "Kestrel.txt"), upload(FAIR, "Plover.txt"), upload(POOR, "Wren.txt")]
+    saved(world.load({"systems": ["good.txt"]}).organizer, change(world.task), systems=files)
+    # Another machine has one of them, and is slow.
+    slow = queue.claim(Run.objects.filter(submission__name="Wren"))
+    ask(world, kind)
+    work()
+    assert "Results still to come: 1." in ask(world, kind).text
+    jobs.perform(slow)
+    Run.objects.update(not_before=in_days(-1))
+    work()
+    text = exported(world, client, kind)
+    assert [name in text for name in ("Kestrel", "Plover", "Wren")] == [True] * 3
+
+
+def test_it_waits_neither_for_a_version_under_review_nor_for_later_uploads(world):
+    member = world.load({"systems": ["good.txt"]}).member("a")
+    saved(world.organizer, change(world.task), references=upload(POOR))
+    ask(world, "freeze")
+    member.send()
+    jobs.perform(queue.claim(Run.objects.filter(kind="freeze")))
+    assert Snapshot.objects.count() == 1
+
+
+def test_a_freeze_that_fails_is_never_called_done(world):
+    page = ask(world.load(), "freeze")
+    assert "done" not in page.text
+    work()
+    assert "Failed: Visitors see no results" in world.organizer.get(page.request["PATH_INFO"]).text
