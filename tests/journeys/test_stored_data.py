@@ -83,3 +83,22 @@ def test_the_rules_hold_as_they_did(site):
 def test_what_that_release_gave_away_is_hidden(site):
     subsets = get(site, f"{TASKS}/de-en", "visitor").json()["subsets"]
     assert [key for key in subsets if key.startswith("length")] == ["length=long"]
+    assert get(site, f"{TASKS}/both/files/source", "visitor").text.startswith("id,text\r\nr1,")
+
+
+def test_scoring_again_joins_each_output_as_its_sender_meant_it(site):
+    def accuracies():
+        board = get(site, f"{TASKS}/sorted/leaderboard").json()
+        return board["version"], {
+            each["name"]: each["scores"]["accuracy"]["value"] for each in board["systems"]
+        }
+
+    _, before = accuracies()
+    site.python(
+        "from leaderboard.services.versions import revise\n"
+        "revise(Task.objects.get(slug='sorted'), 'tests', publish_when_scored=True, again=True)"
+    )
+    eventually(lambda: accuracies()[0] == 2)
+    # One followed the template, and the other, an organizer's, the gold file.
+    assert before["plain"] < 50
+    assert accuracies()[1] == before | {"plain": 100}

@@ -1,17 +1,29 @@
 """Deleting something never opens or shows anything else, and always leaves a record."""
 
+import re
 from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
+from django.urls import reverse
 
 from leaderboard.models import Allowance, AuditEntry, Campaign, Phase, Snapshot
 from leaderboard.services.campaign_format import parse
 from tests.leaderboard.forms import ADMIN, change, problems, resubmit, saved
-from tests.leaderboard.test_secrecy import Scene, secrets, text_of
-from tests.leaderboard.world import API, BOARD, TASK, Person, in_days, phase, systems, work
+from tests.leaderboard.routes import addresses, routes
+from tests.leaderboard.test_secrecy import Scene, secrets
+from tests.leaderboard.world import (
+    BOARD,
+    TASK,
+    Person,
+    in_days,
+    phase,
+    systems,
+    with_reports_at_once,
+    work,
+)
 
 OTHER = TASK | {"slug": "other"}
 OPEN_NOW = phase(slug="now", kind="development", shows="everything", tasks=["other"])
@@ -126,7 +138,7 @@ DELETIONS = {
 
 
 def test_every_kind_of_deletion_in_the_admin_is_listed(db, rf):
-    request = rf.get("/admin/")
+    request = rf.get(reverse("admin:index"))
     request.user = User.objects.create(username="root", is_superuser=True)
     admins = list(admin.site._registry.values())
     admins += [inline for each in admins for inline in each.get_inline_instances(request)]
@@ -139,7 +151,7 @@ def test_no_deletion_lets_anything_planted_reach_an_outsider(world, settings, ki
     settings.EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
     settings.ACCOUNT_RATE_LIMITS = False
     scene = Scene(world)
-    # Baselines and entries that name no phase are the first to stray onto another board.
+    # Entries that name no phase are the first to stray onto another board.
     world.task.submissions.update(phase=None)
     phases = [
         {"slug": "test", "shows": "validation", "tasks": ["de-en"]},
@@ -148,16 +160,30 @@ def test_no_deletion_lets_anything_planted_reach_an_outsider(world, settings, ki
     world.load(tasks=[OTHER], phases=phases, questions=[{"slug": "data", "text": "Data?"}])
     world.root, world.idle = Person("root", is_superuser=True), world.member("idle")
     Allowance.objects.create(team=world.idle.team, phase=Phase.objects.first(), until=in_days(3))
+    before = seen_of_the_task(scene)
 
     assert DELETIONS[kind](world).status_code == 302
     work()
-    assert set(systems(scene.member, entries="all")) == set()
-    assert scene.member.get(API).json()["deadline"].startswith(str(in_days(1).date()))
+    after = seen_of_the_task(scene)
+    # The forms that ask a deleted question, and the list of a deleted phase, are bound to differ.
+    differing = {"question": "/submit/|/submissions/", "phase": "^/campaigns|^/submissions"}
+    changed = [address for address in before if before[address] != after[address]]
+    assert [each for each in changed if not re.search(differing.get(kind, "^$"), each)] == []
     planted = secrets("validation", "member")
-    for _, address, response in scene.responses(scene.member, ["get"]):
-        assert response.status_code < 500, address
-        if not address.partition("?")[0].endswith(".svg"):
-            assert not planted.findall(text_of(response)), address
+    for address, text in after.items():
+        assert address.endswith(".svg") or not planted.findall(text), address
+
+
+def seen_of_the_task(scene):
+    """What a rival team gets from every address of the hidden task and its submissions."""
+    seen = {}
+    for route in dict.fromkeys(routes()):
+        if "<task>" in route or "/submissions/<key>" in route:
+            for address in addresses(route, scene.values, scene.rows):
+                with with_reports_at_once():
+                    page = scene.member.get(address)
+                seen[address] = re.sub(r'value="[\w-]{32,}"', "", f"{page.status_code} {page.text}")
+    return seen
 
 
 def test_frozen_results_are_not_one_organizers_to_delete(world):
