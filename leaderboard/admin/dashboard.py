@@ -73,7 +73,7 @@ class DashboardPages(ScopedAdmin):
             self.message_user(request, f"{_QUESTIONS[step][0]}: done.")
         elif step == "reveal":
             campaigns.reveal_names(campaign, user)
-            self.message_user(request, "The names are revealed.")
+            self.message_user(request, "Reveal the names: done.")
         elif step in (Run.Kind.FREEZE, Run.Kind.PACKAGE, Run.Kind.ARCHIVE):
             campaigns.start_export(campaign, step, user)
             text = f"{Run.Kind(step).label}: queued. Follow it under Exports, below."

@@ -73,7 +73,7 @@ def test_a_campaign_from_registration_to_the_findings_package(browser):
             outsider.go(BOARD).sees("nothing to show")
 
         host.go(dashboard).follow("German to English").fill(metrics="chrf, bleu").press("Save")
-        host.sees("How ranks would move").press("Publish this version").sees(
+        host.sees("How scores and ranks would move").press("Publish this version").sees(
             "Version 2 is published"
         )
 
@@ -82,6 +82,10 @@ def test_a_campaign_from_registration_to_the_findings_package(browser):
         host.sees("It is imported")
         assert visitor.page.goto(f"{BOARD}human/").status == 404
 
+        # These forms stay open while the campaign ends.
+        old_tabs = [Visit(browser, site).sign_in("host").go(dashboard) for _ in range(2)]
+        old_tabs[0].follow("German to English").fill(description="One.\nTwo.")
+        old_tabs[1].follow("Rules, phases and pages").fill(summary="A cup.")
         confirm(
             host,
             dashboard,
@@ -94,6 +98,8 @@ def test_a_campaign_from_registration_to_the_findings_package(browser):
         confirm(
             host, dashboard, "Reveal the names", "Release the references", "Release the outputs"
         )
+        for tab in old_tabs:
+            tab.press("Save").sees("was changed successfully")
         assert "Team Kestrel" in visitor.go(BOARD).rows()[0]
         assert "Word-by-word" in visitor.follow("Human ranking").rows()[-1]
         visitor.follow("Metrics and people").sees("Segment level")
@@ -102,7 +108,7 @@ def test_a_campaign_from_registration_to_the_findings_package(browser):
         )
         teams[1].sees("Reference A")
 
-        confirm(host, dashboard, "Freeze the results")
+        host.go(dashboard).press("Freeze the results").press("Yes, go ahead").sees("queued")
         host.sees("listed on the campaign's page")
         visitor.go("/campaigns/cup/").follow("Frozen results 1").sees("Team Wagtail")
         host.press("Make the findings package").sees("Download cup-findings.zip")
