@@ -18,7 +18,7 @@ from leaderboard.policy import Access, TaskAccess, Viewer
 from leaderboard.queries.access import task_access
 from leaderboard.queries.boards import descriptions, visible_views
 from leaderboard.queries.entries import public_names, public_time, team_entries
-from leaderboard.queries.rankings import at_precision
+from leaderboard.queries.precision import shown_precision
 from leaderboard.queries.testsets import materials
 from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
@@ -144,7 +144,7 @@ def _card(
         has_exact_time=access.sees_names(team.pk, submission.baseline),
     )
     for spec, metric in descriptions(task.version).items() if figures else ():
-        shown = at_precision(np.array(figures[spec], float), metric, task.sees_exact_scores)
+        shown = shown_precision(task).scores(np.array(figures[spec], float), metric)
         value, low, high = map(optional, shown)
         card.scores[spec] = (
             metric,
