@@ -12,6 +12,7 @@ from leaderboard.api.base import find_campaign, find_task
 from leaderboard.policy import TaskAccess
 from leaderboard.publishing import tables
 from leaderboard.publishing.correlations import correlations
+from leaderboard.publishing.labels import file_stem
 from leaderboard.publishing.pairs import pair_report
 from leaderboard.queries import boards, downloads
 from leaderboard.queries.access import each_task, viewer_of
@@ -29,6 +30,23 @@ TASK = "/campaigns/{slug:campaign}/tasks/{slug:task}"
 def _json(document: object) -> HttpResponse:
     """Written directly: checking thousands of scores against a schema would take longest."""
     return HttpResponse(as_json(document), "application/json")
+
+
+def _method(board: boards.Board) -> dict[str, Any]:
+    """How the pairs on the board's metric were tested, and on how many units."""
+    basis = board[board.metric].basis
+    return {"method": basis.method, "units": basis.units and basis.units.count}
+
+
+def _selection(board: boards.Board) -> dict[str, str]:
+    """Which board an answer is about, with the defaults filled in."""
+    return {
+        "ranked_by": board.metric,
+        "subset": board.view.key,
+        "phase": board.phase.slug if board.phase else "",
+        "track": board.selection.track,
+        "entries": "all" if board.selection.entries == "all" else "",
+    }
 
 
 def _task_summary(task: TaskAccess) -> dict[str, Any]:
@@ -87,7 +105,7 @@ def read_campaign_table(
     table = tables.campaign_table(
         find_campaign(request, campaign), name, Selection.from_query(request.GET)
     )
-    return table_response(table, f"{campaign}.{name}", chosen.format)
+    return table_response(table, file_stem(table, campaign, name), chosen.format)
 
 
 @router.get(TASK)
@@ -129,7 +147,8 @@ def read_leaderboard(
         )
     return _json(
         {
-            **{"systems": systems, "ranked_by": board.metric, "subset": board.view.key},
+            "systems": systems,
+            **_selection(board),
             "version": board.version.number,
             "significance": comparisons.method_json(board.comparison),
         }
@@ -143,7 +162,7 @@ def list_pairs(
     """Every pair once, on one metric, as `mtscore compare` gives them."""
     board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
     pairs = [pair._asdict() for pair in board.comparison.pairs(board.metric)]
-    return _json({"pairs": pairs, "method": board.comparison.method_of(board.metric)})
+    return _json({"pairs": pairs, **_method(board), **_selection(board)})
 
 
 @router.get(TASK + "/pairs/{slug:first}/{slug:second}")
@@ -161,7 +180,8 @@ def read_pair(
     facts = {
         name: getattr(report, name) for name in ("verdict", "wins", "ties", "losses", "p_values")
     }
-    return _json({**report.pair._asdict(), "ci": report.difference.interval, **facts})
+    pair = {**report.pair._asdict(), "ci": report.difference.interval, **facts}
+    return _json(pair | _method(board) | _selection(board))
 
 
 @router.get(TASK + "/human")
@@ -180,7 +200,10 @@ def read_correlations(
     """How well each metric agrees with people; `left_out` has the same without some systems."""
     found = correlations(find_task(request, campaign, task), Selection.from_query(request.GET))
     every, *partial = (human.correlations_json([each]) for each in found.agreements.values())
-    return _json(every | ({"left_out": partial[0]} if partial else {}))
+    document = every | {"judged_only": found.is_judged_only}
+    if partial:
+        document["left_out"] = partial[0] | {"systems": found.omission}
+    return _json(document)
 
 
 @router.get(TASK + "/tables/{slug:name}")
@@ -192,4 +215,4 @@ def read_task_table(
     table = tables.task_table(
         find_task(request, campaign, task), name, Selection.from_query(request.GET)
     )
-    return table_response(table, f"{campaign}.{task}.{name}", chosen.format)
+    return table_response(table, file_stem(table, campaign, task, name), chosen.format)

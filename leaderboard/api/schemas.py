@@ -64,8 +64,8 @@ class Score(Schema):
 
 
 class Standing(Score):
-    rank: tuple[int, int]
-    cluster: int
+    rank: tuple[int, int] | None = Field(description="Null for a system without a score.")
+    cluster: int | None
     reason: str | None = None
 
 
@@ -84,6 +84,9 @@ class Leaderboard(Schema):
     systems: list[System]
     ranked_by: str
     subset: str
+    phase: str
+    track: str
+    entries: str
     version: int
     significance: dict[str, object]
 

@@ -13,13 +13,13 @@ from leaderboard.queries.boards import descriptions
 from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.entries import Entry
 from leaderboard.queries.humans import criteria, human_ranking
+from leaderboard.queries.precision import shown_precision
 from leaderboard.queries.selection import Selection
 from leaderboard.services import reports
 from scoring.human.correlation import Agreement, Correlation, MetricPair
 from scoring.metrics.description import Description
 
 ALL = "all"
-_DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,18 @@ class Correlations:
     metrics: dict[str, Description]
     # For all systems, and then without those that were left out.
     agreements: dict[str, Agreement]
+    # Whether metric scores on the judged segments were asked for, of judgments that name segments.
+    asks_judged_only: bool
+
+    @property
+    def is_judged_only(self) -> bool:
+        """Not if the judgments' segment ids turned out not to be line numbers."""
+        return self.asks_judged_only and not self.agreements[ALL].note
+
+    @property
+    def omission(self) -> str:
+        """As in "without llm"; empty if no system was left out."""
+        return next((label for label in self.agreements if label != ALL), "")
 
     @property
     def titles(self) -> dict[str, str]:
@@ -71,7 +83,12 @@ def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations
         }
         found.append(
             Correlations(
-                task, human.scores.criterion, entries, descriptions(task.version) | outside, {}
+                task=task,
+                criterion=human.scores.criterion,
+                entries=entries,
+                metrics=descriptions(task.version) | outside,
+                agreements={},
+                asks_judged_only=selection.segments == "judged" and human.scores.kind != "system",
             )
         )
         for label, without in _omissions(entries, selection.without).items():
@@ -99,22 +116,29 @@ def _omissions(entries: dict[str, Entry], without: Sequence[str]) -> dict[str, l
 
 
 def _agreement(found: Correlations, result: dict[str, Any]) -> Agreement:
-    def shown(figure: Any, decimals: int = _DECIMALS) -> Any:
-        return figure if figure is None or found.task.sees_exact_scores else round(figure, decimals)
-
+    precision = shown_precision(found.task)
+    coefficient = precision.coefficient
     names = {str(entry.submission_id): name for name, entry in found.entries.items()}
     return Agreement(
         result["criterion"],
         [
             Correlation(
-                metric, level, statistic, shown(value), ci and (shown(ci[0]), shown(ci[1])), n
+                metric,
+                level,
+                statistic,
+                value and coefficient(value),
+                ci and (coefficient(ci[0]), coefficient(ci[1])),
+                n,
             )
             for metric, level, statistic, value, ci, n in result["correlations"]
         ],
-        [MetricPair(a, b, shown(gap), shown(p)) for a, b, gap, p in result["metric_pairs"]],
+        [
+            MetricPair(a, b, coefficient(gap), p and precision.p(p))
+            for a, b, gap, p in result["metric_pairs"]
+        ],
         {
             spec: {
-                names[key]: (shown(x, found.metrics[spec].decimals), y)
+                names[key]: (precision.score(x, found.metrics[spec].decimals), y)
                 for key, (x, y) in points.items()
             }
             for spec, points in result["points"].items()

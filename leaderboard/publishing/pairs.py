@@ -2,26 +2,24 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from django.http import Http404
 from django.utils.text import capfirst
 
 from leaderboard.models import Run
+from leaderboard.publishing.labels import board_labels, labelled
 from leaderboard.queries.boards import Board
 from leaderboard.queries.entries import Entry
-from leaderboard.queries.rankings import at_precision
 from leaderboard.queries.segments import may_read
 from leaderboard.services import reports
 from scoring.reports.comparisons import verdict
 from scoring.reports.highlighting import Advantage
 from scoring.reports.table import Cell, Column, Estimate, Table, probability
 from scoring.significance.comparison import Pair
-from scoring.significance.power import detectable_difference, effect_name, segments_needed
-from scoring.significance.procedure import TESTS
-from scoring.significance.ranking import UNTESTED, three_digits
+from scoring.significance.power import effect_name, segments_needed
+from scoring.significance.procedure import TESTS_IN_USE
 
-# While a task is open, counts are no finer than its scores: one part in this many.
-_FINEST_SHARE = 10_000
+# Raised when a report's contents change, so that none made before is used again.
+_REVISION = 2
 Histogram = dict[str, list[float]]
 
 
@@ -48,7 +46,7 @@ class PairReport:
 
 def has_pairs(board: Board) -> bool:
     column = board.columns.get(board.metric)
-    return not column or not (column.is_human or column.facts["method"] == UNTESTED)
+    return not column or not (column.is_human or column.is_system_level)
 
 
 def pair_report(board: Board, first: str, second: str) -> PairReport:
@@ -62,31 +60,24 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
         "submissions": ids,
         "metric": board.metric,
         "view": board.view.key,
+        "ngrams": with_ngrams,
+        "column": column and column.key,
+        "revision": _REVISION,
     }
-    arguments |= {"ngrams": with_ngrams, "column": column and column.key}
     (found,) = reports.obtain([reports.Request(Run.Kind.PAIR, board.version, arguments)])
 
-    exact = board.task.sees_exact_scores
-    pair = board.comparison.pair(a, b, board.metric)
-    interval = (
-        found["interval"] and at_precision(np.array(found["interval"]), metric, exact).tolist()
-    )
-    step = 1 if exact else -(-board.view.segments // _FINEST_SHARE)
-    wins, ties, losses = (round(count / step) * step for count in found["counts"])
-    error = float(board[board.metric].pairs["error"][a, b])
-    detectable = detectable_difference(error, board.procedure.alpha) if error > 0 else None
-    p_values = {
-        name: p if exact or p is None else three_digits(p) for name, p in found["tests"].items()
-    }
-    needed = None
+    ranking, pair = board[board.metric], board.comparison.pair(a, b, board.metric)
+    precision, segments = ranking.precision, board.view.segments
+    interval = [precision.score(bound, metric.decimals) for bound in found["interval"] or ()]
+    wins, ties, losses = (precision.count(count, segments) for count in found["counts"])
+    p_values = {name: p and precision.p(p) for name, p in found["tests"].items()}
+    detectable, needed = ranking.detectable_between(a, b), None
     if detectable and pair.difference and abs(pair.difference) < detectable:
-        needed = int(
-            float(f"{segments_needed(pair.difference, detectable, board.view.segments):.2g}")
-        )
+        needed = int(float(f"{segments_needed(pair.difference, detectable, segments):.2g}"))
     return PairReport(
         entries=entries,
         pair=pair,
-        verdict=verdict(pair, metric),
+        verdict=verdict(pair, ranking),
         difference=Estimate(pair.difference, (interval[0], interval[1]) if interval else None),
         effect="undefined" if pair.effect_size is None else effect_name(pair.effect_size),
         wins=wins,
@@ -98,7 +89,7 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
         tests=_test_table(board, pair, p_values),
         resampled={
             "counts": found["resampled"]["counts"],
-            "edges": _edges(found["resampled"]["edges"], metric.decimals, exact),
+            "edges": precision.edges(found["resampled"]["edges"], metric.decimals),
         },
         segments=found["segments"] if board.task.sees_details else None,
         ngrams=[[Advantage(*each) for each in side] for side in found.get("ngrams", ())],
@@ -106,27 +97,22 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
     )
 
 
-def _edges(edges: list[float], decimals: int, exact: bool) -> list[float]:
-    if exact:
-        return edges
-    low, high = np.floor(edges[0] * 10**decimals), np.ceil(edges[-1] * 10**decimals)
-    return list(np.linspace(low, max(high, low + 1), len(edges)) / 10**decimals)
-
-
 def _test_table(board: Board, pair: Pair, tests: dict[str, float | None]) -> Table:
     rows: list[list[Cell]] = [
-        [
-            capfirst(TESTS[name].title),
-            "paired" if TESTS[name].paired else "unpaired",
-            probability(tests[name]),
-        ]
-        for name in TESTS
+        [capfirst(test.title), "paired" if test.paired else "unpaired", probability(tests[name])]
+        for name, test in TESTS_IN_USE.items()
         if name in tests
     ]
-    note = (
-        f"Each is two-sided, by {board.comparison.unit}, and uncorrected. Unpaired tests ignore"
-        " that"
-        " both systems saw the same items; the F test compares spreads, not scores."
-    )
+    basis = board[board.metric].basis
+    units = basis.units
+    assert units is not None
+    notes = [f"{capfirst(basis.method)}."]
+    if units.are_testable:
+        notes = [
+            f"Each is two-sided, by {units.name} ({units}), and uncorrected. Unpaired tests ignore"
+            " that both systems saw the same items; the F test compares spreads, not scores."
+        ]
     columns = [Column("Test"), Column("Design"), Column("p", 3)]
-    return Table(f"{pair.a} and {pair.b} under each test", columns, rows, notes=[note])
+    what = f"{pair.a} and {pair.b} under each test on {board.metrics[board.metric].title}"
+    table = Table(what, columns, rows, notes=notes)
+    return labelled(table, board.task.task.title, board_labels(board), what)

@@ -1,7 +1,7 @@
 """Every table by name, for pages, downloads, the API, frozen results and the findings package."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from django.http import Http404
 
@@ -14,6 +14,7 @@ from leaderboard.publishing.correlations import (
     correlations,
     has_correlations,
 )
+from leaderboard.publishing.labels import Label, board_labels, in_words, labelled, track_label
 from leaderboard.queries import boards, submissions
 from leaderboard.queries.access import each_task
 from leaderboard.queries.humans import HumanRanking, criteria, human_ranking
@@ -22,6 +23,7 @@ from leaderboard.queries.selection import Selection
 from scoring.arrays import optional
 from scoring.human.correlation import STATISTICS
 from scoring.human.ranking import HUMAN
+from scoring.metrics.description import Description
 from scoring.metrics.explanation import Breakdown
 from scoring.reports import comparisons, human
 from scoring.reports.handouts import safe_name
@@ -30,11 +32,24 @@ from scoring.reports.table import Cell, Column, Table
 from scoring.significance.overall import METHODS, describe_method
 
 
-def board_title(board: boards.Board, what: str) -> str:
-    parts = [board.task.task.title]
-    parts += [board.phase.title] if board.phase and len(board.task.phases) > 1 else []
-    parts += [board.view.title] if board.view.key else []
-    return f"{', '.join(parts)}: {what} {board.metrics[board.metric].title}"
+def _of_board(table: Table, board: boards.Board, what: str) -> Table:
+    what = f"{what} {board.metrics[board.metric].title}"
+    return labelled(table, board.task.task.title, board_labels(board), what)
+
+
+def _of_criterion(
+    table: Table, task: TaskAccess, criterion: str, what: str, labels: Sequence[Label] = ()
+) -> Table:
+    labels = [Label(in_file_name=criterion), *labels]
+    return labelled(table, task.task.title, labels, f"{what} ({criterion})")
+
+
+def correlation_labels(found: Correlations, beside_all: bool) -> list[Label]:
+    """`beside_all` is for a table that has the figures both with and without some systems."""
+    labels = [Label("judged segments only", "judged-only")] if found.is_judged_only else []
+    if omission := found.omission:
+        labels.append(Label(f"all systems and {omission}" if beside_all else omission, omission))
+    return labels
 
 
 def ranking(task: TaskAccess, selection: Selection) -> Table:
@@ -49,58 +64,74 @@ def ranking(task: TaskAccess, selection: Selection) -> Table:
         details["Type"] = [entry.system_type for entry in entries]
     if not all(entry.primary for entry in entries):
         details["Entry"] = [entry.role for entry in entries]
-    return comparisons.ranking_table(
-        board.comparison, board.metric, board_title(board, "ranked by"), details
-    )
+    table = comparisons.ranking_table(board.comparison, board.metric, details=details)
+    return _of_board(table, board, "ranked by")
 
 
 def matrix(task: TaskAccess, selection: Selection) -> Table:
     board = boards.board(task, selection)
-    return comparisons.matrix_table(
-        board.comparison, board.metric, board_title(board, "significance on")
-    )
+    table = comparisons.matrix_table(board.comparison, board.metric)
+    return _of_board(table, board, "significance on")
 
 
 def pairs(task: TaskAccess, selection: Selection) -> Table:
     board = boards.board(task, selection)
-    return comparisons.pair_table(
-        board.comparison, [board.metric], board_title(board, "all pairs on")
-    )
+    table = comparisons.pair_table(board.comparison, [board.metric])
+    return _of_board(table, board, "all pairs on")
 
 
 def folds(task: TaskAccess, selection: Selection) -> Table:
     board, scores, comparison = boards.folds(task, selection)
     titles = [view.title for view in boards.fold_views(task)]
-    return comparisons.fold_table(comparison, titles, scores, board_title(board, "folds on"))
+    return _of_board(comparisons.fold_table(comparison, titles, scores), board, "folds on")
 
 
 def human_table(task: TaskAccess, found: HumanRanking) -> Table:
-    title = f"{task.task.title}: human ranking ({found.scores.criterion})"
-    return human.human_table(found.scores, found.comparison, title)
+    table = human.human_table(found.scores, found.comparison)
+    return _of_criterion(table, task, found.scores.criterion, "human ranking")
 
 
 def human_matrix(task: TaskAccess, selection: Selection) -> Table:
     found = human_ranking(task, selection.criterion)
-    title = f"{task.task.title}: head to head ({found.scores.criterion})"
-    return comparisons.matrix_table(found.comparison, HUMAN, title)
+    table = comparisons.matrix_table(found.comparison, HUMAN)
+    return _of_criterion(table, task, found.scores.criterion, "head to head")
 
 
 def human_pairs(task: TaskAccess, selection: Selection) -> Table:
     found = human_ranking(task, selection.criterion)
-    title = f"{task.task.title}: all pairs ({found.scores.criterion})"
-    return comparisons.pair_table(found.comparison, [HUMAN], title)
+    table = comparisons.pair_table(found.comparison, [HUMAN])
+    return _of_criterion(table, task, found.scores.criterion, "all pairs")
 
 
 def correlation_table(found: Correlations, level: str) -> Table:
-    title = f"{found.task.task.title}: {level}-level agreement with people ({found.criterion})"
-    return human.correlation_table(found.agreements, found.titles, level, title)
+    table = human.correlation_table(found.agreements, found.titles, level)
+    what, labels = (
+        f"{level}-level agreement with people",
+        correlation_labels(found, beside_all=True),
+    )
+    return _of_criterion(table, found.task, found.criterion, what, labels)
 
 
 def metric_pair_table(found: Correlations) -> Table:
-    task, label = found.task, list(found.agreements)[-1]
-    covered = found.criterion if label == ALL else f"{found.criterion}, {label}"
-    title = f"{task.task.title}: metric against metric ({covered})"
-    return human.metric_pair_table(found.agreements[label], found.titles, task.task.alpha, title)
+    task, labels = found.task, correlation_labels(found, beside_all=False)
+    agreement = found.agreements[found.omission or ALL]
+    table = human.metric_pair_table(agreement, found.titles, task.task.alpha)
+    return _of_criterion(table, task, found.criterion, "metric against metric", labels)
+
+
+def overall_labels(access: Access, found: Overall) -> list[Label]:
+    is_usual = found.method == access.campaign.overall_method
+    method = Label() if is_usual else Label(METHODS[found.method], found.method)
+    return [track_label(found.track), method]
+
+
+def _task_heading(board: boards.Board, metric: Description) -> str:
+    part = [Label(board.view.title)] if board.view.key else []
+    phase = (
+        [Label(board.phase.title)] if board.phase and board.phase != board.task.main_phase else []
+    )
+    subject = in_words([Label(board.task.task.title), *phase, *part])
+    return f"{subject} ({metric_column(metric).title})"
 
 
 def overall_table(access: Access, found: Overall) -> Table:
@@ -118,11 +149,11 @@ def overall_table(access: Access, found: Overall) -> Table:
         Column("Tasks", 0),
     ]
     columns += [
-        Column(f"{title} ({metric_column(metric).title})", metric.decimals)
-        for title, metric, _ in found.tasks
+        Column(_task_heading(board, metric), metric.decimals) for board, metric, _ in found.tasks
     ]
     notes = [describe_method(found.method), "No test stands behind this order."]
-    return Table(f"{access.campaign.title}: overall ranking", columns, rows, notes=notes)
+    table = Table("Overall ranking", columns, rows, notes=notes)
+    return labelled(table, access.campaign.title, overall_labels(access, found), "overall ranking")
 
 
 def correlation_overview(access: Access, selection: Selection) -> Table:
@@ -140,9 +171,9 @@ def correlation_overview(access: Access, selection: Selection) -> Table:
         )
         for each in found
     ]
-    return human.campaign_correlation_table(
-        columns, statistic, f"{access.campaign.title}: agreement with people"
-    )
+    table = human.campaign_correlation_table(columns, statistic)
+    what = f"agreement with people ({STATISTICS[statistic]})"
+    return labelled(table, access.campaign.title, [Label(in_file_name=statistic)], what)
 
 
 TASK_TABLES: dict[str, Callable[[TaskAccess, Selection], Table]] = {

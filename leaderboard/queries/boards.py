@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.http import Http404
@@ -11,16 +11,25 @@ from django.http import Http404
 from leaderboard.models import Phase, TaskVersion
 from leaderboard.policy import TaskAccess
 from leaderboard.queries import rankings
-from leaderboard.queries.columns import HUMAN_PREFIX, StoredColumn, stored_columns
+from leaderboard.queries.columns import (
+    HUMAN_PREFIX,
+    StoredColumn,
+    outside_procedure,
+    stored_columns,
+)
 from leaderboard.queries.entries import Entry, distinct_names, one_for_each_team, scored_entries
+from leaderboard.queries.facts import has_current_tests
+from leaderboard.queries.precision import shown_precision
 from leaderboard.queries.selection import Selection
+from leaderboard.queries.testsets import materials
 from scoring.arrays import Array
 from scoring.human.ranking import HumanProcedure
 from scoring.metrics.description import Description
 from scoring.significance.comparison import Comparison
 from scoring.significance.folds import FOLD_COLUMN, rank_across_folds
 from scoring.significance.procedure import Procedure
-from scoring.significance.ranking import UNTESTED, Ranking
+from scoring.significance.ranking import Ranking
+from scoring.significance.units import Units
 
 
 class ViewFacts(NamedTuple):
@@ -30,6 +39,8 @@ class ViewFacts(NamedTuple):
     reference: str
     segments: int
     is_revealing: bool
+    # The fields of `Units`. A version of the first release has none until it is refreshed.
+    units: dict[str, Any] | None = None
 
 
 def visible_views(task: TaskAccess, version: TaskVersion | None = None) -> dict[str, ViewFacts]:
@@ -50,15 +61,8 @@ def human_procedure(task: TaskAccess) -> HumanProcedure:
 
 
 def column_ranking(task: TaskAccess, column: StoredColumn, systems: list[int | str]) -> Ranking:
-    if not column.is_human:
-        procedure = task_procedure(task, task.version)
-        return rankings.column_ranking(column, systems, procedure, task.sees_exact_scores)
-    # Human scores tell nothing of the reference, and so are never rounded.
-    humans = human_procedure(task)
-    ranking = rankings.column_ranking(column, systems, humans.ranks(), exact=True)
-    if ranking.method == UNTESTED:
-        return ranking
-    return replace(ranking, method=humans.describe(column.facts["test"], column.facts["two_sided"]))
+    """The ranking by a human criterion."""
+    return rankings.judged_ranking(column, systems, human_procedure(task))
 
 
 def task_procedure(task: TaskAccess, version: TaskVersion) -> Procedure:
@@ -74,6 +78,7 @@ class Board(Mapping[str, Ranking]):
 
     task: TaskAccess
     version: TaskVersion
+    selection: Selection
     phase: Phase | None
     view: ViewFacts
     entries: list[Entry]
@@ -96,19 +101,38 @@ class Board(Mapping[str, Ranking]):
 
     def __getitem__(self, spec: str) -> Ranking:
         if spec not in self._rankings:
-            if spec in self.columns:
-                ranking = column_ranking(self.task, self.columns[spec], self._submissions)
+            column, testing = self.columns.get(spec), self._testing(spec)
+            if column is None:
+                ranking = rankings.stored_ranking(self._rows, spec, self.metrics[spec], testing)
+            elif column.is_human:
+                ranking = column_ranking(self.task, column, self._submissions)
             else:
-                ranking = rankings.stored_ranking(
-                    *(self._rows, spec, self.metrics[spec], self.procedure),
-                    self.task.sees_exact_scores,
-                )
+                ranking = rankings.outside_ranking(column, self._submissions, testing)
             self._rankings[spec] = ranking
         return self._rankings[spec]
 
     @property
     def procedure(self) -> Procedure:
         return task_procedure(self.task, self.version)
+
+    @cached_property
+    def _units(self) -> Units:
+        if self.view.units:
+            return Units(**self.view.units)
+        if self.version.facts["unit"] == "segment":
+            return Units("segment", self.view.segments, self.view.segments)
+        loaded = materials(self.version.spec)
+        return loaded.design(loaded.views[self.view.key]).summary
+
+    def _testing(self, spec: str) -> rankings.Testing:
+        procedure, units = self.procedure, self._units
+        is_current = has_current_tests(self.version)
+        if column := self.columns.get(spec):
+            procedure, is_current = outside_procedure(procedure), column.has_current_tests
+            if not column.is_human and "units" in column.facts:
+                units = Units(**column.facts["units"])
+        is_outdated = units.are_few and not is_current
+        return rankings.Testing(procedure, units, is_outdated, shown_precision(self.task))
 
     @cached_property
     def _submissions(self) -> list[int | str]:
@@ -118,7 +142,9 @@ class Board(Mapping[str, Ranking]):
     def _rows(self) -> rankings.Rows:
         runs = tuple(entry.run_id for entry in self.entries)
         positions = tuple(entry.position for entry in self.entries)
-        return rankings.Rows(self.version.key, self.view.key, runs, positions)
+        return rankings.Rows(
+            self.version.key, has_current_tests(self.version), self.view.key, runs, positions
+        )
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -137,8 +163,10 @@ class Board(Mapping[str, Ranking]):
                 self._rows if view is None else self._rows._replace(view=view)
             )
             figures = stored.get(spec, np.empty((0, 3)))
-        exact = self.task.sees_exact_scores or bool(column and column.is_human)
-        return rankings.at_precision(figures[rows], self.metrics[spec], exact)
+        if column and column.is_human:
+            return figures[rows]
+        testing = self._testing(spec)
+        return testing.precision.scores(testing.shown(figures[rows]), self.metrics[spec])
 
     def find(self, key: str) -> int:
         for at, entry in enumerate(self.entries):
@@ -184,7 +212,17 @@ def board(task: TaskAccess, selection: Selection, version: TaskVersion | None = 
         raise Http404("This board has no such metric.")
     metric = metric or next(iter(metrics))
     return Board(
-        task, version, phase, view, entries, columns, metrics, metric, has_tracks, has_contrastive
+        task=task,
+        version=version,
+        selection=selection,
+        phase=phase,
+        view=view,
+        entries=entries,
+        columns=columns,
+        metrics=metrics,
+        metric=metric,
+        has_tracks=has_tracks,
+        has_contrastive=has_contrastive,
     )
 
 
@@ -212,6 +250,8 @@ def folds(task: TaskAccess, selection: Selection) -> tuple[Board, Array, Compari
         whole.metric = next(iter(whole.metrics))
     scores = np.column_stack([whole.figures(whole.metric, view=view.key)[:, 0] for view in views])
     procedure = replace(whole.procedure, test="paired-t", samples=None)
-    ranking = rank_across_folds(whole.metrics[whole.metric], scores, procedure)
+    ranking = rank_across_folds(
+        whole.metrics[whole.metric], scores, procedure, shown_precision(task)
+    )
     names = distinct_names(whole.entries)
     return whole, scores, Comparison(names, {whole.metric: ranking}, procedure, "fold", len(views))

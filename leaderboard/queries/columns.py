@@ -1,6 +1,6 @@
 """Criteria and outside metrics, as the worker left them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -8,11 +8,14 @@ import numpy as np
 
 from leaderboard.models import Column, TaskVersion
 from leaderboard.packing import require_format, unpack
+from leaderboard.queries.testsets import Materials, View
 from scoring.arrays import Array
 from scoring.human.outside import outside_metric, outside_score
 from scoring.human.scores import HumanScores
 from scoring.metrics.description import Description
 from scoring.metrics.scorer import Score
+from scoring.significance.procedure import Procedure
+from scoring.significance.ranking import UNTESTED
 
 HUMAN_PREFIX = "human:"
 
@@ -28,6 +31,15 @@ class StoredColumn:
     @property
     def description(self) -> Description:
         return Description(**self.facts["description"])
+
+    @property
+    def is_system_level(self) -> bool:
+        return bool(self.facts["method"] == UNTESTED)
+
+    @property
+    def has_current_tests(self) -> bool:
+        """False for a column of the first release, until it is rebuilt."""
+        return self.is_system_level or "units" in self.facts
 
     @cached_property
     def places(self) -> dict[int | str, int]:
@@ -51,6 +63,21 @@ class StoredColumn:
         metric = outside_metric(self.metric, self.description.higher_is_better)
         rows = np.asarray(self.segments["matrix"])
         return {system: outside_score(metric, rows[at]) for system, at in self.places.items()}
+
+
+def outside_procedure(procedure: Procedure) -> Procedure:
+    """McNemar's test needs labels; on scores, the sign test is its like."""
+    return replace(procedure, test="sign") if procedure.test == "mcnemar" else procedure
+
+
+def outside_rows(loaded: Materials, view: View, scores: Array) -> Array | None:
+    """The view's rows that an outside metric covers, given one system's segment scores.
+
+    Only those count as units. Where there are none, the metric is undefined on the view's own.
+    """
+    rows = np.arange(loaded.test_set.size) if view.rows is None else view.rows
+    covered = rows[~np.isnan(scores[rows])]
+    return covered if len(covered) else view.rows
 
 
 @lru_cache(maxsize=32)

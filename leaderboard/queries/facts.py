@@ -3,9 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
+from leaderboard.models import TaskVersion
 from leaderboard.queries.small_subsets import revealing_views
 from leaderboard.queries.testsets import Materials
 from scoring.readers.warnings import reference_warnings
+
+
+def has_current_tests(version: TaskVersion) -> bool:
+    """False for a version of the first release, until its views of few units are tested again."""
+    return "units" in version.facts["views"][0]
 
 
 def version_facts(loaded: Materials) -> dict[str, Any]:
@@ -31,6 +37,7 @@ def version_facts(loaded: Materials) -> dict[str, Any]:
                 "reference": view.reference,
                 "segments": test_set.size if view.rows is None else len(view.rows),
                 "is_revealing": view.key in revealing,
+                "units": asdict(loaded.design(view).summary),
             }
             for view in views
         ],

@@ -6,7 +6,7 @@ from django.http import Http404
 
 from leaderboard.policy import Access
 from leaderboard.queries.access import each_task
-from leaderboard.queries.boards import board
+from leaderboard.queries.boards import Board, board
 from leaderboard.queries.selection import Selection
 from scoring.arrays import optional
 from scoring.metrics.description import Description
@@ -15,12 +15,13 @@ from scoring.significance.overall import Place, fitting_methods, overall_ranking
 
 @dataclass(frozen=True)
 class Overall:
+    track: str
     method: str
     methods: list[str]
     places: list[Place[str]]
     names: dict[str, str]
-    # Each task's title, its primary metric, and the entrants' scores.
-    tasks: list[tuple[str, Description, dict[str, float | None]]]
+    # Each task's board, its primary metric, and the entrants' scores.
+    tasks: list[tuple[Board, Description, dict[str, float | None]]]
 
 
 def overall(access: Access, selection: Selection) -> Overall:
@@ -36,11 +37,11 @@ def overall(access: Access, selection: Selection) -> Overall:
             names[entrant] = f"{entry.name} (baseline)" if entry.baseline else entry.team
             scores[entrant] = optional(value)
         if scores:
-            tasks.append((task.task.title, ranked.metrics[ranked.metric], scores))
+            tasks.append((ranked, ranked.metrics[ranked.metric], scores))
     methods = fitting_methods([metric for _, metric, _ in tasks])
     if selection.method and selection.method not in methods:
         raise Http404("These tasks cannot be combined in that way.")
     preferred = selection.method or access.campaign.overall_method
     method = preferred if preferred in methods else methods[0]
     places = overall_ranking([(metric, scores) for _, metric, scores in tasks], method)
-    return Overall(method, methods, places, names, tasks)
+    return Overall(selection.track, method, methods, places, names, tasks)

@@ -8,19 +8,49 @@ import numpy as np
 from leaderboard.models import Score
 from leaderboard.queries.columns import StoredColumn
 from scoring.arrays import Array
+from scoring.human.ranking import HumanProcedure, testable_pairs
 from scoring.metrics.description import Description
-from scoring.significance.pairs import PAIR, pair_matrix
+from scoring.significance.pairs import PAIR, UNTESTED_PAIR, pair_matrix
+from scoring.significance.precision import Precision
 from scoring.significance.procedure import Procedure
-from scoring.significance.ranking import Ranking, rank
+from scoring.significance.ranking import SYSTEM_LEVEL, Basis, Ranking, rank
+from scoring.significance.units import Units
+
+_BEING_REDONE = "the tests on these {} are being redone, after an upgrade of the site"
 
 
 class Rows(NamedTuple):
     """What is stored under these never changes, so they are a safe key for a cache."""
 
     version_key: str
+    # The one exception: an upgrade rewrites intervals and pairs before it sets this.
+    has_current_tests: bool
     view: str
     runs: tuple[int, ...]
     positions: tuple[int, ...]
+
+
+class Testing(NamedTuple):
+    """How some stored pairs were tested, and how they are shown."""
+
+    procedure: Procedure
+    units: Units
+    # Whether they are the first release's, on few units, and so not to be shown.
+    is_outdated: bool
+    precision: Precision
+
+    def shown(self, figures: Array) -> Array:
+        """Values and intervals, less any outdated intervals."""
+        return figures * [1, np.nan, np.nan] if self.is_outdated else figures
+
+    def rank(self, metric: Description, figures: Array, pairs: Array) -> Ranking:
+        values, intervals = figures[:, 0], self.shown(figures)[:, 1:]
+        basis = Basis.of(self.procedure, self.units, values)
+        if self.is_outdated:
+            pairs = np.full(pairs.shape, UNTESTED_PAIR)
+            if basis.is_tested:
+                basis = Basis(_BEING_REDONE.format(self.units), is_tested=False, units=self.units)
+        return rank(metric, values, intervals, pairs, self.procedure, basis, self.precision)
 
 
 @lru_cache(maxsize=256)
@@ -36,18 +66,8 @@ def estimates(rows: Rows) -> dict[str, Array]:
     return {metric: np.array(figures, float) for metric, figures in found.items()}
 
 
-def at_precision(figures: Array, metric: Description, exact: bool) -> Array:
-    if exact:
-        return figures
-    # Python's round, which agrees with how a figure is printed.
-    rounded = [round(figure, metric.decimals) for figure in figures.ravel().tolist()]
-    return np.array(rounded).reshape(figures.shape)
-
-
 @lru_cache(maxsize=48)
-def stored_ranking(
-    rows: Rows, spec: str, metric: Description, procedure: Procedure, exact: bool
-) -> Ranking:
+def stored_ranking(rows: Rows, spec: str, metric: Description, testing: Testing) -> Ranking:
     scores = Score.objects.filter(run__in=rows.runs, view=rows.view, metric=spec)
     stored = dict(scores.values_list("run", "pairs"))
     order = np.argsort(rows.positions)
@@ -61,7 +81,7 @@ def stored_ranking(
         back = np.argsort(order)
         pairs = pairs.take(back, axis=0).take(back, axis=1)
     figures = estimates(rows).get(spec, np.empty((0, 3)))
-    return ranked(metric, figures, pairs, procedure, exact)
+    return testing.rank(metric, figures, pairs)
 
 
 def column_figures(column: StoredColumn, systems: list[int | str]) -> Array:
@@ -71,24 +91,41 @@ def column_figures(column: StoredColumn, systems: list[int | str]) -> Array:
     return np.asarray(figures[[column.places.get(system, -1) for system in systems]])
 
 
-def column_ranking(
-    column: StoredColumn, systems: list[int | str], procedure: Procedure, exact: bool
-) -> Ranking:
+def _column_pairs(column: StoredColumn, systems: list[int | str], pairs: Array) -> Array:
     places = np.array([column.places.get(system, -1) for system in systems], int)
-    pairs = column.results["pairs"].take(places, axis=0).take(places, axis=1)
-    pairs[places < 0] = pairs[:, places < 0] = (np.nan, 0, np.nan, 0)
-    figures = column_figures(column, systems)
-    return ranked(column.description, figures, pairs, procedure, exact, column.facts["method"])
+    pairs = pairs.take(places, axis=0).take(places, axis=1)
+    pairs[places < 0] = pairs[:, places < 0] = UNTESTED_PAIR
+    return pairs
 
 
-def ranked(
-    metric: Description,
-    figures: Array,
-    pairs: Array,
-    procedure: Procedure,
-    exact: bool,
-    method: str = "",
+def outside_ranking(column: StoredColumn, systems: list[int | str], testing: Testing) -> Ranking:
+    metric, figures = column.description, column_figures(column, systems)
+    pairs = _column_pairs(column, systems, column.results["pairs"])
+    if not column.is_system_level:
+        return testing.rank(metric, figures, pairs)
+    values, intervals = figures[:, 0], figures[:, 1:]
+    return rank(
+        metric, values, intervals, pairs, testing.procedure, SYSTEM_LEVEL, testing.precision
+    )
+
+
+def judged_ranking(
+    column: StoredColumn, systems: list[int | str], procedure: HumanProcedure
 ) -> Ranking:
-    figures = at_precision(figures, metric, exact)
-    ranking = rank(metric, figures[:, 0], figures[:, 1:], pairs, procedure, method)
-    return ranking if exact else ranking.coarsened()
+    """Human scores tell nothing of the reference, and so are never rounded."""
+    facts, pairs = column.facts, column.results["pairs"]
+    segments = facts.get("units", 0)
+    if not column.has_current_tests:
+        # The first release stored p = 1 for a pair that it could not test.
+        scores = column.human_scores()
+        pairs = np.where(testable_pairs(scores, facts["test"]), pairs, UNTESTED_PAIR)
+        segments = len(scores.items)
+    figures = column_figures(column, systems)
+    return rank(
+        column.description,
+        figures[:, 0],
+        figures[:, 1:],
+        _column_pairs(column, systems, pairs),
+        procedure.ranks(),
+        procedure.basis(facts["test"], facts["two_sided"], segments),
+    )

@@ -3,8 +3,8 @@
 GLOSSARY = {
     "rank": (
         "Rank range",
-        "From 1 plus the systems that are significantly better, to the number of systems less those"
-        " that are significantly worse.",
+        "From 1 plus the systems that are significantly better, to the number of ranked systems"
+        " less those that are significantly worse.",
     ),
     "cluster": (
         "Cluster",
@@ -24,6 +24,11 @@ GLOSSARY = {
         "Paired bootstrap",
         "Draws many test sets from this one, the same for both systems, to see how much their"
         " difference varies.",
+    ),
+    "jackknife": (
+        "Jackknife",
+        "Leaves out one document or segment at a time, to see how much the difference varies. With"
+        " fewer than 50, Student's t on it takes the bootstrap's place.",
     ),
     "p": (
         "p",

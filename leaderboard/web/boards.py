@@ -13,6 +13,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from leaderboard.models.fields import TestLabel
 from leaderboard.policy import TaskAccess
 from leaderboard.publishing import charts, tables
+from leaderboard.publishing.labels import board_labels, file_stem, in_words
 from leaderboard.publishing.pairs import has_pairs
 from leaderboard.queries import boards, downloads
 from leaderboard.queries.boards import Board
@@ -24,6 +25,7 @@ from leaderboard.web.views import Choice, choices, selected, task_page, task_vie
 from scoring.reports.comparisons import cluster_sentence
 from scoring.reports.latex import escape
 from scoring.reports.table import MISSING, Range
+from scoring.significance.procedure import name_in_use
 
 PAGE_SIZE = 50
 
@@ -65,6 +67,16 @@ def board_filters(
     return filters
 
 
+def _test_term(board: Board) -> str:
+    """The glossary's entry for the test behind the board, if there is one."""
+    ranking, column = board[board.metric], board.columns.get(board.metric)
+    if not ranking.basis.is_tested:
+        return ""
+    if column and column.is_human:
+        return str(column.facts["test"])
+    return name_in_use(ranking.procedure.test, ranking.basis.units)
+
+
 def _paged(request: HttpRequest, board: Board) -> Page[int]:
     order: list[int] = board[board.metric].order.tolist()
     if wanted := request.GET.get("q", "").strip().casefold():
@@ -90,12 +102,11 @@ def _rows(board: Board, systems: list[int]) -> list[Row]:
                 for value, low, high in board.figures(spec, systems).tolist()
             ]
         )
-    clusters, ranks = ranking.clusters[systems].tolist(), ranking.ranks[systems].tolist()
     return [
         Row(
             board.entries[at],
-            str(Range(*ranks[row])),
-            row > 0 and clusters[row] != clusters[row - 1],
+            str(Range.of(ranking.standings[at].rank)),
+            row > 0 and ranking.starts_cluster(systems[row - 1], at),
             list(scores),
         )
         for row, (at, *scores) in enumerate(zip(systems, *columns, strict=True))
@@ -109,6 +120,10 @@ def _board_context(request: HttpRequest, task: TaskAccess) -> dict[str, Any]:
     sort_links = choices(request, "metric", [(spec, "") for spec in board.metrics], board.metric)
     return {
         "view": board.view,
+        "units": board[board.metric].basis.units,
+        "unranked": board[board.metric].unranked,
+        "showing": in_words(board_labels(board)),
+        "test_term": _test_term(board),
         "page": page,
         "rows": _rows(board, list(page)),
         "metrics": list(
@@ -167,6 +182,8 @@ def matrix_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
     base = reverse("board", args=[task.campaign.slug, task.task.slug])
     context = {
         "matrix": matrix_window(request, board.comparison, board.metric, keys, base),
+        "showing": in_words(board_labels(board)),
+        "test_term": _test_term(board),
         "filters": board_filters(request, board),
     }
     return task_page(request, task, "matrix", context)
@@ -177,6 +194,7 @@ def folds_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
     board = boards.folds(task, selected(request))[0]
     context = {
         "table": tables.folds(task, selected(request)),
+        "showing": in_words(board_labels(board)),
         "filters": board_filters(request, board, subsets=False),
     }
     return task_page(request, task, "folds", context)
@@ -186,7 +204,9 @@ def folds_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
 def table(request: HttpRequest, task: TaskAccess, name: str, extension: str) -> HttpResponse:
     with reports.waiting_up_to(reports.LONG_WAIT):
         found = tables.task_table(task, name, selected(request))
-    return table_response(found, f"{task.campaign.slug}.{task.task.slug}.{name}", extension)
+    return table_response(
+        found, file_stem(found, task.campaign.slug, task.task.slug, name), extension
+    )
 
 
 @task_view

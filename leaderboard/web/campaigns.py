@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, render
 from leaderboard import policy
 from leaderboard.policy import Access
 from leaderboard.publishing import snapshots, tables
+from leaderboard.publishing.labels import file_stem, in_words
 from leaderboard.queries.access import each_task, viewer_of
 from leaderboard.queries.boards import descriptions
 from leaderboard.queries.overall import overall
@@ -61,6 +62,7 @@ def overall_page(request: HttpRequest, access: Access) -> HttpResponse:
         "name": "overall",
         "table": tables.overall_table(access, found),
         "filters": {"Combine by": choices(request, "method", methods, found.method)},
+        "showing": in_words(tables.overall_labels(access, found)),
         "terms": "overall",
     }
     return campaign_page(request, access, "campaign_table", context)
@@ -87,7 +89,7 @@ def correlations_page(request: HttpRequest, access: Access) -> HttpResponse:
 def table(request: HttpRequest, access: Access, name: str, extension: str) -> HttpResponse:
     with reports.waiting_up_to(reports.LONG_WAIT):
         found = tables.campaign_table(access, name, selected(request))
-    return table_response(found, f"{access.campaign.slug}.{name}", extension)
+    return table_response(found, file_stem(found, access.campaign.slug, name), extension)
 
 
 @campaign_view

@@ -6,6 +6,7 @@ from leaderboard.models import Submission
 from leaderboard.policy import TaskAccess
 from leaderboard.publishing import charts, tables
 from leaderboard.publishing.correlations import ALL, correlations
+from leaderboard.publishing.labels import in_words
 from leaderboard.queries.humans import criteria, human_ranking
 from leaderboard.responses import svg_response
 from leaderboard.web.matrices import matrix_window
@@ -46,6 +47,8 @@ def correlations_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
         "system_level": tables.correlation_table(found, "system"),
         "segment_level": tables.correlation_table(found, "segment"),
         "comparison": tables.metric_pair_table(found),
+        "showing": in_words(tables.correlation_labels(found, beside_all=True)),
+        "omission": found.omission,
         "scatters": [(spec, found.titles[spec]) for spec in found.agreements[ALL].points],
         "types": [
             (value, title) for value, title in Submission.SystemType.choices if value in types

@@ -7,17 +7,26 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from leaderboard.web.views import choices
-from scoring.reports.comparisons import BETTER, MATRIX_LEGEND, UNDECIDED, WORSE
-from scoring.reports.table import probability, shown
+from scoring.reports.comparisons import (
+    BETTER,
+    NOT_TESTED,
+    UNDECIDED,
+    WORSE,
+    matrix_notes,
+    pair_marks,
+)
+from scoring.reports.table import Probability
 from scoring.significance.comparison import Comparison
 
 SIDE = 30
-_MARKS = {"better": escape(BETTER), "worse": escape(WORSE), "undecided": UNDECIDED}
-_WORDS = {
-    "better": "is better than",
-    "worse": "is worse than",
-    "undecided": "is not told apart from",
+# For each mark: its cell's class, and what it says of the row's system and the column's.
+_MEANINGS = {
+    BETTER: ("better", "is better than"),
+    WORSE: ("worse", "is worse than"),
+    UNDECIDED: ("undecided", "is not told apart from"),
+    NOT_TESTED: ("untested", "was not tested against"),
 }
+_ESCAPED = {mark: escape(mark) for mark in _MEANINGS}
 
 
 def matrix_window(
@@ -35,42 +44,45 @@ def matrix_window(
         (value, f"{start + 1}–{min(start + SIDE, len(order))}") for value, start in blocks.items()
     ]
     top, left = (blocks.get(request.GET.get(name, ""), 0) for name in ("rows", "columns"))
-    across = order[left : left + SIDE]
-    names = {at: escape(comparison.names[at]) for at in [*order[top : top + SIDE], *across]}
+    down, across = order[top : top + SIDE], order[left : left + SIDE]
+    marks, is_ranked = pair_marks(ranking, down, across), (ranking.clusters > 0).tolist()
+    names = {at: escape(comparison.names[at]) for at in [*down, *across]}
     kept = request.GET.copy()
     for name in ("rows", "columns"):
         kept.pop(name, None)
     query = escape(f"?{kept.urlencode()}" if kept else "")
 
-    def cell(a: int, b: int) -> str:
+    def cell(a: int, b: int, mark: str) -> str:
         # Joined by hand, as a template takes ten times as long over 900 cells. All is escaped.
         if a == b:
             return "<td></td>"
-        kind = "better" if ranking.beats[a, b] else "worse" if ranking.beats[b, a] else "undecided"
-        p = float(ranking.p_adjusted[a, b])
-        figure = shown(probability(p if p == p else None), 3).replace("<", "&lt;")
-        label = f"{names[a]} {_WORDS[kind]} {names[b]}; p {figure}"
-        if keys is None or p != p:
-            return f'<td class="{kind}" title="{label}">{_MARKS[kind]}</td>'
+        kind, words = _MEANINGS[mark]
+        label = f"{names[a]} {words} {names[b]}"
+        if mark != NOT_TESTED:
+            p = ranking.precision.p(ranking.p_adjusted.item(a, b))
+            label += f"; p {Probability(p)!s}".replace("<", "&lt;")
+        if keys is None or not (is_ranked[a] and is_ranked[b]):
+            return f'<td class="{kind}" title="{label}">{_ESCAPED[mark]}</td>'
         address = f"{base}pairs/{keys[a]}/{keys[b]}/{query}"
-        link = f'<a href="{address}" title="{label}" aria-label="{label}">{_MARKS[kind]}</a>'
+        link = f'<a href="{address}" title="{label}" aria-label="{label}">{_ESCAPED[mark]}</a>'
         return f'<td class="{kind}">{link}</td>'
+
+    def cells(a: int, marks: list[str]) -> SafeString:
+        return SafeString("".join(cell(a, b, mark) for b, mark in zip(across, marks, strict=True)))
 
     rows = [
         {
             "place": place + 1,
             "name": comparison.names[a],
-            "starts_cluster": place > top
-            and ranking.clusters[a] != ranking.clusters[order[place - 1]],
-            "cells": SafeString("".join(cell(a, b) for b in across)),
+            "starts_cluster": place > top and ranking.starts_cluster(order[place - 1], a),
+            "cells": cells(a, marks[place - top]),
         }
-        for place, a in enumerate(order[top : top + SIDE], top)
+        for place, a in enumerate(down, top)
     ]
     return {
         "columns": [(place, comparison.names[b]) for place, b in enumerate(across, left + 1)],
         "rows": rows,
-        "legend": MATRIX_LEGEND,
-        "method": f"{ranking.metric.title}: {comparison.method_of(metric)}.",
+        "notes": matrix_notes(ranking),
         "filters": {
             name.capitalize(): choices(request, name, options, request.GET.get(name, ""))
             for name in ("rows", "columns")

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from leaderboard.policy import TaskAccess
 from leaderboard.publishing import charts
+from leaderboard.publishing.labels import board_labels, file_stem, in_words
 from leaderboard.publishing.pairs import pair_report
 from leaderboard.queries import boards, segments
 from leaderboard.responses import svg_response, table_response
@@ -24,6 +25,7 @@ def pair_page(request: HttpRequest, task: TaskAccess, first: str, second: str) -
         "report": report,
         "metric": board.metrics[board.metric],
         "view": board.view,
+        "showing": in_words(board_labels(board)),
         "method": board.comparison.method_of(board.metric),
         "sides": [
             (entry, Estimate(*standing[:2]))
@@ -67,4 +69,5 @@ def pair_table(
     request: HttpRequest, task: TaskAccess, first: str, second: str, extension: str
 ) -> HttpResponse:
     report = pair_report(boards.board(task, selected(request)), first, second)
-    return table_response(report.tests, f"{task.task.slug}.{first}.{second}", extension)
+    stem = file_stem(report.tests, task.task.slug, first, second)
+    return table_response(report.tests, stem, extension)

@@ -9,7 +9,7 @@ import numpy as np
 from leaderboard.models import Column, JudgmentFile, Run, Task, TaskVersion
 from leaderboard.packing import pack
 from leaderboard.queries.access import as_organizer
-from leaderboard.queries.columns import HUMAN_PREFIX
+from leaderboard.queries.columns import HUMAN_PREFIX, outside_procedure, outside_rows
 from leaderboard.queries.testsets import materials
 from leaderboard.services import queue, versions
 from leaderboard.services.changes import record
@@ -22,7 +22,7 @@ from scoring.human.pooling import human_scores
 from scoring.human.scores import HumanScores
 from scoring.readers.judgments import Judgments
 from scoring.significance.comparison import compare
-from scoring.significance.pairs import PAIR
+from scoring.significance.pairs import UNTESTED_PAIR
 from scoring.significance.ranking import UNTESTED
 
 _HUMAN_FACTS = ("criterion", "kind", "on_lines", "standardized", "agreement", "judged_twice")
@@ -123,6 +123,7 @@ def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Colu
         "description": asdict(ranking.describe_scores(scores)),
         "method": "" if test else UNTESTED,
         "test": test,
+        "units": len(scores.items),
         "two_sided": task.human_two_sided,
         "systems": [int(key[1:]) if key[0] == "#" else key[1:] for key in scores.systems],
         "human": {name: getattr(scores, name) for name in _HUMAN_FACTS},
@@ -150,7 +151,7 @@ def _outside_columns(
     matrix, count = np.array(list(matched.values())), len(matched)
     facts = {"description": asdict(metric.describe()), "systems": list(matched), "method": ""}
     if judgments.kind == "system":
-        untested = np.full((count, count), np.array((np.nan, 0, np.nan, 0), PAIR))
+        untested = np.full((count, count), UNTESTED_PAIR)
         results = pack(values=matrix[:, 0], intervals=np.full((count, 2), np.nan), pairs=untested)
         facts["method"] = UNTESTED
         yield Column(
@@ -162,20 +163,20 @@ def _outside_columns(
             segments=pack(matrix=matrix),
         )
         return
-    procedure = asdict(loaded.procedure)
-    if procedure["test"] == "mcnemar":
-        procedure["test"], facts["method"] = "sign", "sign test, two-sided"
+    procedure = asdict(outside_procedure(loaded.procedure))
     for view in loaded.views.values():
         if not view.reference:
-            found = compare(
-                scores, loaded.test_set.documents, rows=view.rows, **procedure
-            ).rankings[name]
+            rows = outside_rows(loaded, view, matrix[0])
+            found = compare(scores, loaded.test_set.documents, rows=rows, **procedure).rankings[
+                name
+            ]
+            assert found.basis.units is not None
             yield Column(
                 version=version,
                 metric=name,
                 view=view.key,
                 is_human=False,
-                facts=facts,
+                facts=facts | {"units": asdict(found.basis.units)},
                 results=pack(values=found.values, intervals=found.intervals, pairs=found.pairs),
                 segments=b"" if view.key else pack(matrix=matrix),
             )

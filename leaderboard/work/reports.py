@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from leaderboard.models import Run, Submission, TaskVersion
-from leaderboard.queries.columns import stored_columns
+from leaderboard.queries.columns import outside_rows, stored_columns
 from leaderboard.queries.evidence import stored_scores
 from leaderboard.queries.testsets import materials
 from leaderboard.services import queue
@@ -15,9 +15,10 @@ from scoring.errors import InputError
 from scoring.human.correlation import correlate
 from scoring.metrics.contract import Kind
 from scoring.reports.highlighting import advantages
+from scoring.significance.design import Design
 from scoring.significance.pairs import against, wins_ties_losses
-from scoring.significance.procedure import fitting_tests
-from scoring.significance.samples import Rivals, measure
+from scoring.significance.procedure import fitting_tests, name_in_use
+from scoring.significance.samples import Rivals, difference_interval, measure
 
 BINS = 30
 # In a larger test set, n-grams are counted on evenly spaced segments.
@@ -42,21 +43,23 @@ def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
     loaded, spec, ids = materials(version.spec), arguments["metric"], arguments["submissions"]
     view = loaded.views[arguments["view"]]
     stored = stored_scores(version, ids, view.reference, only=spec)
-    design = loaded.design(view)
+    design, kind = loaded.design(view), Kind(version.spec["kind"])
+    if spec not in version.spec["metrics"]:
+        test_set, kind = loaded.test_set, Kind.REGRESSION
+        covered = outside_rows(loaded, view, stored[ids[0]][spec].segments)
+        design = Design(loaded.procedure, test_set.size, test_set.documents, covered)
     first, second = measure(
         design, [(stored[each][spec].metric, stored[each][spec].statistics) for each in ids]
     )
-    resampled = first.resamples - second.resamples
-    defined = resampled[~np.isnan(resampled)]
-    kind = Kind(version.spec["kind"]) if spec in version.spec["metrics"] else Kind.REGRESSION
-    result = {
-        "interval": np.percentile(defined, [2.5, 97.5]).tolist() if len(defined) else None,
+    interval, rival = difference_interval(first, second), Rivals.of([second])
+    result: dict[str, Any] = {
+        "interval": None if np.isnan(interval).any() else interval,
         "tests": {
-            test: optional(against(first, Rivals.of([second]), test)["p"][0])
+            name_in_use(test, design.summary): optional(against(first, rival, test)["p"][0])
             for test in fitting_tests(kind)
         },
         "counts": wins_ties_losses(first, second),
-        "resampled": histogram(resampled),
+        "resampled": histogram(first.resamples - second.resamples),
         "segments": histogram(first.segments - second.segments),
     }
     if arguments["ngrams"]:

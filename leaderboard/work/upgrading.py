@@ -1,15 +1,69 @@
 """The part of an upgrade that needs a task's files, which a migration cannot read."""
 
-from leaderboard.models import Run, TaskVersion
-from leaderboard.queries.facts import version_facts
-from leaderboard.queries.testsets import materials
-from leaderboard.services import queue
+import time
+
+from django.db import transaction
+
+from leaderboard.models import Run, Score, Statistics, TaskVersion
+from leaderboard.packing import unpack_counts
+from leaderboard.queries.columns import stored_columns
+from leaderboard.queries.facts import has_current_tests, version_facts
+from leaderboard.queries.testsets import Materials, View, materials
+from leaderboard.services import queue, versions
+from leaderboard.work.pairing import Key, pairs_with, tested_fields
+from scoring.significance.samples import Sample, measure
+
+# A large version is done in turns of this many seconds, so that none meets the time limit.
+TURN = 20
 
 
 def refresh(run: Run) -> None:
-    """Work out a stored version's facts again. Its signatures stay as they were scored."""
+    """Bring a stored version's tests and facts up to date. Scores and signatures stay."""
     version = run.version
     assert version is not None
-    facts = version_facts(materials(version.spec)) | {"metrics": version.facts["metrics"]}
+    loaded = materials(version.spec)
+    if not has_current_tests(version) and not _retest_for_a_turn(run, version, loaded):
+        queue.postpone(run, 0, "Testing the pairs again")
+        return
+    facts = version_facts(loaded) | {"metrics": version.facts["metrics"]}
+    # Boards trust the stored tests from this commit on.
     with queue.finishing(run):
         TaskVersion.objects.filter(pk=version.pk).update(facts=facts)
+        if not all(column.has_current_tests for column in stored_columns(version)):
+            versions.rebuild_columns(version.task)
+
+
+def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> bool:
+    """Test the views of few units again, from the oldest run on. Returns whether all are done.
+
+    Doing one twice changes nothing, and an upload scored meanwhile gets the new tests by itself.
+    """
+    views = [view for view in loaded.views.values() if loaded.design(view).summary.are_few]
+    waiting = version.runs.filter(position__gte=run.arguments.get("position", 0))
+    until = time.monotonic() + TURN
+    for scored, position in waiting.order_by("position").values_list("pk", "position"):
+        assert position is not None
+        if samples := _stored_samples(scored, loaded, views):
+            pairs = pairs_with(version, loaded, samples, range(position))
+            with transaction.atomic():
+                for (view, spec), sample in samples.items():
+                    score = Score.objects.filter(run=scored, view=view, metric=spec)
+                    score.update(**tested_fields(sample, pairs[view, spec]))
+        if time.monotonic() >= until:
+            queue.held(run).update(arguments={"position": position + 1})
+            return False
+    return True
+
+
+def _stored_samples(run: int, loaded: Materials, views: list[View]) -> dict[Key, Sample]:
+    stored = Statistics.objects.filter(run=run, reference__in={view.reference for view in views})
+    blobs = list(stored.order_by("id").values_list("reference", "metric", "rows"))
+    samples: dict[Key, Sample] = {}
+    for view in views if blobs else ():
+        metrics = loaded.scorer(view.reference).metrics
+        rows = {spec: blob for reference, spec, blob in blobs if reference == view.reference}
+        measured = measure(
+            loaded.design(view), [(metrics[spec], unpack_counts(rows[spec])) for spec in rows]
+        )
+        samples |= {(view.key, spec): each for spec, each in zip(rows, measured, strict=True)}
+    return samples

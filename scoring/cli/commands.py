@@ -25,6 +25,10 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
+def _subset_json(given: Shared) -> dict[str, str]:
+    return {"subset": given.subset} if given.subset else {}
+
+
 @app.callback()
 def mtscore(
     version: Annotated[
@@ -65,7 +69,7 @@ def score(
         systems = reports.systems_json(scores, segments)
         for system in systems if explain else ():
             system["explanations"] = list(map(asdict, explanations[system["name"]]))
-        print_json({"systems": systems})
+        print_json({"systems": systems, **_subset_json(given)})
         return
     breakdowns = [
         reports.breakdown_table(part, f"{name}: ")
@@ -74,7 +78,7 @@ def score(
         if isinstance(part, Breakdown)
     ]
     table = reports.segment_table(scores) if segments else reports.score_table(scores)
-    print_tables([table, *breakdowns], given.output_format)
+    print_tables([table, *breakdowns], given.output_format, given.subset)
 
 
 @app.command()
@@ -99,15 +103,15 @@ def compare(
     comparison = compare_scores(inputs.scores(), documents, rows=inputs.rows, **procedure)
     specs = list(comparison.rankings)
     if given.output_format is Format.JSON:
-        print_json(reports.comparison_json(comparison))
-    elif show is Show.RANKING:
-        print_tables([reports.ranking_table(comparison, specs[0])], given.output_format)
+        print_json(reports.comparison_json(comparison) | _subset_json(given))
+        return
+    if show is Show.RANKING:
+        tables = [reports.ranking_table(comparison, specs[0])]
     elif show is Show.PAIRS:
-        print_tables([reports.pair_table(comparison, specs)], given.output_format)
+        tables = [reports.pair_table(comparison, specs)]
     else:
-        print_tables(
-            [reports.matrix_table(comparison, spec) for spec in specs], given.output_format
-        )
+        tables = [reports.matrix_table(comparison, spec) for spec in specs]
+    print_tables(tables, given.output_format, given.subset)
 
 
 @app.command()
@@ -180,12 +184,13 @@ def correlate(
             warn(agreements["all"].note)
         results.append((criterion, rank_humans(criterion, procedure), agreements))
     if given.output_format is Format.JSON:
-        print_json(comparison_json(comparison) | correlating.as_document(results))
+        print_json(comparison_json(comparison) | correlating.as_document(results, judged_only))
     else:
         titles = {
             spec: each.metric.title for system in scores.values() for spec, each in system.items()
         }
-        print_tables(correlating.as_tables(results, titles, testing.alpha), given.output_format)
+        tables = correlating.as_tables(results, titles, testing.alpha, judged_only)
+        print_tables(tables, given.output_format)
 
 
 @app.command("compile")

@@ -56,24 +56,39 @@ def add_outside(
 Result = tuple[HumanScores, Comparison, Mapping[str, Agreement]]
 
 
-def as_document(results: Sequence[Result]) -> dict[str, Any]:
+def as_document(results: Sequence[Result], judged_only: bool) -> dict[str, Any]:
     rankings = [reports.human_json(human, comparison) for human, comparison, _ in results]
     every, *partial = zip(*(agreements.values() for _, _, agreements in results), strict=True)
-    return {
+    document = {
         "human": {**rankings[0], "other_criteria": rankings[1:]},
         **reports.correlations_json(every),
-        **({"left_out": reports.correlations_json(partial[0])} if partial else {}),
+        "judged_only": judged_only and any(_names_lines(human, each) for human, _, each in results),
     }
+    if partial:
+        _, omission = results[0][2]
+        document["left_out"] = reports.correlations_json(partial[0]) | {"systems": omission}
+    return document
 
 
-def as_tables(results: Sequence[Result], titles: Mapping[str, str], alpha: float) -> list[Table]:
+def _names_lines(human: HumanScores, agreements: Mapping[str, Agreement]) -> bool:
+    """Whether the judgments say which lines were judged, without which --judged-only is idle."""
+    return human.kind != "system" and not any(each.note for each in agreements.values())
+
+
+def as_tables(
+    results: Sequence[Result], titles: Mapping[str, str], alpha: float, judged_only: bool
+) -> list[Table]:
     tables = []
     for human, comparison, agreements in results:
-        name, every = human.criterion, next(iter(agreements.values()))
+        name = human.criterion
+        tables.append(reports.human_table(human, comparison, f"Human ranking: {name}"))
+        if judged_only and _names_lines(human, agreements):
+            name += ", judged segments only"
         tables += [
-            reports.human_table(human, comparison, f"Human ranking: {name}"),
             reports.correlation_table(agreements, titles, "system", f"System level: {name}"),
             reports.correlation_table(agreements, titles, "segment", f"Segment level: {name}"),
-            reports.metric_pair_table(every, titles, alpha, f"Metric against metric: {name}"),
         ]
+        for at, (covered, agreement) in enumerate(agreements.items()):
+            title = f"Metric against metric: {name}" + (f", {covered}" if at else "")
+            tables.append(reports.metric_pair_table(agreement, titles, alpha, title))
     return [table for table in tables if table.rows]

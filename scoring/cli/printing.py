@@ -2,12 +2,16 @@
 
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 
 from scoring.reports.table import Table
 from scoring.reports.writers import WRITERS, as_json
 
 
-def print_tables(tables: Iterable[Table], output_format: str) -> None:
+def print_tables(tables: Iterable[Table], output_format: str, subset: str | None = None) -> None:
+    """Tables of a subset say so in their titles."""
+    if subset:
+        tables = (replace(table, title=f"{table.title} ({subset})") for table in tables)
     sys.stdout.write("\n".join(map(WRITERS[output_format], tables)))
 
 

@@ -88,7 +88,8 @@ def williams(first: float, second: float, between: float, count: int) -> float:
     spread = 2 * determinant * (count - 1) / (count - 3)
     spread += ((first + second) / 2) ** 2 * (1 - between) ** 3
     if spread < 1e-14:
-        return 1.0
+        # Two metrics that are one and the same; otherwise the statistic is undefined.
+        return 1.0 if math.isclose(first, second, abs_tol=1e-9) else math.nan
     return float(
         stdtr(count - 3, (second - first) * math.sqrt((count - 1) * (1 + between) / spread))
     )

@@ -11,9 +11,10 @@ from scoring.human.scores import HumanScores
 from scoring.metrics.description import Description
 from scoring.significance.classical import differences, from_scipy
 from scoring.significance.comparison import Comparison
-from scoring.significance.pairs import PAIR, effect_sizes
+from scoring.significance.pairs import UNTESTED_PAIR, effect_sizes
 from scoring.significance.procedure import CORRECTIONS, TESTS, Procedure
-from scoring.significance.ranking import UNTESTED, rank
+from scoring.significance.ranking import SYSTEM_LEVEL, Basis, rank
+from scoring.significance.units import FEWEST_TESTABLE
 
 HUMAN = "human"
 HUMAN_TESTS = ("auto", "wilcoxon", "mann-whitney")
@@ -36,12 +37,13 @@ class HumanProcedure:
     def ranks(self) -> Procedure:
         return Procedure(correction=self.correction, alpha=self.alpha)
 
-    def describe(self, test: str, two_sided: bool) -> str:
+    def basis(self, test: str, two_sided: bool, segments: int) -> Basis:
         if not test:
-            return UNTESTED
-        return (
-            f"{TESTS[test].title} by segment, {'two' if two_sided else 'one'}-sided,"
-            f" α = {self.alpha:g}, with {CORRECTIONS[self.correction]}"
+            return SYSTEM_LEVEL
+        return Basis(
+            f"{TESTS[test].title} by segment ({segments:,} judged),"
+            f" {'two' if two_sided else 'one'}-sided, α = {self.alpha:g},"
+            f" with {CORRECTIONS[self.correction]}"
         )
 
 
@@ -53,13 +55,26 @@ def describe_scores(scores: HumanScores) -> Description:
     return Description(scores.criterion, signature, True, scale, "It was not judged.")
 
 
+def _shared_segments(scores: HumanScores) -> Array:
+    """For every two systems, on how many segments both were judged."""
+    judged = (~np.isnan(scores.matrix)).astype(np.float32)
+    return np.asarray(judged @ judged.T)
+
+
+def testable_pairs(scores: HumanScores, test: str) -> Array:
+    """Which pairs have enough judged segments: shared ones, if the test is paired."""
+    shared = _shared_segments(scores)
+    if test != "wilcoxon":
+        shared = np.minimum.outer(shared.diagonal(), shared.diagonal())
+    return np.asarray(shared >= FEWEST_TESTABLE)
+
+
 def choose_test(scores: HumanScores, test: str) -> str:
     if scores.kind == "system":
         return ""
     if test != "auto":
         return test
-    judged = (~np.isnan(scores.matrix)).astype(np.float32)
-    shared = judged @ judged.T
+    shared = _shared_segments(scores)
     most = np.maximum.outer(shared.diagonal(), shared.diagonal())
     return "wilcoxon" if (shared >= SHARED * most).all() else "mann-whitney"
 
@@ -79,11 +94,13 @@ def mean_intervals(scores: HumanScores) -> Array:
 def human_pairs(scores: HumanScores, test: str, two_sided: bool) -> Array:
     """A one-sided p is for the claim that the system with the higher mean is the better one."""
     count = len(scores.systems)
-    pairs = np.zeros((count, count), PAIR)
-    pairs["p"] = pairs["effect"] = np.nan
+    pairs = np.full((count, count), UNTESTED_PAIR)
     if not test:
         return pairs
+    is_testable = testable_pairs(scores, test)
     for high, low in combinations(np.argsort(-scores.values, kind="stable"), 2):
+        if not is_testable[high, low]:
+            continue
         ours, theirs = scores.matrix[high], scores.matrix[low]
         p = _p_of_greater(ours, theirs, test)
         lead = 1 if p < 0.5 else 0
@@ -110,10 +127,13 @@ def rank_humans(scores: HumanScores, procedure: HumanProcedure | None = None) ->
     """A comparison whose only metric is `HUMAN`."""
     procedure = procedure or HumanProcedure()
     test = choose_test(scores, procedure.test)
-    ranking = rank(
-        *(describe_scores(scores), scores.values, mean_intervals(scores)),
-        *(human_pairs(scores, test, procedure.two_sided), procedure.ranks()),
-        procedure.describe(test, procedure.two_sided),
-    )
     size = len(scores.items)
+    ranking = rank(
+        describe_scores(scores),
+        scores.values,
+        mean_intervals(scores),
+        human_pairs(scores, test, procedure.two_sided),
+        procedure.ranks(),
+        procedure.basis(test, procedure.two_sided, size),
+    )
     return Comparison(scores.systems, {HUMAN: ranking}, procedure.ranks(), "segment", size)

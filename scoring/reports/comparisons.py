@@ -1,51 +1,104 @@
 """Compared systems, as tables, as JSON and in words."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from scoring.arrays import Array, optional
-from scoring.metrics.description import Description
 from scoring.reports.scores import metric_column, signature_notes
-from scoring.reports.table import Cell, Column, Estimate, Range, Table, probability, shown
+from scoring.reports.table import (
+    Cell,
+    Column,
+    Estimate,
+    Range,
+    Table,
+    probability,
+    shown,
+    significance,
+)
 from scoring.significance.comparison import Comparison, Pair
 from scoring.significance.power import effect_name
-from scoring.significance.ranking import UNTESTED
+from scoring.significance.procedure import JACKKNIFE, name_in_use
+from scoring.significance.ranking import SYSTEM_LEVEL, UNTESTED, Ranking
 
-BETTER, WORSE, UNDECIDED = ">", "<", "~"
-MATRIX_LEGEND = (
-    f"{BETTER}: the row's system is significantly better than the column's; {WORSE}: significantly"
-    f" worse; {UNDECIDED}: no significant difference."
-)
+BETTER, WORSE, UNDECIDED, NOT_TESTED = ">", "<", "~", "n/a"
+
+
+def _legend(ranking: Ranking) -> str:
+    """It explains only the marks that the matrix can hold."""
+    marks = []
+    if ranking.tested_pairs:
+        marks += [
+            f"{BETTER}: the row's system is significantly better than the column's",
+            f"{WORSE}: significantly worse",
+            f"{UNDECIDED}: no significant difference",
+        ]
+    if ranking.unranked or not ranking.tested_pairs or ranking.untested_pairs:
+        marks.append(f"{NOT_TESTED}: not tested")
+    return "; ".join(marks) + "."
 
 
 def cluster_sentence(comparison: Comparison, metric: str) -> str:
+    """What a ranking's lines mean, what its test can detect, and who was left out of it."""
     ranking = comparison.rankings[metric]
-    title = ranking.metric.title
-    if ranking.method == UNTESTED:
-        return f"{title} is given as {UNTESTED}, so the order says nothing of significance."
-    sentence = (
-        f"A line is drawn where every system above it is significantly better on {title} than every"
-        f" system below it ({comparison.method_of(metric)})"
-    )
+    title, method = ranking.metric.title, ranking.basis.method
+    if ranking.basis == SYSTEM_LEVEL:
+        sentence = f"{title} is given as {UNTESTED}, so the order says nothing of significance."
+    elif not ranking.basis.is_tested:
+        sentence = f"The order by {title} says nothing of significance: {method}."
+    else:
+        sentence = (
+            f"A line is drawn where every system above it is significantly better on {title} than"
+            f" every system below it ({method}){_power_clause(ranking)}."
+        )
+    return " ".join([sentence, *_omission_notes(ranking)])
+
+
+def _power_clause(ranking: Ranking) -> str:
     if ranking.detectable is None:
-        return sentence + "."
-    difference = shown(
-        max(ranking.detectable, 10**-ranking.metric.decimals), ranking.metric.decimals
+        return ""
+    decimals = ranking.metric.decimals
+
+    def figure(difference: float) -> str:
+        return shown(max(difference, 10**-decimals), decimals)
+
+    clause = (
+        f"; between two neighbours, before correction, these {ranking.basis.units} detect a"
+        f" difference of about {figure(ranking.detectable)} with 80% power"
     )
-    return (
-        f"{sentence}; between two neighbours, before correction, these {comparison.segments:,}"
-        f" segments detect a difference of about {difference} with 80% power."
-    )
+    if (corrected := ranking.detectable_when_corrected) is not None:
+        clause += f", which the correction can raise to {figure(corrected)}"
+    return clause
 
 
-def verdict(pair: Pair, metric: Description) -> str:
+def _omission_notes(ranking: Ranking) -> list[str]:
+    notes = []
+    if unranked := ranking.unranked:
+        subject = "1 system has" if unranked == 1 else f"{unranked:,} systems have"
+        notes.append(f"{subject} no {ranking.metric.title} score, and so no rank and no test.")
+    if ranking.basis.is_tested and (untested := ranking.untested_pairs):
+        subject = "1 pair was" if untested == 1 else f"{untested:,} pairs were"
+        notes.append(f"{subject} not tested, for lack of scored segments.")
+    return notes
+
+
+def verdict(pair: Pair, ranking: Ranking) -> str:
     """The result of one pair, in plain words."""
+    metric = ranking.metric
     if pair.difference is None:
         return f"{metric.title} is undefined for at least one of the two. {metric.undefined_reason}"
     if not pair.difference:
         return f"{pair.a} and {pair.b} have the same {metric.title} score."
     better, worse = (pair.a, pair.b) if pair.difference * metric.sign > 0 else (pair.b, pair.a)
     gap = f"{better} is ahead of {worse} by {shown(abs(pair.difference), metric.decimals)}"
+    if pair.p_adjusted is None:
+        return f"{gap} {metric.title}. The difference was not tested."
+    if ranking.procedure.test == "f":
+        return f"{gap} {metric.title}. The F test compares spreads, and says nothing of that."
+    if not pair.significant and pair.p_adjusted < ranking.procedure.alpha:
+        return f"{gap} {metric.title}, but the test does not favour it, so neither wins."
     if not pair.significant:
         return f"{gap} {metric.title}, but the difference is not significant: it could be chance."
     size = effect_name(float("nan") if pair.effect_size is None else pair.effect_size)
@@ -67,7 +120,7 @@ def ranking_table(
         standings = {each: comparison.standing(system, each) for each in comparison.rankings}
         rows.append(
             [
-                Range(*standings[metric].rank),
+                Range.of(standings[metric].rank),
                 standings[metric].cluster,
                 comparison.names[system],
                 *(cells[system] for cells in details.values()),
@@ -82,7 +135,7 @@ def ranking_table(
             *map(metric_column, metrics),
         ],
         rows,
-        cluster_rules(rows),
+        cluster_rules(comparison.rankings[metric]),
         [
             cluster_sentence(comparison, metric),
             "Brackets hold 95% intervals.",
@@ -91,17 +144,23 @@ def ranking_table(
     )
 
 
-def fold_table(comparison: Comparison, folds: Sequence[str], scores: Array, title: str) -> Table:
+def fold_table(
+    comparison: Comparison, folds: Sequence[str], scores: Array, title: str = "Folds"
+) -> Table:
     """`scores` is systems × folds, and the comparison is of their means."""
     ((spec, ranking),) = comparison.rankings.items()
     decimals = ranking.metric.decimals
+    spreads = ranking.precision.scores(scores.std(axis=1, ddof=1), ranking.metric)
     rows: list[list[Cell]] = []
     for system in ranking.order:
         standing = comparison.standing(system, spec)
         rows.append(
             [
-                *(Range(*standing.rank), standing.cluster, comparison.names[system]),
-                *(Estimate(standing.value, standing.ci), optional(scores[system].std(ddof=1))),
+                Range.of(standing.rank),
+                standing.cluster,
+                comparison.names[system],
+                Estimate(standing.value, standing.ci),
+                optional(spreads[system]),
                 *map(optional, scores[system]),
             ]
         )
@@ -110,13 +169,15 @@ def fold_table(comparison: Comparison, folds: Sequence[str], scores: Array, titl
     notes = [
         f"Ranks and lines: {comparison.method}.",
         "Brackets hold the 95% t interval of the mean; SD is the standard deviation over folds.",
+        *_omission_notes(ranking),
     ]
-    return Table(title, columns, rows, cluster_rules(rows), notes)
+    return Table(title, columns, rows, cluster_rules(ranking), notes)
 
 
-def cluster_rules(rows: Sequence[Sequence[Cell]]) -> set[int]:
-    """The rows that start a cluster, whose number is in the second column."""
-    return {at for at in range(1, len(rows)) if rows[at][1] != rows[at - 1][1]}
+def cluster_rules(ranking: Ranking) -> set[int]:
+    """The places in the ranking's order that have a line above them."""
+    neighbours = enumerate(pairwise(ranking.order.tolist()), 1)
+    return {place for place, (above, system) in neighbours if ranking.starts_cluster(above, system)}
 
 
 def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pairs") -> Table:
@@ -129,13 +190,13 @@ def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pai
         [
             *(comparison.rankings[metric].metric.title, pair.a, pair.b, pair.difference),
             *(probability(pair.p), probability(pair.p_adjusted), pair.effect_size),
-            "yes" if pair.significant else "no",
+            significance(pair.significant),
         ]
         for metric in metrics
         for pair in comparison.pairs(metric)
     ]
     notes = [
-        f"Test: {comparison.method_of(metrics[0])}.",
+        *dict.fromkeys(f"Test: {comparison.method_of(metric)}." for metric in metrics),
         "Effect size is Cohen's d of the paired scores.",
     ]
     return Table(title, columns, rows, notes=notes)
@@ -145,25 +206,36 @@ def matrix_table(comparison: Comparison, metric: str, title: str = "Significance
     """Columns are numbered as the rows are, since names would make them too wide."""
     ranking = comparison.rankings[metric]
     order = ranking.order.tolist()
-    beats = ranking.beats.tolist()
+    marks = pair_marks(ranking, order, order)
     rows = [
-        [f"{place}. {comparison.names[a]}", *(_mark(beats, a, b) for b in order)]
-        for place, a in enumerate(order, 1)
+        [f"{place}. {comparison.names[system]}", *marks[place - 1]]
+        for place, system in enumerate(order, 1)
     ]
-    clusters = ranking.clusters[order]
     return Table(
         title,
         [Column("System"), *(Column(str(place), 0) for place in range(1, len(order) + 1))],
         rows,
-        {at for at in range(1, len(order)) if clusters[at] != clusters[at - 1]},
-        [f"{ranking.metric.title}: {comparison.method_of(metric)}.", MATRIX_LEGEND],
+        cluster_rules(ranking),
+        matrix_notes(ranking),
     )
 
 
-def _mark(beats: list[list[bool]], a: int, b: int) -> str:
-    if a == b:
-        return ""
-    return BETTER if beats[a][b] else WORSE if beats[b][a] else UNDECIDED
+def matrix_notes(ranking: Ranking) -> list[str]:
+    method = f"{ranking.metric.title}: {ranking.basis.method}."
+    return [method, _legend(ranking), *_omission_notes(ranking)]
+
+
+def pair_marks(ranking: Ranking, rows: list[int], columns: list[int]) -> list[list[str]]:
+    """The matrix's mark for each of some systems against each of some others."""
+    cells = np.ix_(rows, columns)
+    cases = {
+        "": np.equal.outer(rows, columns),
+        BETTER: ranking.beats[cells],
+        WORSE: ranking.beats.T[cells],
+        NOT_TESTED: np.isnan(ranking.p_adjusted[cells]),
+    }
+    marks: list[list[str]] = np.select(list(cases.values()), list(cases), UNDECIDED).tolist()
+    return marks
 
 
 def standings_json(comparison: Comparison) -> list[dict[str, dict[str, Any]]]:
@@ -178,15 +250,20 @@ def standings_json(comparison: Comparison) -> list[dict[str, dict[str, Any]]]:
 
 
 def method_json(comparison: Comparison) -> dict[str, Any]:
-    procedure = comparison.procedure
+    """Of the first metric; `test` is None if none is possible. `methods` has each in words."""
+    procedure, basis = comparison.procedure, next(iter(comparison.rankings.values())).basis
+    test = name_in_use(procedure.test, basis.units) if basis.is_tested else None
+    samples = procedure.trials if test == "randomization" else procedure.resamples
     return {
-        "test": procedure.test,
+        "test": test,
         "unit": comparison.unit,
+        "units": basis.units and basis.units.count,
         "correction": procedure.correction,
         "alpha": procedure.alpha,
-        "samples": procedure.trials if procedure.test == "randomization" else procedure.resamples,
+        "samples": None if test in (None, JACKKNIFE) else samples,
         "seed": procedure.seed,
         "segments": comparison.segments,
+        "methods": {metric: comparison.method_of(metric) for metric in comparison.rankings},
         "detectable_difference": {
             metric: ranking.detectable for metric, ranking in comparison.rankings.items()
         },

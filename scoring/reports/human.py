@@ -8,7 +8,7 @@ from scoring.human.correlation import STATISTICS, Agreement
 from scoring.human.ranking import HUMAN
 from scoring.human.scores import HumanScores
 from scoring.reports.comparisons import cluster_rules, cluster_sentence
-from scoring.reports.table import Cell, Column, Estimate, Range, Table, probability
+from scoring.reports.table import Cell, Column, Estimate, Range, Table, probability, significance
 from scoring.significance.comparison import Comparison
 
 _SCORE_NOTES = {
@@ -30,7 +30,7 @@ def agreement_sentence(scores: HumanScores) -> str:
     )
 
 
-def human_table(scores: HumanScores, comparison: Comparison, title: str) -> Table:
+def human_table(scores: HumanScores, comparison: Comparison, title: str = "Human ranking") -> Table:
     ranking = comparison.rankings[HUMAN]
     # Beside the ranked score stands its other form, where there is one.
     other, other_column = (
@@ -43,7 +43,9 @@ def human_table(scores: HumanScores, comparison: Comparison, title: str) -> Tabl
         standing = comparison.standing(at, HUMAN)
         rows.append(
             [
-                *(Range(*standing.rank), standing.cluster, comparison.names[at]),
+                Range.of(standing.rank),
+                standing.cluster,
+                comparison.names[at],
                 Estimate(standing.value, standing.ci),
                 *([optional(other[at])] if has_other else []),
                 *(int(segments[at]), int(scores.judgments[at])),
@@ -58,7 +60,7 @@ def human_table(scores: HumanScores, comparison: Comparison, title: str) -> Tabl
     notes = [cluster_sentence(comparison, HUMAN), _SCORE_NOTES[scores.kind]]
     if scores.kind != "system":
         notes += ["Brackets hold 95% t intervals.", agreement_sentence(scores)]
-    return Table(title, columns, rows, cluster_rules(rows), notes)
+    return Table(title, columns, rows, cluster_rules(ranking), notes)
 
 
 def human_json(scores: HumanScores, comparison: Comparison) -> dict[str, Any]:
@@ -78,6 +80,8 @@ def human_json(scores: HumanScores, comparison: Comparison) -> dict[str, Any]:
         "criterion": scores.criterion,
         "kind": scores.kind,
         "method": comparison.method_of(HUMAN),
+        "unit": "segment",
+        "units": None if scores.kind == "system" else comparison.segments,
         "agreement": {"alpha": scores.agreement, "items": scores.judged_twice},
         "systems": systems,
         "pairs": [pair._asdict() for pair in comparison.pairs(HUMAN)],
@@ -85,7 +89,10 @@ def human_json(scores: HumanScores, comparison: Comparison) -> dict[str, Any]:
 
 
 def correlation_table(
-    agreements: Mapping[str, Agreement], titles: Mapping[str, str], level: str, title: str
+    agreements: Mapping[str, Agreement],
+    titles: Mapping[str, str],
+    level: str,
+    title: str = "Agreement with people",
 ) -> Table:
     """`agreements` are keyed by which systems they cover; a metric's rows stand together."""
     statistics = list(STATISTICS) if level == "system" else ["pearson", "kendall"]
@@ -115,22 +122,28 @@ def correlation_table(
 
 
 def metric_pair_table(
-    agreement: Agreement, titles: Mapping[str, str], alpha: float, title: str
+    agreement: Agreement,
+    titles: Mapping[str, str],
+    alpha: float,
+    title: str = "Metric against metric",
 ) -> Table:
     rows: list[list[Cell]] = [
         [
             *(titles[pair.a], titles[pair.b], pair.difference, probability(pair.p)),
-            "yes" if pair.p is not None and pair.p < alpha else "no",
+            significance(None if pair.p is None else pair.p < alpha),
         ]
         for pair in sorted(agreement.metric_pairs, key=lambda pair: (pair.p is None, pair.p))
     ]
     columns = [Column("Better"), Column("Worse"), Column("Gap in Pearson", 3), Column("p", 3)]
-    note = f"Williams's test by system, one-sided, α = {alpha:g}, with no correction."
+    note = (
+        f"Williams's test by system, one-sided, α = {alpha:g}, with no correction. It takes four"
+        " systems."
+    )
     return Table(title, [*columns, Column("Significant")], rows, notes=[note])
 
 
 def campaign_correlation_table(
-    tasks: Sequence[tuple[str, Agreement, Mapping[str, str]]], statistic: str, title: str
+    tasks: Sequence[tuple[str, Agreement, Mapping[str, str]]], statistic: str
 ) -> Table:
     """Metrics down and tasks across, as overview papers print it."""
     columns, counts = [Column("Metric")], []
@@ -149,7 +162,7 @@ def campaign_correlation_table(
         [metric, *map(by_task.get, range(len(tasks)))] for metric, by_task in values.items()
     ]
     notes = [f"{STATISTICS[statistic]}, at the system level.", _NEGATED]
-    return Table(title, columns, [["Systems (n)", *counts], *rows], {1}, notes)
+    return Table("Agreement with people", columns, [["Systems (n)", *counts], *rows], {1}, notes)
 
 
 def correlations_json(agreements: Sequence[Agreement]) -> dict[str, Any]:

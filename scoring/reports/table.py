@@ -13,10 +13,18 @@ class Estimate(NamedTuple):
 
 
 class Range(NamedTuple):
-    low: int
-    high: int
+    """A rank range. That of a system without a rank is empty."""
+
+    low: int | None
+    high: int | None
+
+    @classmethod
+    def of(cls, rank: tuple[int, int] | None) -> "Range":
+        return cls(*rank) if rank else cls(None, None)
 
     def __str__(self) -> str:
+        if self.low is None:
+            return MISSING
         return str(self.low) if self.low == self.high else f"{self.low}–{self.high}"
 
 
@@ -45,6 +53,8 @@ class Table:
     # The rows that have a line above them.
     rules: Collection[int] = ()
     notes: Sequence[str] = ()
+    # What sets it apart from other tables of its kind, in a few words each, for its file's name.
+    variant: Sequence[str] = ()
 
     def shown_rows(self) -> list[list[str]]:
         return [
@@ -80,6 +90,11 @@ def shown(cell: Cell, decimals: int | None) -> str:
     if isinstance(cell, float) and not isinstance(cell, Probability):
         return f"{cell:z.{decimals or 0}f}"
     return str(cell)
+
+
+def significance(is_significant: bool | None) -> str:
+    """None is a pair that was not tested."""
+    return "not tested" if is_significant is None else "yes" if is_significant else "no"
 
 
 def probability(p: float | None) -> Probability | None:

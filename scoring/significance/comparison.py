@@ -13,7 +13,7 @@ from scoring.metrics.scorer import Score
 from scoring.significance.design import Design
 from scoring.significance.pairs import against, pair_matrix
 from scoring.significance.procedure import Procedure
-from scoring.significance.ranking import Ranking, Standing, rank
+from scoring.significance.ranking import Basis, Ranking, Standing, rank
 from scoring.significance.samples import Rivals, measure
 
 
@@ -27,7 +27,8 @@ class Pair(NamedTuple):
     p: float | None
     p_adjusted: float | None
     effect_size: float | None
-    significant: bool
+    # None for a pair that was not tested.
+    significant: bool | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,10 @@ class Comparison:
 
     @property
     def method(self) -> str:
-        return self.procedure.describe(self.unit)
+        return self.method_of(next(iter(self.rankings)))
 
     def method_of(self, metric: str) -> str:
-        return self.rankings[metric].method or self.method
+        return self.rankings[metric].basis.method
 
     def standing(self, system: int, metric: str) -> Standing:
         return self.rankings[metric].standings[system]
@@ -58,7 +59,8 @@ class Comparison:
     def pair(self, a: int, b: int, metric: str) -> Pair:
         ranking = self.rankings[metric]
         difference, p, adjusted, effect = ranking.figures(a, b)
-        is_significant = ranking.beats.item(a, b) or ranking.beats.item(b, a)
+        has_winner = ranking.beats.item(a, b) or ranking.beats.item(b, a)
+        is_significant = None if adjusted is None else has_winner
         names = self.names
         return Pair(metric, names[a], names[b], difference, p, adjusted, effect, is_significant)
 
@@ -101,11 +103,13 @@ def compare(
             against(ours, Rivals.of(samples[:at]), procedure.test)
             for at, ours in enumerate(samples)
         ]
+        values = np.array([sample.value for sample in samples])
         rankings[spec] = rank(
             score.metric.describe(),
-            np.array([sample.value for sample in samples]),
+            values,
             np.array([sample.interval for sample in samples]),
             pair_matrix(pairs),
             procedure,
+            Basis.of(procedure, design.summary, values),
         )
     return Comparison(list(scores), rankings, procedure, design.unit, design.segments)

@@ -12,9 +12,8 @@ import numpy as np
 from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.significance.procedure import Procedure
+from scoring.significance.units import ENOUGH_UNITS, Units
 
-# With fewer documents than this, resampling them is too coarse to be the default.
-ENOUGH_DOCUMENTS = 50
 # Weights are made this many at a time, which bounds memory and keeps them in the processor's cache.
 CELLS_AT_ONCE = 2**19
 CELLS_KEPT = 2**24
@@ -22,7 +21,7 @@ CELLS_KEPT = 2**24
 
 def choose_unit(unit: str, documents: Sequence[str] | None) -> str:
     if unit == "auto":
-        return "document" if len(set(documents or ())) >= ENOUGH_DOCUMENTS else "segment"
+        return "document" if len(set(documents or ())) >= ENOUGH_UNITS else "segment"
     if unit == "document" and not documents:
         raise InputError("The unit cannot be the document: the test set names no documents.")
     return unit
@@ -53,9 +52,14 @@ class Design:
         self.count = int(self.units.max()) + 1
 
     @cached_property
-    def effective_count(self) -> float:
-        """How many equal units these are worth (Kish 1965); fewer, if some are much longer."""
-        return float(self.segments**2 / (np.bincount(self.units) ** 2).sum())
+    def summary(self) -> Units:
+        worth = float(self.segments**2 / (np.bincount(self.units) ** 2).sum())
+        return Units(self.unit, self.count, worth)
+
+    @property
+    def replicates(self) -> int:
+        """How many times the jackknife leaves a unit out; 0 where it is not used."""
+        return self.count if self.summary.are_few and self.summary.are_testable else 0
 
     def spread_over_segments(self, weights: Array) -> Array:
         return weights.take(self.units, axis=1) if self.count < self.segments else weights
@@ -72,6 +76,13 @@ class Design:
             cells += np.arange(batch)[:, None] * self.count
             counts = np.bincount(cells.ravel(), minlength=cells.size)
             yield counts.reshape(cells.shape).astype(float)
+
+    def omissions(self) -> Iterator[Array]:
+        """Batches of the jackknife's replicates: 0 for the unit left out, and 1 for the others."""
+        done = 0
+        for batch in self._batches(self.replicates):
+            yield 1 - np.eye(batch, self.count, done)
+            done += batch
 
     def swaps(self) -> Iterable[Array]:
         """Batches of randomization trials: 1 where the two systems exchange a unit."""

@@ -7,13 +7,17 @@ import numpy as np
 from scoring.arrays import Array, ratio
 from scoring.metrics.description import Description
 from scoring.significance.pairs import PAIR, effect_sizes, pair_matrix
+from scoring.significance.precision import EXACT, Precision
 from scoring.significance.procedure import Procedure
-from scoring.significance.ranking import Ranking, rank
+from scoring.significance.ranking import Basis, Ranking, rank
+from scoring.significance.units import Units
 
 FOLD_COLUMN = "fold"
 
 
-def rank_across_folds(metric: Description, scores: Array, procedure: Procedure) -> Ranking:
+def rank_across_folds(
+    metric: Description, scores: Array, procedure: Procedure, precision: Precision = EXACT
+) -> Ranking:
     """`scores` is systems × folds, with two folds or more. Intervals are Student's, of the mean."""
     from scipy.special import stdtr, stdtrit
 
@@ -31,4 +35,6 @@ def rank_across_folds(metric: Description, scores: Array, procedure: Procedure) 
     means = scores.mean(axis=1)
     margins = stdtrit(folds - 1, 0.975) * scores.std(axis=1, ddof=1) / np.sqrt(folds)
     intervals = np.column_stack([means - margins, means + margins])
-    return rank(metric, means, intervals, pair_matrix(rows), replace(procedure, test="paired-t"))
+    procedure = replace(procedure, test="paired-t")
+    basis = Basis(procedure.describe(Units("fold", folds, folds)))
+    return rank(metric, means, intervals, pair_matrix(rows), procedure, basis, precision)

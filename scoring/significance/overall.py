@@ -18,9 +18,11 @@ METHODS = {
 
 
 class Place(NamedTuple, Generic[Entrant]):
+    """An entrant with no score in any task has no rank and no value."""
+
     entrant: Entrant
-    rank: int
-    value: float
+    rank: int | None
+    value: float | None
     tasks_entered: int
 
 
@@ -29,17 +31,23 @@ def fitting_methods(metrics: Sequence[Description]) -> list[str]:
     return list(METHODS) if all(metric.is_bounded for metric in metrics) else ["rank"]
 
 
+def _missing_rule(worth: str) -> str:
+    return (
+        " Where a team has no score (it did not enter, was not judged, or its score is undefined),"
+        f" the task counts as {worth}. That is a rule, not a result. A team with no score in any"
+        " task has no rank."
+    )
+
+
 def describe_method(method: str) -> str:
     if method == "rank":
         return (
             "The mean of the ranks on each task's primary metric; tied scores share their ranks."
-            " A missing task or undefined score counts as the last place among all teams."
-        )
+        ) + _missing_rule("the last place among the ranked teams")
     return (
         f"The {METHODS[method]} of each task's primary metric on a 0–100 scale: scores up to 1 are"
         " multiplied by 100, error rates are taken from 100, and nothing counts below 0."
-        " A missing task or undefined score counts as 0."
-    )
+    ) + _missing_rule("0")
 
 
 def overall_ranking(
@@ -47,11 +55,12 @@ def overall_ranking(
 ) -> list[Place[Entrant]]:
     if method not in fitting_methods([metric for metric, _ in tasks]):
         raise InputError("These tasks' scores have no common scale. Use the mean rank.")
-    entrants = list(dict.fromkeys(entrant for _, scores in tasks for entrant in scores))
+    everyone = dict.fromkeys(entrant for _, scores in tasks for entrant in scores)
     defined = [
         (metric, {entrant: value for entrant, value in scores.items() if value is not None})
         for metric, scores in tasks
     ]
+    entrants = [each for each in everyone if any(each in scores for _, scores in defined)]
     if method == "rank":
         columns, missing, sign = [_ranks(*task) for task in defined], float(len(entrants)), 1
     else:
@@ -70,7 +79,7 @@ def overall_ranking(
         tied = places and places[-1].value == values[entrant]
         position = places[-1].rank if tied else len(places) + 1
         places.append(Place(entrant, position, values[entrant], entered[entrant]))
-    return places
+    return places + [Place(each, None, None, 0) for each in everyone if each not in values]
 
 
 def _ranks(metric: Description, scores: Mapping[Entrant, float]) -> dict[Entrant, float]:

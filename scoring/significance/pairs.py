@@ -5,35 +5,45 @@ from collections.abc import Sequence
 import numpy as np
 
 from scoring.arrays import Array, ratio
-from scoring.significance import classical, resampled
+from scoring.significance import classical, jackknife, resampled
 from scoring.significance.classical import Outcome
 from scoring.significance.samples import Rivals, Sample
+from scoring.significance.units import FEWEST_TESTABLE
 
 # `lead` is the sign of the difference as the test sees it, `effect` Cohen's d of the paired segment
-# scores, and `error` the bootstrap's standard error of the difference.
+# scores, and `error` the standard error of the difference: the bootstrap's, or the jackknife's.
 PAIR = np.dtype([("p", "<f8"), ("lead", "i1"), ("effect", "<f8"), ("error", "<f8")])
+UNTESTED_PAIR = np.array((np.nan, 0, np.nan, 0), PAIR)
 _BYTES = np.dtype((np.void, PAIR.itemsize))
 _CELLS_AT_ONCE = 2**16
 
 
 def against(ours: Sample, others: Rivals, test: str) -> Array:
-    """A `PAIR` for each of the others. p is NaN where a score is undefined."""
-    values = others.values
-    pairs = np.zeros(len(values), PAIR)
+    """A `PAIR` for each of the others. p is NaN where no test is possible."""
+    values, design = others.values, ours.design
+    pairs = np.full(len(values), UNTESTED_PAIR)
     if not len(values):
         return pairs
-    deviations = resampled.centred(ours.resamples - others.resamples)
-    pairs["error"] = resampled.root_mean_square(deviations)
-    pairs["effect"] = effect_sizes(ours.segments, others.segments)
     undefined = np.isnan(ours.value - values)
-    if test == "bootstrap":
-        pairs["p"] = resampled.bootstrap(deviations, ours.value, values, ours.design)
+    pairs["effect"] = effect_sizes(ours.segments, others.segments)
+    if design.summary.are_testable:
+        pairs["error"], pairs["p"] = _default_test(ours, others)
         pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
-    else:
-        for index in np.flatnonzero(~undefined).tolist():
-            pairs["p"][index], pairs["lead"][index] = _run(test, ours, others.sample(index))
-    pairs["p"][undefined] = np.nan
+        if test != "bootstrap":
+            for index in np.flatnonzero(~undefined).tolist():
+                pairs["p"][index], pairs["lead"][index] = _run(test, ours, others.sample(index))
+    pairs[undefined] = UNTESTED_PAIR
     return pairs
+
+
+def _default_test(ours: Sample, others: Rivals) -> tuple[Array, Array]:
+    """The standard error of each difference, and its p."""
+    if ours.design.summary.are_few:
+        errors = jackknife.standard_errors(ours.replicates - others.replicates)
+        return errors, resampled.jackknifed(errors, ours.value, others.values, ours.design)
+    deviations = resampled.centred(ours.resamples - others.resamples)
+    p = resampled.bootstrap(deviations, ours.value, others.values, ours.design)
+    return resampled.root_mean_square(deviations), p
 
 
 def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
@@ -41,6 +51,8 @@ def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
     if test == "randomization":
         return Outcome(resampled.randomization(ours, theirs), np.sign(ours.value - theirs.value))
     if test != "mcnemar":
+        if (~np.isnan(ours.unit_scores + theirs.unit_scores)).sum() < FEWEST_TESTABLE:
+            return Outcome(np.nan, 0)
         return classical.ON_UNIT_SCORES[test](ours.unit_scores, theirs.unit_scores)
     if design.count < design.segments:
         return classical.clustered_mcnemar(ours.segments, theirs.segments, design.units)
@@ -48,7 +60,7 @@ def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
 
 
 def effect_sizes(ours: Array, others: Sequence[Array] | Array) -> Array:
-    """Cohen's d against each: 0 for equal scores, NaN for a gap that never varies."""
+    """Cohen's d against each: 0 for equal scores, NaN for no gap or one that never varies."""
     step, effects = max(1, _CELLS_AT_ONCE // len(ours)), np.empty(len(others))
     for start in range(0, len(others), step):
         gaps = ours - np.asarray(others[start : start + step])
@@ -56,7 +68,7 @@ def effect_sizes(ours: Array, others: Sequence[Array] | Array) -> Array:
         variances, _ = resampled.row_means((gaps - means[:, None]) ** 2)
         spreads = np.sqrt(ratio(variances * counts, counts - 1))
         varies = spreads > resampled.TOLERANCE * np.abs(means)
-        constant = np.where(np.abs(means) > 0, np.nan, 0)
+        constant = np.where(means == 0, 0, np.nan)
         effects[start : start + step] = np.where(varies, ratio(means, spreads), constant)
     return effects
 

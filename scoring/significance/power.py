@@ -3,14 +3,34 @@
 import math
 from statistics import NormalDist
 
+from scoring.significance.units import Units
+
 POWER = 0.8
+# The tests that weigh the difference of the corpus scores against its spread. The power of the
+# others does not follow from that spread.
+TESTS_OF_KNOWN_POWER = ("bootstrap", "randomization")
 _EFFECT_NAMES = ((0.8, "large"), (0.5, "medium"), (0.2, "small"), (0, "negligible"))
 
 
-def detectable_difference(error: float, alpha: float) -> float:
-    """The smallest true difference that one uncorrected two-sided test finds 80% of the time."""
+def detectable_difference(error: float, alpha: float, units: Units | None = None) -> float:
+    """The smallest true difference that a two-sided test at `alpha` finds 80% of the time.
+
+    Where the test of these units allows for their small number, so does this.
+    """
+    if units and units.are_few:
+        return _students_multiple(units.count - 1, alpha) * error
+    if units and units.are_uneven:
+        freedom = units.worth - 1
+        return _students_multiple(freedom, alpha) * error * math.sqrt(units.worth / freedom)
     normal = NormalDist()
     return (normal.inv_cdf(1 - alpha / 2) + normal.inv_cdf(POWER)) * error
+
+
+def _students_multiple(freedom: float, alpha: float) -> float:
+    """The noncentrality at which Student's t test has that power."""
+    from scipy.special import nctdtrinc, stdtrit
+
+    return float(nctdtrinc(freedom, 1 - POWER, -stdtrit(freedom, alpha / 2)))
 
 
 def segments_needed(difference: float, detectable: float, segments: int) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from scoring.errors import InputError, quoted
 from scoring.metrics.contract import Kind
+from scoring.significance.units import Units
 
 BOOTSTRAP_SAMPLES = 1000
 RANDOMIZATION_TRIALS = 10_000
@@ -30,6 +31,9 @@ TESTS = {
     "mann-whitney": TestInfo("Mann-Whitney U test", paired=False),
     "f": TestInfo("F test of variances", paired=False),
 }
+JACKKNIFE = "jackknife"
+# Those that can be chosen, and the one that stands in for the bootstrap.
+TESTS_IN_USE = {JACKKNIFE: TestInfo("Student's t test on the jackknife"), **TESTS}
 CORRECTIONS = {
     "holm": "Holm's correction",
     "bonferroni": "Bonferroni's correction",
@@ -41,6 +45,11 @@ UNITS = ("auto", "segment", "document")
 
 def fitting_tests(kind: Kind) -> list[str]:
     return [name for name, info in TESTS.items() if kind in info.kinds]
+
+
+def name_in_use(test: str, units: Units | None) -> str:
+    """The name of the test that is run on these units when `test` is asked for."""
+    return JACKKNIFE if test == "bootstrap" and units and units.are_few else test
 
 
 @dataclass(frozen=True)
@@ -81,13 +90,14 @@ class Procedure:
             others = ", ".join(fitting_tests(kind))
             raise InputError(f"{TESTS[self.test].title} does not fit {kind} metrics. Use {others}.")
 
-    def describe(self, unit: str) -> str:
-        """For example: paired bootstrap (1,000 resamples) by document, two-sided, α = 0.05, …"""
+    def describe(self, units: Units) -> str:
+        """For example: paired bootstrap (1,000 resamples) by document (171 documents), two-…"""
+        test = name_in_use(self.test, units)
         effort = {
             "bootstrap": f" ({self.resamples:,} resamples)",
             "randomization": f" ({self.trials:,} trials)",
-        }.get(self.test, "")
+        }.get(test, "")
         return (
-            f"{TESTS[self.test].title}{effort} by {unit}, two-sided, α = {self.alpha:g},"
-            f" with {CORRECTIONS[self.correction]}"
+            f"{TESTS_IN_USE[test].title}{effort} by {units.name} ({units}), two-sided,"
+            f" α = {self.alpha:g}, with {CORRECTIONS[self.correction]}"
         )

@@ -1,7 +1,7 @@
 """Rank ranges and clusters, from the tests of all pairs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,44 +10,72 @@ import numpy as np
 from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
 from scoring.significance.corrections import adjust
-from scoring.significance.power import detectable_difference
+from scoring.significance.obstacles import obstacle
+from scoring.significance.power import TESTS_OF_KNOWN_POWER, detectable_difference
+from scoring.significance.precision import EXACT, Precision
 from scoring.significance.procedure import Procedure
+from scoring.significance.units import Units
+
+UNTESTED = "system-level scores, which no test can compare"
 
 
 class Standing(NamedTuple):
-    """One system on one metric."""
+    """One system on one metric. Without a score, it has none of these."""
 
     value: float | None
     ci: tuple[float, float] | None
-    rank: tuple[int, int]
-    cluster: int
+    rank: tuple[int, int] | None
+    cluster: int | None
+
+
+class Basis(NamedTuple):
+    """What stands behind a ranking."""
+
+    # How its pairs were tested, in words; or else why they were not.
+    method: str
+    is_tested: bool = True
+    # Those of the test set, if the test is a `Procedure`'s.
+    units: Units | None = None
+
+    @classmethod
+    def of(cls, procedure: Procedure, units: Units, values: Array) -> "Basis":
+        scored = int((~np.isnan(values)).sum())
+        reason = obstacle(procedure, units, scored * (scored - 1) // 2)
+        return cls(reason or procedure.describe(units), not reason, units)
+
+
+SYSTEM_LEVEL = Basis(UNTESTED, is_tested=False)
+_AS_GIVEN = Basis("the given tests")
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Systems on one metric. Arrays are indexed by system; `order` lists the systems best first."""
+    """Systems on one metric. Arrays are indexed by system; `order` lists the systems best first.
+
+    Systems without a score come last in `order`, and have 0 in `ranks` and `clusters`.
+    """
 
     metric: Description
     values: Array
     intervals: Array
     pairs: Array
+    # NaN for a pair that was not tested.
     p_adjusted: Array
     beats: Array
     order: Array
     ranks: Array
     clusters: Array
-    # The typical difference between neighbours that the test set detects with 80% power.
-    detectable: float | None
-    # How pairs were tested, where that is not as on the comparison's other metrics.
-    method: str = ""
-    # Whether its pairs are given with no more digits than a reader needs.
-    is_coarse: bool = False
+    procedure: Procedure
+    basis: Basis
+    precision: Precision
 
     @cached_property
     def standings(self) -> list[Standing]:
         columns = (self.values, self.intervals, self.ranks, self.clusters)
         return [
-            Standing(optional(value), (low, high) if low == low else None, (best, worst), cluster)
+            Standing(value, (low, high) if low == low else None, (best, worst), cluster)
+            if cluster
+            else Standing(None, None, None, None)
             for value, (low, high), (best, worst), cluster in zip(
                 *(each.tolist() for each in columns), strict=True
             )
@@ -56,22 +84,56 @@ class Ranking:
     def figures(self, a: int, b: int) -> Iterator[float | None]:
         """A pair's difference, p, adjusted p and effect size."""
         p, _, effect, _ = self.pairs.item(a, b)
-        gap, adjusted = self.values.item(a) - self.values.item(b), self.p_adjusted.item(a, b)
-        if self.is_coarse:
-            gap, effect = round(gap, self.metric.decimals), round(effect, 2)
-            p, adjusted = three_digits(p), three_digits(adjusted)
-        return map(optional, (gap, p, adjusted, effect))
+        gap, precision = self.values.item(a) - self.values.item(b), self.precision
+        figures = (
+            precision.score(gap, self.metric.decimals),
+            precision.p(p),
+            precision.p(self.p_adjusted.item(a, b)),
+            precision.effect(effect),
+        )
+        return map(optional, figures)
 
-    def coarsened(self) -> "Ranking":
-        detectable = self.detectable and round(self.detectable, self.metric.decimals)
-        return replace(self, detectable=detectable, is_coarse=True)
+    def starts_cluster(self, above: int, system: int) -> bool:
+        """Whether a line falls between the two. None falls above a system without a score."""
+        return bool(self.clusters[system] > self.clusters[above])
 
+    @cached_property
+    def unranked(self) -> int:
+        return int(np.isnan(self.values).sum())
 
-def three_digits(p: float) -> float:
-    return float(f"{p:.3g}")
+    @cached_property
+    def tested_pairs(self) -> int:
+        return int((~np.isnan(self.p_adjusted)).sum()) // 2
 
+    @property
+    def untested_pairs(self) -> int:
+        """Among the systems that have a score."""
+        ranked = len(self.values) - self.unranked
+        return ranked * (ranked - 1) // 2 - self.tested_pairs
 
-UNTESTED = "system-level scores, which no test can compare"
+    @cached_property
+    def detectable(self) -> float | None:
+        """The typical difference between neighbours that one test detects with 80% power."""
+        return self._detectable(self.order[:-1], self.order[1:], self.procedure.alpha)
+
+    @cached_property
+    def detectable_when_corrected(self) -> float | None:
+        """The same at Bonferroni's level, than which no correction asks more."""
+        if self.procedure.correction == "none" or self.tested_pairs < 2:
+            return None
+        level = self.procedure.alpha / self.tested_pairs
+        return self._detectable(self.order[:-1], self.order[1:], level)
+
+    def detectable_between(self, a: int, b: int) -> float | None:
+        return self._detectable(np.array([a]), np.array([b]), self.procedure.alpha)
+
+    def _detectable(self, first: Array, second: Array, alpha: float) -> float | None:
+        errors = self.pairs["error"][first, second]
+        errors = errors[(errors > 0) & ~np.isnan(self.p_adjusted[first, second])]
+        if not len(errors) or self.procedure.test not in TESTS_OF_KNOWN_POWER:
+            return None
+        difference = detectable_difference(float(np.median(errors)), alpha, self.basis.units)
+        return self.precision.score(difference, self.metric.decimals)
 
 
 def rank(
@@ -80,48 +142,49 @@ def rank(
     intervals: Array,
     pairs: Array,
     procedure: Procedure,
-    method: str = "",
+    basis: Basis = _AS_GIVEN,
+    precision: Precision = EXACT,
 ) -> Ranking:
-    """An undefined score ranks last, in a cluster of its own."""
-    count = len(values)
+    """Rank the systems that have a score. The others get no rank, and no win or loss."""
+    values, intervals = precision.scores(values, metric), precision.scores(intervals, metric)
+    count, is_scored = len(values), ~np.isnan(values)
     merits = values * metric.sign
     order = np.argsort(-merits, kind="stable")
 
-    above = ~np.tri(count, dtype=bool)
     p_adjusted = np.full((count, count), np.nan)
-    p_adjusted[above] = p_adjusted.T[above] = adjust(pairs["p"][above], procedure.correction)
+    if basis.is_tested:
+        tested = ~np.tri(count, dtype=bool) & is_scored & is_scored[:, None]
+        p_adjusted[tested] = p_adjusted.T[tested] = adjust(pairs["p"][tested], procedure.correction)
+    is_ahead = merits[:, None] > merits
     # A test whose direction contradicts the scores gives no win.
-    agreed = (merits[:, None] > merits) & (pairs["lead"] * metric.sign > 0)
-    beats = agreed & (p_adjusted < procedure.alpha)
+    beats = is_ahead & (pairs["lead"] * metric.sign > 0) & (p_adjusted < procedure.alpha)
 
-    outranks = beats | (~np.isnan(values)[:, None] & np.isnan(values))
-    ranks = np.column_stack([1 + outranks.sum(axis=0), count - outranks.sum(axis=1)])
-    clusters = np.ones(count, int)
-    if count:
-        # A line falls below a place if nothing down to there fails to beat something further down.
-        unbeaten = ~outranks.take(order, axis=0).take(order, axis=1) * np.arange(count)
-        lines = np.maximum.accumulate(unbeaten.max(axis=1)) == np.arange(count)
-        clusters[order[1:]] += lines[:-1].cumsum()
-
-    if method == UNTESTED:
-        place = 1 + (outranks | (merits[:, None] > merits)).sum(axis=0)
-        ranks = np.column_stack([place, place])
-
-    errors = pairs["error"][order[:-1], order[1:]]
-    errors = errors[errors > 0]
-    detectable = None
-    if len(errors):
-        detectable = detectable_difference(float(np.median(errors)), procedure.alpha)
+    if basis == SYSTEM_LEVEL:
+        best = worst = 1 + is_ahead.sum(axis=0)
+    else:
+        best, worst = 1 + beats.sum(axis=0), is_scored.sum() - beats.sum(axis=1)
     return Ranking(
-        metric,
-        values,
-        intervals,
-        pairs,
-        p_adjusted,
-        beats,
-        order,
-        ranks,
-        clusters,
-        detectable,
-        method,
+        metric=metric,
+        values=values,
+        intervals=intervals,
+        pairs=pairs,
+        p_adjusted=p_adjusted,
+        beats=beats,
+        order=order,
+        ranks=np.column_stack([best, worst]) * is_scored[:, None],
+        clusters=_clusters(beats, order[: is_scored.sum()]),
+        procedure=procedure,
+        basis=basis,
+        precision=precision,
     )
+
+
+def _clusters(beats: Array, ranked: Array) -> Array:
+    """Each system's cluster, from 1. `ranked` lists those that have one, best first."""
+    clusters, places = np.zeros(len(beats), int), np.arange(len(ranked))
+    if len(ranked):
+        # A line falls below a place if nothing down to there fails to beat something further down.
+        unbeaten = ~beats.take(ranked, axis=0).take(ranked, axis=1) * places
+        lines = np.maximum.accumulate(unbeaten.max(axis=1)) == places
+        clusters[ranked] = 1 + lines.cumsum() - lines
+    return clusters

@@ -6,7 +6,8 @@ import numpy as np
 
 from scoring.arrays import Array, ratio
 from scoring.metrics.contract import AdditiveMetric
-from scoring.significance.design import ENOUGH_DOCUMENTS, Design
+from scoring.significance import jackknife
+from scoring.significance.design import Design
 from scoring.significance.samples import Sample
 
 # Differences below this share of the scores are rounding noise, and count as ties.
@@ -35,30 +36,38 @@ def row_means(values: Array) -> tuple[Array, Array]:
     return ratio(totals, counts, np.nan), counts
 
 
+def _slack(ours: float, theirs: Array) -> Array:
+    return np.asarray(TOLERANCE * np.maximum(abs(ours), np.abs(theirs)))
+
+
 def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Array:
     """Two-sided p of each observed difference, given a row of differences that chance produces."""
     observed = np.abs(ours - theirs)
-    slack = TOLERANCE * np.maximum(abs(ours), np.abs(theirs))
-    extreme = (np.abs(deviations) >= (observed - slack)[:, None]).sum(axis=1)
+    extreme = (np.abs(deviations) >= (observed - _slack(ours, theirs))[:, None]).sum(axis=1)
     variances, defined = row_means(deviations**2)
     tail = _erfc(ratio(observed, np.sqrt(variances), np.inf) / math.sqrt(2))
     p = np.where(extreme < FEWEST_COUNTED, tail, (1 + extreme) / (1 + defined))
     # All units fall the same way by chance this often, so no test can claim less.
-    return np.asarray(np.where(defined < FEWEST_COUNTED, 1, np.maximum(p, 2.0 ** (1 - units))))
+    return np.where(defined < FEWEST_COUNTED, np.nan, np.maximum(p, 2.0 ** (1 - units)))
 
 
 def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> Array:
     """`deviations` are the resampled differences, centred: a row for each of `theirs`."""
-    p, units = _p_values(deviations, ours, theirs, design.count), design.effective_count
-    if not 1 < units < ENOUGH_DOCUMENTS:
+    p, units = _p_values(deviations, ours, theirs, design.count), design.summary.worth
+    if not design.summary.are_uneven:
         return p
     # Resampling a few units understates their variance; Student's t allows for that.
     from scipy.special import stdtr
 
     error = root_mean_square(deviations) * math.sqrt(units / (units - 1))
     return np.asarray(
-        np.fmax(p, 2 * stdtr(units - 1, -ratio(np.abs(ours - theirs), error, np.inf)))
+        np.maximum(p, 2 * stdtr(units - 1, -ratio(np.abs(ours - theirs), error, np.inf)))
     )
+
+
+def jackknifed(errors: Array, ours: float, theirs: Array, design: Design) -> Array:
+    """The bootstrap's stand-in for few units. `errors` has one for each of `theirs`."""
+    return jackknife.p_values(ours - theirs, errors, _slack(ours, theirs), design.count)
 
 
 def randomization(ours: Sample, theirs: Sample) -> float:
@@ -70,7 +79,18 @@ def randomization(ours: Sample, theirs: Sample) -> float:
     else:
         differences = _swapped_differences(ours, theirs)
     other = np.array([theirs.value])
-    return float(_p_values(differences[None], ours.value, other, ours.design.count)[0])
+    p = float(_p_values(differences[None], ours.value, other, ours.design.count)[0])
+    if not ours.design.summary.are_few or not _is_beyond_counting(differences, ours.value, other):
+        return p
+    # Few units have few ways to be swapped, and so a floor under p. Student's tail has none.
+    errors = jackknife.standard_errors((ours.replicates - theirs.replicates)[None])
+    return float(np.fmin(p, jackknifed(errors, ours.value, other, ours.design)[0]))
+
+
+def _is_beyond_counting(differences: Array, ours: float, theirs: Array) -> bool:
+    """Whether hardly any trial gave a larger difference than the observed one."""
+    larger = np.abs(differences) > np.abs(ours - theirs) + _slack(ours, theirs)
+    return bool(larger.sum() < FEWEST_COUNTED)
 
 
 def _swapped_differences(ours: Sample, theirs: Sample) -> Array:

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from scoring.arrays import Array
 from scoring.metrics.contract import AdditiveMetric, Metric, group_totals
+from scoring.significance import jackknife
 from scoring.significance.design import Design
+
+_ENDS = {"0–100": (0, 100), "0–100+": (0, np.inf), "0–1": (0, 1), "−1–1": (-1, 1)}
 
 
 @dataclass(eq=False)
@@ -20,17 +24,19 @@ class Sample:
     design: Design
     value: float
     resamples: Array
+    # The jackknife's, which only a design of few units has.
+    replicates: Array
     segments: Array
     statistics: Array
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% percentile interval."""
-        defined = self.resamples[~np.isnan(self.resamples)]
-        if np.isnan(self.value) or not len(defined):
-            return np.nan, np.nan
-        low, high = np.percentile(defined, [2.5, 97.5])
-        return float(low), float(high)
+        """The 95% interval: the bootstrap's percentiles, or with few units the jackknife's."""
+        bounds = _interval(self.design, self.value, self.resamples, self.replicates)
+        if self.design.summary.are_few:
+            # Student's interval knows nothing of the ends of the scale.
+            bounds = np.clip(bounds, *_ENDS.get(self.metric.scale, (-np.inf, np.inf))).tolist()
+        return bounds[0], bounds[1]
 
     @cached_property
     def unit_scores(self) -> Array:
@@ -53,6 +59,7 @@ class Rivals(NamedTuple):
 
     values: Array
     resamples: Array
+    replicates: Array
     segments: Sequence[Array] | Array
     # Only the tests that go pair by pair need a whole sample.
     sample: Callable[[int], Sample]
@@ -62,9 +69,32 @@ class Rivals(NamedTuple):
         return cls(
             np.array([each.value for each in samples]),
             np.array([each.resamples for each in samples]),
+            np.array([each.replicates for each in samples]),
             [each.segments for each in samples],
             samples.__getitem__,
         )
+
+
+def difference_interval(ours: Sample, theirs: Sample) -> tuple[float, float]:
+    """The 95% interval of the first score less the second."""
+    return _interval(
+        ours.design,
+        ours.value - theirs.value,
+        ours.resamples - theirs.resamples,
+        ours.replicates - theirs.replicates,
+    )
+
+
+def _interval(
+    design: Design, value: float, resamples: Array, replicates: Array
+) -> tuple[float, float]:
+    defined = resamples[~np.isnan(resamples)]
+    if np.isnan(value) or not len(defined) or not design.summary.are_testable:
+        return np.nan, np.nan
+    if design.summary.are_few:
+        return jackknife.interval(value, replicates)
+    low, high = np.percentile(defined, [2.5, 97.5])
+    return float(low), float(high)
 
 
 def _by_unit(design: Design, statistics: Array) -> Array:
@@ -80,7 +110,7 @@ def measure(design: Design, scored: Sequence[tuple[Metric, Array]]) -> list[Samp
         for (metric, statistics), adds in zip(scored, additive, strict=True)
     ]
     batches = []
-    for draws in design.draws():
+    for draws in chain(design.draws(), design.omissions()):
         by_segment = draws if all(additive) else design.spread_over_segments(draws)
         batches.append(
             [
@@ -90,12 +120,13 @@ def measure(design: Design, scored: Sequence[tuple[Metric, Array]]) -> list[Samp
         )
     return [
         Sample(
-            metric,
-            design,
-            metric.corpus_score(statistics),
-            resamples,
-            metric.segment_scores(statistics),
-            statistics,
+            metric=metric,
+            design=design,
+            value=metric.corpus_score(statistics),
+            resamples=scores[: design.procedure.resamples],
+            replicates=scores[design.procedure.resamples :],
+            segments=metric.segment_scores(statistics),
+            statistics=statistics,
         )
-        for (metric, statistics), resamples in zip(scored, np.hstack(batches), strict=True)
+        for (metric, statistics), scores in zip(scored, np.hstack(batches), strict=True)
     ]

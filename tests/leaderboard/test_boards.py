@@ -105,7 +105,7 @@ def test_every_metric_works_in_a_task_and_explains_itself(world, kind):
             assert b"<svg" in world.organizer.get(address).content
 
 
-def test_an_undefined_score_is_null_with_a_reason_and_ranks_last(world, client):
+def test_an_undefined_score_is_null_with_a_reason_and_has_no_rank(world, client):
     files = {
         "ref.txt": range(60),
         "good.txt": range(60),
@@ -116,6 +116,7 @@ def test_an_undefined_score_is_null_with_a_reason_and_ranks_last(world, client):
     name, last = systems(client).popitem()
     assert (name, last["scores"]["pearson"]["value"]) == ("fair", None)
     assert last["scores"]["pearson"]["reason"]
+    assert (last["scores"]["pearson"]["rank"], last["scores"]["pearson"]["cluster"]) == (None, None)
     for page in ("", "significance/", "scores.svg", "tables/pairs.tex"):
         assert client.get(BOARD + page).status_code == 200
 

@@ -44,8 +44,18 @@ def test_a_test_that_contradicts_the_scores_gives_no_win():
     assert ranked([40, 30], [(1, 0)]) == ([[1, 2], [1, 2]], [1, 1])
 
 
-def test_an_undefined_score_ranks_last():
-    assert ranked([np.nan, 30, 20], [], WER) == ([[3, 3], [1, 2], [1, 2]], [2, 1, 1])
+def test_a_system_without_a_score_has_no_rank_and_counts_in_no_range():
+    # 0 stands for none.
+    assert ranked([np.nan, 30, 20], [], WER) == ([[0, 0], [1, 2], [1, 2]], [0, 1, 1])
+    assert ranked([30, np.nan, 20], [(0, 1), (0, 2)]) == ([[1, 1], [0, 0], [2, 2]], [1, 0, 2])
+    assert ranked([np.nan, np.nan], []) == ([[0, 0], [0, 0]], [0, 0])
+
+
+@pytest.mark.parametrize(("method", "last"), [("arithmetic", 10), ("rank", 2)])
+def test_a_team_with_no_score_in_any_task_has_no_overall_rank(method, last):
+    tasks = [(BLEU, {"none": None, "a": 30, "b": 20}), (BLEU, {"none": None, "a": 40})]
+    _, second, third = overall_ranking(tasks, method)
+    assert (second, third) == (("b", 2, last, 1), ("none", None, None, 0))
 
 
 def test_holm_leaves_about_287_of_wmt24s_325_pairs():

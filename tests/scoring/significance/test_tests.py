@@ -13,7 +13,7 @@ from scoring.metrics.registry import registry
 from scoring.significance import classical
 from scoring.significance.corrections import adjust
 from scoring.significance.design import Design
-from scoring.significance.procedure import TESTS, Procedure, fitting_tests
+from scoring.significance.procedure import Procedure, fitting_tests
 
 # Few distinct values, so that there are ties and zeros.
 tied_pairs = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=14, max_size=90)
@@ -147,11 +147,6 @@ def test_randomization_approximates_all_swaps_of_documents(metric):
     p = p_value(metric, gold, outputs, documents.tolist(), test="randomization", unit="document")
 
     assert p == pytest.approx(exact, abs=3 * np.sqrt(exact * (1 - exact) / 10_000) + 1e-4)
-
-
-@pytest.mark.parametrize("test", [name for name in TESTS if name != "mcnemar"])
-def test_a_single_unit_proves_nothing(test):
-    assert p_value("mae", [0, 0], [[1, 2], [7, 9]], ["d", "d"], test=test, unit="document") == 1
 
 
 def test_draws_are_the_same_on_every_machine():
