@@ -1,10 +1,11 @@
 """Every route, for every role, in every phase."""
 
-import json
 import re
+from functools import cache
 from io import BytesIO
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 from django.db import transaction
 from django.test import Client
@@ -12,7 +13,11 @@ from django.test import Client
 import scoring
 from leaderboard.models import AuditEntry, Campaign, Mail, Run
 from leaderboard.services import teams
+from scoring.significance.design import Design
+from scoring.significance.procedure import Procedure
+from scoring.significance.samples import measure
 from tests import needs
+from tests.leaderboard.figures import charts_with_their_figures, switch_rounding_off
 from tests.leaderboard.routes import addresses, routes
 from tests.leaderboard.world import (
     API,
@@ -25,7 +30,6 @@ from tests.leaderboard.world import (
     Person,
     in_days,
     phase,
-    systems,
     with_reports_at_once,
 )
 
@@ -134,7 +138,8 @@ class Scene:
 
 
 @pytest.fixture
-def scene(world, settings):
+def scene(world, settings, monkeypatch):
+    charts_with_their_figures(monkeypatch)
     settings.EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
     settings.ACCOUNT_RATE_LIMITS = False
     return Scene(world)
@@ -152,6 +157,20 @@ def figures(lines):
     """A system's BLEU as it is shown, and with more digits."""
     value = scoring.Scorer([GOLD], ["bleu"]).score(lines)["bleu"].value
     return rf"(?<![\d.]){value:.2f}(?!\d)", re.escape(repr(value)[:7])
+
+
+@cache
+def figures_of_the_pair():
+    """With more digits than are shown: what the pair's page, API, table and chart are made of."""
+    scorer = scoring.Scorer([GOLD], ["bleu"])
+    scores = {"theirs": scorer.score(RIVAL), "ours": scorer.score(FAIR)}
+    pair = scoring.compare(scores).pair(0, 1, "bleu")
+    other_p = scoring.compare(scores, test="paired-t").pair(0, 1, "bleu").p
+    evidence = [(each["bleu"].metric, each["bleu"].statistics) for each in scores.values()]
+    theirs, ours = measure(Design(Procedure(), len(GOLD)), evidence)
+    bounds_and_ends = np.percentile(theirs.resamples - ours.resamples, [0, 2.5, 97.5, 100])
+    exact = [pair.difference, pair.p, pair.effect_size, other_p, *bounds_and_ends.tolist()]
+    return [re.escape(repr(abs(figure))[:9]) for figure in exact]
 
 
 def secrets(stage, role):
@@ -172,6 +191,7 @@ def secrets(stage, role):
         planted += [ours] if role != "member" or stage in ("validation", "draft") else []
     if stage not in ("published", "released"):
         planted += [theirs_exactly] + [ours_exactly] * (stage != "closed" or role != "member")
+        planted += figures_of_the_pair()
     if stage == "draft":
         planted += ["Quokkacup"]
     return re.compile("|".join(planted), re.IGNORECASE)
@@ -239,25 +259,20 @@ def test_the_static_archive_holds_what_a_visitor_sees(scene):
     assert "index.html" in pages
 
 
-def test_an_open_task_gives_everyone_else_the_shown_precision(scene, client):
+@pytest.mark.parametrize("kind", ["score", "p", "effect", "edges"])
+def test_the_stages_notice_a_pair_that_is_not_rounded(scene, client, monkeypatch, kind):
+    def leaks():
+        pages = (f"{BOARD}pairs/{pair}/{name}" for name in ("", "tests.json", "resampled.svg"))
+        with with_reports_at_once():
+            responses = [client.get(each) for each in (*pages, f"{API}/pairs/{pair}")]
+        assert {response.status_code for response in responses} == {200}
+        return secrets("everything", "visitor").findall("".join(map(text_of, responses)))
+
     scene.enter("everything")
-    with with_reports_at_once():
-        documents = [
-            response.text
-            for route, address, response in scene.responses(client, ["get"])
-            if response.status_code == 200 and ".json" in address and "human" not in address
-        ]
-    for score in (score for each in systems(client).values() for score in each["scores"].values()):
-        if score["signature"].startswith("metric:"):
-            assert [round(x, 2) for x in (score["value"], *score["ci"])] == [
-                score["value"],
-                *score["ci"],
-            ]
-    gaps = [pair["difference"] for pair in client.get(f"{API}/pairs").json()["pairs"]]
-    assert gaps == [round(gap, 2) for gap in gaps]
-    ranking = next(json.loads(each) for each in documents if "ranked by BLEU" in each)
-    values = [row[ranking["columns"].index("BLEU")] for row in ranking["rows"]]
-    assert values == [round(value, 2) for value in values]
+    pair = f"{scene.theirs.key}/{scene.ours.key}"
+    assert not leaks()
+    switch_rounding_off(monkeypatch, kind)
+    assert leaks()
 
 
 def test_a_source_that_shares_its_file_with_the_references_is_handed_out_alone(world):

@@ -109,3 +109,27 @@ def test_it_needs_neither_django_nor_a_folder_for_compiled_code():
     result = mtscore("score", *REFERENCE, SYSTEMS[0], flags=("-X", "importtime"), env=environment)
     assert "BLEU" in result.stdout
     assert "django" not in result.stderr.split()
+
+
+def test_tables_say_their_subset_and_who_was_left_out():
+    subset = ("--documents", FOLDER / "documents.tsv", "--subset", "domain=news")
+    for command, title in (("score", "Scores"), ("compare", "Ranking")):
+        printed = mtscore(command, *REFERENCE, *subset, *SYSTEMS).stdout
+        assert printed.startswith(f"{title} (domain=news)")
+    human = ("--human", FOLDER / "judgments.csv", "--leave-out", "Wren", "--judged-only")
+    printed = mtscore("correlate", *REFERENCE, *human, *SYSTEMS).stdout
+    assert "Metric against metric: adequacy, judged segments only, without Wren\n" in printed
+
+
+def test_compare_says_when_no_test_is_possible():
+    news = (
+        "--documents",
+        FOLDER / "documents.tsv",
+        "--subset",
+        "domain=news",
+        "--unit",
+        "document",
+    )
+    printed = mtscore("compare", *REFERENCE, *news, *SYSTEMS).stdout
+    assert "no test is possible on 4 documents" in printed
+    assert "power" not in printed

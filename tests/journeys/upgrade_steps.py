@@ -1,0 +1,60 @@
+"""Takes the stored site through its upgrade in one process, whose caches live through it."""
+
+import json
+
+from django.conf import settings
+from django.test import Client
+
+from leaderboard import jobs
+from leaderboard.models import Run
+from leaderboard.services import queue
+from leaderboard.work import upgrading
+from tests.leaderboard.world import upload, with_reports_at_once, work
+
+API = "/api/v1/campaigns/cup/tasks/by-document"
+PAGE = "/campaigns/cup/tasks/by-document/"
+SUBSETS = ("", "domain=a", "domain=b")
+
+
+def what_is_shown(client):
+    shown = {}
+    for subset in SUBSETS:
+        query = {"subset": subset, "entries": "all"}
+        shown[subset] = {
+            "page": client.get(PAGE, query).text,
+            "systems": client.get(f"{API}/leaderboard", query).json()["systems"],
+            "pairs": [
+                pair
+                for metric in ("bleu", "chrf", "Outside")
+                for pair in client.get(f"{API}/pairs", query | {"metric": metric}).json()["pairs"]
+            ],
+        }
+    shown["many units"] = client.get("/api/v1/campaigns/cup/tasks/de-en/pairs").json()["pairs"]
+    ids = {each["name"]: each["id"] for each in shown[""]["systems"]}
+    with with_reports_at_once():
+        shown["pair"] = client.get(f"{API}/pairs/{ids['Kestrel']}/{ids['Plover']}").json()
+    return shown
+
+
+def main(tokens, uploads):
+    """Prints what an organizer is shown before the upgrade's runs, amid them, and after."""
+    settings.ALLOWED_HOSTS.append("testserver")
+    organizer, member = (Client(headers=tokens[who]) for who in ("organizer", "upper"))
+
+    def submit(name):
+        sent = member.post(f"{API}/submissions", {"file": upload(uploads[name]), "name": name})
+        assert sent.status_code == 201, sent.text
+        jobs.perform(queue.claim(Run.objects.filter(submission__key=sent.json()["id"])))
+
+    stages = {"before": what_is_shown(organizer)}
+    submit("Wren")
+    # Each turn then does one run.
+    upgrading.TURN = 0
+    jobs.perform(queue.claim(Run.objects.filter(kind="upgrade", task__slug="by-document")))
+    submit("Magpie")
+    stages["amid"] = what_is_shown(organizer)
+    work()
+    submit("Wagtail")
+    stages["after"] = what_is_shown(organizer)
+    stages["unfinished"] = Run.objects.exclude(status="done").count()
+    print(json.dumps(stages))
