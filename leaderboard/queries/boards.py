@@ -25,7 +25,10 @@ from leaderboard.queries.testsets import materials
 from scoring.arrays import Array
 from scoring.human.ranking import HumanProcedure
 from scoring.metrics.description import Description
+from scoring.metrics.registry import look_up
+from scoring.significance.classical import ON_UNIT_SCORES
 from scoring.significance.comparison import Comparison
+from scoring.significance.design import block_count
 from scoring.significance.folds import FOLD_COLUMN, rank_across_folds
 from scoring.significance.procedure import Procedure
 from scoring.significance.ranking import Ranking
@@ -131,8 +134,10 @@ class Board(Mapping[str, Ranking]):
             procedure, is_current = outside_procedure(procedure), column.has_current_tests
             if not column.is_human and "units" in column.facts:
                 units = Units(**column.facts["units"])
+        is_pooled = column is None and procedure.test in ON_UNIT_SCORES and look_up(spec)[0].pooled
+        blocks = block_count(units.count, self.view.segments) if is_pooled else 0
         is_outdated = units.are_few and not is_current
-        return rankings.Testing(procedure, units, is_outdated, shown_precision(self.task))
+        return rankings.Testing(procedure, units, blocks, is_outdated, shown_precision(self.task))
 
     @cached_property
     def _submissions(self) -> list[int | str]:

@@ -35,6 +35,8 @@ class Testing(NamedTuple):
 
     procedure: Procedure
     units: Units
+    # As in `Basis.of`.
+    blocks: int
     # Whether they are the first release's, on few units, and so not to be shown.
     is_outdated: bool
     precision: Precision
@@ -45,7 +47,7 @@ class Testing(NamedTuple):
 
     def rank(self, metric: Description, figures: Array, pairs: Array) -> Ranking:
         values, intervals = figures[:, 0], self.shown(figures)[:, 1:]
-        basis = Basis.of(self.procedure, self.units, values)
+        basis = Basis.of(self.procedure, self.units, values, self.blocks)
         if self.is_outdated:
             pairs = np.full(pairs.shape, UNTESTED_PAIR)
             if basis.is_tested:

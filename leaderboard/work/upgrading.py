@@ -9,7 +9,7 @@ from leaderboard.packing import unpack_counts
 from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.facts import has_current_tests, version_facts
 from leaderboard.queries.testsets import Materials, View, materials
-from leaderboard.services import queue, versions
+from leaderboard.services import queue
 from leaderboard.work.pairing import Key, pairs_with, tested_fields
 from scoring.significance.samples import Sample, measure
 
@@ -30,7 +30,10 @@ def refresh(run: Run) -> None:
     with queue.finishing(run):
         TaskVersion.objects.filter(pk=version.pk).update(facts=facts)
         if not all(column.has_current_tests for column in stored_columns(version)):
-            versions.rebuild_columns(version.task)
+            # Dated as this run is, so that an export which waited for it waits for that too.
+            queue.enqueue(
+                Run.Kind.JUDGMENTS, campaign_id=run.campaign_id, task=run.task, created=run.created
+            )
 
 
 def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> bool:

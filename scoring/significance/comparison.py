@@ -10,7 +10,7 @@ import numpy as np
 from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.metrics.scorer import Score
-from scoring.significance.design import Design
+from scoring.significance.design import Design, block_count
 from scoring.significance.pairs import against, pair_matrix
 from scoring.significance.procedure import Procedure
 from scoring.significance.ranking import Basis, Ranking, Standing, rank
@@ -104,12 +104,13 @@ def compare(
             for at, ours in enumerate(samples)
         ]
         values = np.array([sample.value for sample in samples])
+        blocks = block_count(design.count, design.segments) if score.metric.pooled else 0
         rankings[spec] = rank(
             score.metric.describe(),
             values,
             np.array([sample.interval for sample in samples]),
             pair_matrix(pairs),
             procedure,
-            Basis.of(procedure, design.summary, values),
+            Basis.of(procedure, design.summary, values, blocks),
         )
     return Comparison(list(scores), rankings, procedure, design.unit, design.segments)

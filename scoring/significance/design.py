@@ -27,6 +27,10 @@ def choose_unit(unit: str, documents: Sequence[str] | None) -> str:
     return unit
 
 
+def block_count(units: int, segments: int) -> int:
+    return min(units, max(10, min(100, segments // 50)))
+
+
 class Design:
     """A test set, or the subset of it that `rows` selects, under one procedure."""
 
@@ -109,6 +113,6 @@ class Design:
 
         They stand in for units where a metric such as AUC has no value on one item.
         """
-        count = min(self.count, max(10, min(100, self.segments // 50)))
+        count = block_count(self.count, self.segments)
         noise = np.random.PCG64([self.procedure.seed, 2]).random_raw(self.count)
         return np.asarray((np.argsort(noise, kind="stable") % count)[self.units])

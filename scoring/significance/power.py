@@ -1,7 +1,10 @@
 """How large a difference is, and how small a one the test set can detect."""
 
 import math
+from functools import lru_cache
 from statistics import NormalDist
+
+import numpy as np
 
 from scoring.significance.units import Units
 
@@ -9,6 +12,7 @@ POWER = 0.8
 # The tests that weigh the difference of the corpus scores against its spread. The power of the
 # others does not follow from that spread.
 TESTS_OF_KNOWN_POWER = ("bootstrap", "randomization")
+_QUANTILES, _HALVINGS = 1000, 30
 _EFFECT_NAMES = ((0.8, "large"), (0.5, "medium"), (0.2, "small"), (0, "negligible"))
 
 
@@ -26,11 +30,22 @@ def detectable_difference(error: float, alpha: float, units: Units | None = None
     return (normal.inv_cdf(1 - alpha / 2) + normal.inv_cdf(POWER)) * error
 
 
+@lru_cache(maxsize=1024)
 def _students_multiple(freedom: float, alpha: float) -> float:
-    """The noncentrality at which Student's t test has that power."""
-    from scipy.special import nctdtrinc, stdtrit
+    """The noncentrality at which Student's t test has that power.
 
-    return float(nctdtrinc(freedom, 1 - POWER, -stdtrit(freedom, alpha / 2)))
+    Found by bisection, since SciPy's own inverse can run for minutes at a small alpha.
+    """
+    from scipy.special import chdtri, ndtr, stdtrit
+
+    # What the difference must exceed, in true standard errors, at quantiles of the estimated one.
+    spreads = np.sqrt(chdtri(freedom, (np.arange(_QUANTILES) + 0.5) / _QUANTILES) / freedom)
+    hurdles = -stdtrit(freedom, alpha / 2) * spreads
+    low, high = 0.0, float(hurdles.max()) + 1
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if ndtr(middle - hurdles).mean() < POWER else (low, middle)
+    return high
 
 
 def segments_needed(difference: float, detectable: float, segments: int) -> int:

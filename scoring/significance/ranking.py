@@ -9,12 +9,13 @@ import numpy as np
 
 from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
+from scoring.significance.classical import ON_UNIT_SCORES
 from scoring.significance.corrections import adjust
 from scoring.significance.obstacles import obstacle
 from scoring.significance.power import TESTS_OF_KNOWN_POWER, detectable_difference
 from scoring.significance.precision import EXACT, Precision
 from scoring.significance.procedure import Procedure
-from scoring.significance.units import Units
+from scoring.significance.units import FEWEST_TESTABLE, Units
 
 UNTESTED = "system-level scores, which no test can compare"
 
@@ -38,10 +39,14 @@ class Basis(NamedTuple):
     units: Units | None = None
 
     @classmethod
-    def of(cls, procedure: Procedure, units: Units, values: Array) -> "Basis":
-        scored = int((~np.isnan(values)).sum())
-        reason = obstacle(procedure, units, scored * (scored - 1) // 2)
-        return cls(reason or procedure.describe(units), not reason, units)
+    def of(cls, procedure: Procedure, units: Units, values: Array, blocks: int = 0) -> "Basis":
+        """`blocks` is their number, for a metric that has no score on a single item."""
+        scored, tested, method = int((~np.isnan(values)).sum()), units, procedure.describe(units)
+        if 0 < blocks < units.count and procedure.test in ON_UNIT_SCORES:
+            tested = Units("random block", blocks, blocks)
+            method += f", on {tested}"
+        reason = obstacle(procedure, tested, scored * (scored - 1) // 2)
+        return cls(reason or method, not reason, units)
 
 
 SYSTEM_LEVEL = Basis(UNTESTED, is_tested=False)
@@ -132,7 +137,10 @@ class Ranking:
         errors = errors[(errors > 0) & ~np.isnan(self.p_adjusted[first, second])]
         if not len(errors) or self.procedure.test not in TESTS_OF_KNOWN_POWER:
             return None
-        difference = detectable_difference(float(np.median(errors)), alpha, self.basis.units)
+        units = self.basis.units
+        if units and units.are_uneven and units.worth < FEWEST_TESTABLE:
+            return None
+        difference = detectable_difference(float(np.median(errors)), alpha, units)
         return self.precision.score(difference, self.metric.decimals)
 
 

@@ -9,7 +9,7 @@ FEWEST_TESTABLE = 5
 
 @dataclass(frozen=True)
 class Units:
-    # segment, document or fold
+    # As in segment, document or fold.
     name: str
     count: int
     # How many equal units they are worth (Kish 1965); fewer, if some are much longer.

@@ -79,6 +79,25 @@ def test_a_test_that_cannot_reach_the_level_says_so(test):
     assert "cannot reach α = 0.05" in comparison.method
 
 
+def test_so_does_one_that_runs_on_ten_blocks():
+    gold = np.arange(200) % 2
+    scorer = Scorer([gold], ["f1"])
+    scores = {str(at): scorer.score(gold ^ (np.arange(200) < 20 * at)) for at in range(8)}
+    # 2⁻⁹ is above 0.05 over 28 pairs, and below it over 21.
+    assert "no test is possible on 10 random blocks" in compare(scores, test="sign").method
+    scores.popitem()
+    assert compare(scores, test="sign").method.endswith("correction, on 10 random blocks")
+
+
+def test_the_power_claim_holds_up_at_the_extremes():
+    ranking = compared(errors_of(9, 15), alpha=1e-6).rankings["mae"]
+    assert 0 < ranking.detectable < ranking.detectable_when_corrected < np.inf
+    scorer = Scorer([np.zeros(1000)], ["mae"])
+    scores = dict(zip("ab", map(scorer.score, errors_of(2, 1000)), strict=True))
+    one_long_document = [str(min(at, 50)) for at in range(1000)]
+    assert compare(scores, one_long_document).rankings["mae"].detectable is None
+
+
 def test_a_gap_that_never_varies_earns_no_certainty():
     assert compared(np.array([[1.1] * 18, [2.3] * 18])).pair(0, 1, "mae").p == 2**-5
 
