@@ -138,8 +138,13 @@ def _agreement(found: Correlations, result: dict[str, Any]) -> Agreement:
         ],
         {
             spec: {
-                names[key]: (precision.score(x, found.metrics[spec].decimals), y)
-                for key, (x, y) in points.items()
+                name: (
+                    precision.score(points[key][0], found.metrics[spec].decimals),
+                    points[key][1],
+                )
+                # In the board's order: the report's is that of the real names.
+                for key, name in names.items()
+                if key in points
             }
             for spec, points in result["points"].items()
         },

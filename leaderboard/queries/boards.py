@@ -136,7 +136,7 @@ class Board(Mapping[str, Ranking]):
                 units = Units(**column.facts["units"])
         is_pooled = column is None and procedure.test in ON_UNIT_SCORES and look_up(spec)[0].pooled
         blocks = block_count(units.count, self.view.segments) if is_pooled else 0
-        is_outdated = units.are_few and not is_current
+        is_outdated = units.are_few_documents and not is_current
         return rankings.Testing(procedure, units, blocks, is_outdated, shown_precision(self.task))
 
     @cached_property

@@ -4,13 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from leaderboard.models import TaskVersion
+from leaderboard.queries.handouts import handout_facts
 from leaderboard.queries.small_subsets import revealing_views
 from leaderboard.queries.testsets import Materials
 from scoring.readers.warnings import reference_warnings
 
 
 def has_current_tests(version: TaskVersion) -> bool:
-    """False for a version of the first release, until its views of few units are tested again."""
+    """False for a version of the first release, until its views of few documents are redone."""
     return "units" in version.facts["views"][0]
 
 
@@ -18,7 +19,7 @@ def version_facts(loaded: Materials) -> dict[str, Any]:
     """The contents of `TaskVersion.facts`."""
     test_set, views = loaded.test_set, loaded.views.values()
     revealing = revealing_views(list(views), test_set.size)
-    return {
+    return handout_facts(loaded) | {
         "segments": test_set.size,
         "lines": test_set.layout.length,
         "documents": len(set(test_set.documents or ())),

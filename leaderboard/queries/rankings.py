@@ -37,7 +37,7 @@ class Testing(NamedTuple):
     units: Units
     # As in `Basis.of`.
     blocks: int
-    # Whether they are the first release's, on few units, and so not to be shown.
+    # Whether they are the first release's, on few documents, and so not to be shown.
     is_outdated: bool
     precision: Precision
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from leaderboard import storage
-from leaderboard.models import Column, JudgmentFile, Run, Task
+from leaderboard.models import Column, JudgmentFile, Run, Task, TaskVersion
 from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.services import queue, versions
 from leaderboard.services.changes import changing, record
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 def require_name(task: Task, holds: str, name: str) -> None:
     if holds == JudgmentFile.Holds.HUMAN:
         return
-    taken = {spec.casefold() for spec in task.metrics} | {"", "human"}
+    published = task.versions.filter(state=TaskVersion.State.PUBLISHED) if task.pk else ()
+    metrics = [*task.metrics, *(spec for each in published for spec in each.spec["metrics"])]
+    taken = {spec.casefold() for spec in metrics} | {"", "human"}
     if name.casefold() in taken or name.startswith(HUMAN_PREFIX):
         raise InputError(
             "An outside metric needs a name, and one that is not a metric of the task."

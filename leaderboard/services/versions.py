@@ -11,7 +11,6 @@ from leaderboard.errors import ConflictError, RefusedError, TooLargeError
 from leaderboard.models import Run, Task, TaskVersion
 from leaderboard.policy import PUBLIC_VIEW, SMALLEST_PUBLIC_SUBSET
 from leaderboard.queries.facts import version_facts
-from leaderboard.queries.handouts import handout_facts
 from leaderboard.queries.testsets import materials
 from leaderboard.services import queue
 from leaderboard.services.changes import changing, record
@@ -71,7 +70,7 @@ def examine(task: Task) -> dict[str, Any]:
                 f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
                 " A score on fewer would give their references away."
             )
-    return version_facts(loaded) | handout_facts(loaded)
+    return version_facts(loaded)
 
 
 def _version(task: Task, state: str) -> TaskVersion | None:

@@ -37,11 +37,13 @@ def refresh(run: Run) -> None:
 
 
 def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> bool:
-    """Test the views of few units again, from the oldest run on. Returns whether all are done.
+    """Test the views of few documents again, oldest run first. Returns whether all are done.
 
     Doing one twice changes nothing, and an upload scored meanwhile gets the new tests by itself.
     """
-    views = [view for view in loaded.views.values() if loaded.design(view).summary.are_few]
+    views = [
+        view for view in loaded.views.values() if loaded.design(view).summary.are_few_documents
+    ]
     waiting = version.runs.filter(position__gte=run.arguments.get("position", 0))
     until = time.monotonic() + TURN
     for scored, position in waiting.order_by("position").values_list("pk", "position"):

@@ -63,7 +63,7 @@ class Design:
     @property
     def replicates(self) -> int:
         """How many times the jackknife leaves a unit out; 0 where it is not used."""
-        return self.count if self.summary.are_few and self.summary.are_testable else 0
+        return self.count if self.summary.are_few_documents and self.summary.are_testable else 0
 
     def spread_over_segments(self, weights: Array) -> Array:
         return weights.take(self.units, axis=1) if self.count < self.segments else weights

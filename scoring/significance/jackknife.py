@@ -1,4 +1,4 @@
-"""Student's t on the jackknife (Tukey 1958), for test sets of few units.
+"""Student's t on the jackknife (Tukey 1958), for test sets of few documents.
 
 A replicate is a score, or a difference of scores, with one unit left out.
 """

@@ -38,7 +38,7 @@ def against(ours: Sample, others: Rivals, test: str) -> Array:
 
 def _default_test(ours: Sample, others: Rivals) -> tuple[Array, Array]:
     """The standard error of each difference, and its p."""
-    if ours.design.summary.are_few:
+    if ours.design.summary.are_few_documents:
         errors = jackknife.standard_errors(ours.replicates - others.replicates)
         return errors, resampled.jackknifed(errors, ours.value, others.values, ours.design)
     deviations = resampled.centred(ours.resamples - others.resamples)
@@ -51,7 +51,8 @@ def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
     if test == "randomization":
         return Outcome(resampled.randomization(ours, theirs), np.sign(ours.value - theirs.value))
     if test != "mcnemar":
-        if (~np.isnan(ours.unit_scores + theirs.unit_scores)).sum() < FEWEST_TESTABLE:
+        fewest = FEWEST_TESTABLE if design.unit == "document" else 2
+        if (~np.isnan(ours.unit_scores + theirs.unit_scores)).sum() < fewest:
             return Outcome(np.nan, 0)
         return classical.ON_UNIT_SCORES[test](ours.unit_scores, theirs.unit_scores)
     if design.count < design.segments:

@@ -21,9 +21,9 @@ def detectable_difference(error: float, alpha: float, units: Units | None = None
 
     Where the test of these units allows for their small number, so does this.
     """
-    if units and units.are_few:
+    if units and units.are_few_documents:
         return _students_multiple(units.count - 1, alpha) * error
-    if units and units.are_uneven:
+    if units and units.are_worth_few:
         freedom = units.worth - 1
         return _students_multiple(freedom, alpha) * error * math.sqrt(units.worth / freedom)
     normal = NormalDist()

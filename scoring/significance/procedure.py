@@ -49,7 +49,7 @@ def fitting_tests(kind: Kind) -> list[str]:
 
 def name_in_use(test: str, units: Units | None) -> str:
     """The name of the test that is run on these units when `test` is asked for."""
-    return JACKKNIFE if test == "bootstrap" and units and units.are_few else test
+    return JACKKNIFE if test == "bootstrap" and units and units.are_few_documents else test
 
 
 @dataclass(frozen=True)

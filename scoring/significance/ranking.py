@@ -138,7 +138,7 @@ class Ranking:
         if not len(errors) or self.procedure.test not in TESTS_OF_KNOWN_POWER:
             return None
         units = self.basis.units
-        if units and units.are_uneven and units.worth < FEWEST_TESTABLE:
+        if units and units.are_worth_few and units.worth < FEWEST_TESTABLE:
             return None
         difference = detectable_difference(float(np.median(errors)), alpha, units)
         return self.precision.score(difference, self.metric.decimals)

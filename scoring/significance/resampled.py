@@ -54,7 +54,7 @@ def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Arra
 def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> Array:
     """`deviations` are the resampled differences, centred: a row for each of `theirs`."""
     p, units = _p_values(deviations, ours, theirs, design.count), design.summary.worth
-    if not design.summary.are_uneven:
+    if not design.summary.are_worth_few:
         return p
     # Resampling a few units understates their variance; Student's t allows for that.
     from scipy.special import stdtr
@@ -66,7 +66,7 @@ def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> 
 
 
 def jackknifed(errors: Array, ours: float, theirs: Array, design: Design) -> Array:
-    """The bootstrap's stand-in for few units. `errors` has one for each of `theirs`."""
+    """The bootstrap's stand-in for few documents. `errors` has one for each of `theirs`."""
     return jackknife.p_values(ours - theirs, errors, _slack(ours, theirs), design.count)
 
 
@@ -80,9 +80,11 @@ def randomization(ours: Sample, theirs: Sample) -> float:
         differences = _swapped_differences(ours, theirs)
     other = np.array([theirs.value])
     p = float(_p_values(differences[None], ours.value, other, ours.design.count)[0])
-    if not ours.design.summary.are_few or not _is_beyond_counting(differences, ours.value, other):
+    if not ours.design.summary.are_few_documents or not _is_beyond_counting(
+        differences, ours.value, other
+    ):
         return p
-    # Few units have few ways to be swapped, and so a floor under p. Student's tail has none.
+    # Few documents have few swaps, and so a floor under p. Student's tail has none.
     errors = jackknife.standard_errors((ours.replicates - theirs.replicates)[None])
     return float(np.fmin(p, jackknifed(errors, ours.value, other, ours.design)[0]))
 

@@ -24,16 +24,16 @@ class Sample:
     design: Design
     value: float
     resamples: Array
-    # The jackknife's, which only a design of few units has.
+    # The jackknife's, which only a design of few documents has.
     replicates: Array
     segments: Array
     statistics: Array
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval: the bootstrap's percentiles, or with few units the jackknife's."""
+        """The 95% interval: the bootstrap's percentiles, or with few documents the jackknife's."""
         bounds = _interval(self.design, self.value, self.resamples, self.replicates)
-        if self.design.summary.are_few:
+        if self.design.summary.are_few_documents:
             # Student's interval knows nothing of the ends of the scale.
             bounds = np.clip(bounds, *_ENDS.get(self.metric.scale, (-np.inf, np.inf))).tolist()
         return bounds[0], bounds[1]
@@ -91,7 +91,7 @@ def _interval(
     defined = resamples[~np.isnan(resamples)]
     if np.isnan(value) or not len(defined) or not design.summary.are_testable:
         return np.nan, np.nan
-    if design.summary.are_few:
+    if design.summary.are_few_documents:
         return jackknife.interval(value, replicates)
     low, high = np.percentile(defined, [2.5, 97.5])
     return float(low), float(high)

@@ -19,15 +19,15 @@ class Units:
         return f"{self.count:,} {self.name}{'' if self.count == 1 else 's'}"
 
     @property
-    def are_few(self) -> bool:
+    def are_few_documents(self) -> bool:
         """Whether the jackknife takes the bootstrap's place."""
-        return self.count < ENOUGH_UNITS
+        return self.name == "document" and self.count < ENOUGH_UNITS
 
     @property
     def are_testable(self) -> bool:
-        return self.count >= FEWEST_TESTABLE
+        return not self.are_few_documents or self.count >= FEWEST_TESTABLE
 
     @property
-    def are_uneven(self) -> bool:
-        """Whether there are enough of them, but a few long ones outweigh the rest."""
-        return not self.are_few and 1 < self.worth < ENOUGH_UNITS
+    def are_worth_few(self) -> bool:
+        """Whether the bootstrap needs Student's t: segments are few, or some documents long."""
+        return not self.are_few_documents and 1 < self.worth < ENOUGH_UNITS

@@ -49,8 +49,8 @@ def test_every_board_has_its_rows_and_scores(site):
             for each in board["systems"]
             if each["id"] != ANSWERS["queued"]
         }
-        # On few units, the upgrade replaces the bootstrap's intervals with the jackknife's.
-        if board["significance"]["units"] < 50:
+        # On few documents, the upgrade replaces the bootstrap's intervals with the jackknife's.
+        if board["significance"]["test"] == "jackknife":
             found, expected = without_intervals(found), without_intervals(expected)
         assert found == expected, address
 

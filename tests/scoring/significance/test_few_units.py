@@ -29,11 +29,11 @@ def errors_of(systems, segments, step=1.0):
     return 1 + noise + step * np.arange(systems)[:, None]
 
 
-@pytest.mark.parametrize(("unit", "size"), [("document", 3), ("segment", 1)])
-def test_on_a_mean_over_equal_units_the_jackknife_is_the_paired_t_test(unit, size):
+@pytest.mark.parametrize("size", [1, 3])
+def test_on_a_mean_over_equal_documents_the_jackknife_is_the_paired_t_test(size):
     errors = errors_of(2, 8 * size, step=0.4)
     ours, theirs = errors.reshape(2, 8, size).mean(axis=2)
-    comparison = compared(errors, size, unit=unit)
+    comparison = compared(errors, size)
     assert comparison.pair(0, 1, "mae").p == pytest.approx(stats.ttest_rel(ours, theirs).pvalue)
     interval = stats.ttest_1samp(ours, 0).confidence_interval()
     assert comparison.standing(0, "mae").ci == pytest.approx(interval)
@@ -79,6 +79,15 @@ def test_a_test_that_cannot_reach_the_level_says_so(test):
     assert "cannot reach α = 0.05" in comparison.method
 
 
+@pytest.mark.parametrize("test", ["bootstrap", "randomization"])
+def test_so_does_resampling_on_a_few_segments(test):
+    assert compared(errors_of(3, 8), unit="segment", test=test).pair(0, 2, "mae").significant
+    comparison = compared(errors_of(5, 8), unit="segment", test=test)
+    assert {pair.significant for pair in comparison.pairs("mae")} == {None}
+    notes = " ".join(ranking_table(comparison, "mae").notes)
+    assert ("no test is possible on 8 segments" in notes, "power" in notes) == (True, False)
+
+
 def test_so_does_one_that_runs_on_ten_blocks():
     gold = np.arange(200) % 2
     scorer = Scorer([gold], ["f1"])
@@ -104,7 +113,7 @@ def test_a_gap_that_never_varies_earns_no_certainty():
 
 def test_an_interval_stays_on_the_metrics_scale():
     scores = {"a": Scorer([["x"] * 6], ["accuracy"]).score(["x"] * 5 + ["y"])}
-    low, high = compare(scores).standing(0, "accuracy").ci
+    low, high = compare(scores, list("abcdef"), unit="document").standing(0, "accuracy").ci
     assert (low, high) == (pytest.approx(100 * (5 - stats.t.ppf(0.975, 5)) / 6), 100)
 
 
