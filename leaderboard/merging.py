@@ -16,6 +16,8 @@ class MergingForm(forms.BaseForm):
     else changed is an error, which shows the other value; saving again then replaces it.
     """
 
+    _conflicts: list[forms.BoundField] | None = None
+
     @property
     def edits_a_row(self) -> bool:
         return True
@@ -28,7 +30,7 @@ class MergingForm(forms.BaseForm):
         return field
 
     def full_clean(self) -> None:
-        conflicts = self._merge() if self.is_bound and self.edits_a_row else []
+        conflicts = self._merge()
         super().full_clean()
         for field in conflicts:
             theirs = Truncator(", ".join(_stored(field))).chars(300)
@@ -43,6 +45,7 @@ class MergingForm(forms.BaseForm):
         """The fields that differ from what is stored now."""
         if not self.edits_a_row:
             return super().changed_data
+        self._merge()
         return [
             field.name
             for field in self
@@ -58,13 +61,15 @@ class MergingForm(forms.BaseForm):
         return cast(QueryDict, self.data)
 
     def _merge(self) -> list[forms.BoundField]:
-        """Bring the sent data up to date. Returns the fields in conflict."""
+        """Bring the sent data up to date, once. Returns the fields in conflict."""
+        if self._conflicts is not None:
+            return self._conflicts
+        conflicts = self._conflicts = []
         fields = [field for field in self if field.field.show_hidden_initial]
         # A request that no page made has no opening values to go by.
         if not any(field.html_initial_name in self.data for field in fields):
-            return []
+            return conflicts
         self.data = data = self._sent.copy()
-        conflicts = []
         for field in fields:
             opened, ours = data.getlist(field.html_initial_name), data.getlist(field.html_name)
             stored = _stored(field)

@@ -173,8 +173,17 @@ class TaskAccess:
 
     def is_shut(self, phase: Phase | None) -> bool:
         """Closed whatever the dates: by the organizers, or, if official, by a release."""
-        is_official = phase is None or phase.kind == Phase.Kind.EVALUATION
-        return self.task.closed or (is_official and self.task.is_released)
+        if self.task.closed or not self.task.is_released:
+            return self.task.closed
+        if phase is None or phase.kind == Phase.Kind.EVALUATION:
+            return True
+        return phase == self.main_phase and self._has_entries_from_before_release
+
+    @cached_property
+    def _has_entries_from_before_release(self) -> bool:
+        """Without them, a task with no evaluation is for practice, on public references."""
+        earlier = self.task.submissions.standing().filter(after_release=False, baseline=False)
+        return earlier.filter(self._in_phase(self.main_phase)).exists()
 
     def is_open(self, phase: Phase | None) -> bool:
         if self.is_shut(phase):

@@ -16,6 +16,7 @@ from leaderboard.admin.site import user_of
 from leaderboard.merging import MergingModelForm
 from leaderboard.policy import TaskAccess
 from leaderboard.services.changes import changing, record, touch
+from scoring.readers.files import File
 
 _CAMPAIGN_OF: dict[type[Model], str] = {
     models.Campaign: "pk",
@@ -80,6 +81,12 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return own(request, super().get_queryset(request))
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """The page's own filters only. Any other would spell out a field that is not shown."""
+        paths = [each[0] if isinstance(each, tuple) else each for each in self.list_filter]
+        endings = ("", "__exact", "__id__exact", "__isnull")
+        return any(lookup == f"{path}{ending}" for path in paths for ending in endings)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if not db_field.is_relation:
@@ -188,7 +195,8 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
 
 def describe_changes(form: forms.ModelForm[Any]) -> list[str]:
     def short(value: object) -> str:
-        text = ", ".join(map(str, value)) if isinstance(value, list | QuerySet) else str(value)
+        parts = value if isinstance(value, list | QuerySet) else [value]
+        text = ", ".join(part.name if isinstance(part, File) else str(part) for part in parts)
         return repr(text if len(text) <= 200 else text[:199] + "…")
 
     return [

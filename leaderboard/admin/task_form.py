@@ -98,9 +98,26 @@ class TaskForm(MergingModelForm):
             ):
                 self.fields[role].widget.template_name = "admin/stored_file.html"
                 self.fields[role].widget.attrs["data-stored"] = names
+                self.fields[role].widget.attrs["data-digests"] = self._digests(role)
                 removable += [(role, names)] if role != "references" else []
         if isinstance(remove := self.fields.get("remove"), forms.MultipleChoiceField):
             remove.choices = removable
+
+    def _digests(self, role: str) -> str:
+        return " ".join(each["digest"] for each in self.instance.files if each["role"] == role)
+
+    def clean(self) -> Any:
+        """Files have no value that `MergingForm` could compare, so their digests stand in."""
+        data, is_from_a_page = self.cleaned_data, "initial-title" in self.data
+        for role in ROLES if is_from_a_page else ():
+            is_replaced = data.get(role) or role in data.get("remove", ())
+            if is_replaced and self.data.get(f"opened-{role}", "") != self._digests(role):
+                self.add_error(
+                    role,
+                    "Someone changed this after you opened the page. Nothing was saved; choose your"
+                    " file again to replace theirs.",
+                )
+        return super().clean()
 
     def _values(self) -> dict[str, Any]:
         return {field.name: field.value_from_object(self.instance) for field in Task._meta.fields}

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.admin.task_form import TaskForm
 from leaderboard.models import Task, TaskVersion
-from leaderboard.queries import downloads, handouts, review
+from leaderboard.queries import downloads, review
 from leaderboard.queries.access import as_organizer
 from leaderboard.responses import attachment, zipped
 from leaderboard.services import submissions, tasks, versions
@@ -176,7 +176,7 @@ class TaskAdmin(ScopedAdmin):
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
         tasks.save_task(obj, form.changed_fields, request.user)
         submissions.add_systems(obj, form.found_systems, request.user)
-        warnings = handouts.warnings(obj.versions.latest("number"))
+        warnings = list(obj.versions.latest("number").facts["warnings"])
         for name, result in form.found_systems:
             warnings += [f"{name}: {warning}" for warning in result.order_warnings]
         for warning in warnings:

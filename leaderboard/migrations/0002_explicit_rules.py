@@ -64,6 +64,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="task",
+            name="keeps_file_order",
+            field=models.BooleanField(default=False, editable=False),
+        ),
+        migrations.AddField(
+            model_name="task",
             name="last_version",
             field=models.PositiveIntegerField(default=0, editable=False),
         ),

@@ -5,8 +5,10 @@ from collections import defaultdict
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.utils import timezone
 
 SMALLEST_PUBLIC_SUBSET = 5
+UNOFFICIAL = ("development", "post-evaluation")
 
 
 def fill_in(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
@@ -23,6 +25,12 @@ def fill_in(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     submissions.filter(by_organizer=True).update(in_gold_order=True)
     with_source = tasks.filter(versions__state="published", versions__facts__has_source=True)
     submissions.filter(task__in=with_source).update(in_gold_order=True)
+    is_out = models.Q(campaign__phases=None) | models.Q(campaign__phases__opens__lte=timezone.now())
+    handed_out = with_source.filter(is_out, versions__facts__format="table")
+    handed_out.exclude(campaign__visibility="draft").update(keeps_file_order=True)
+    released = tasks.filter(models.Q(references_released=True) | models.Q(outputs_released=True))
+    unofficial = submissions.filter(task__in=released, phase__kind__in=UNOFFICIAL)
+    unofficial.update(after_release=True)
 
 
 def refresh_versions(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
@@ -41,7 +49,8 @@ def refresh_versions(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
                 min(sizes) < SMALLEST_PUBLIC_SUBSET
                 or 0 < views[0]["segments"] - sum(sizes) < SMALLEST_PUBLIC_SUBSET
             )
-        version.save(update_fields=["facts"])
+        version.spec |= {"source_columns": [], "keeps_file_order": version.task.keeps_file_order}
+        version.save(update_fields=["facts", "spec"])
         if version.state != "retired":
             task = version.task
             runs.create(kind="upgrade", campaign_id=task.campaign_id, task=task, version=version)

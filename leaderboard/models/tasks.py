@@ -23,6 +23,8 @@ class Task(models.Model):
         *("kind", "source_language", "target_language", "metrics", "tokenize", "lowercase", "nfc"),
         *("labels", "test", "unit", "samples", "seed", "public_part", "final_part", "split_seed"),
         "files",
+        "source_columns",
+        "keeps_file_order",
     )
     HUMAN_FIELDS = ("standardize", "human_test", "human_two_sided")
 
@@ -41,6 +43,8 @@ class Task(models.Model):
     files = models.JSONField(default=list, editable=False)
     # Those of a source table that participants may download.
     source_columns = models.JSONField(default=list, blank=True)
+    # Its teams already have the source in the order of the files, which therefore stays public.
+    keeps_file_order = models.BooleanField(default=False, editable=False)
     metrics = models.JSONField(default=list, blank=True)
     tokenize = models.CharField(
         "tokenizer",

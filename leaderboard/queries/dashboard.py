@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
 
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import TruncDate
 
-from leaderboard.models import Campaign, Run, Submission, Task, TaskVersion, Team
+from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task, TaskVersion, Team
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.policy import TaskAccess
-from leaderboard.queries import handouts
 from leaderboard.queries.access import acting_as, each_task
 from leaderboard.queries.entries import team_entries
 
@@ -79,11 +78,36 @@ def dashboard(campaign: Campaign) -> Dashboard:
                 "task"
             )
         ),
-        warnings=[(task.task, text) for task in tasks for text in handouts.warnings(task.version)],
+        warnings=[(task.task, text) for task in tasks for text in task.version.facts["warnings"]]
+        + _judged_but_gone(campaign),
         exports=list(
             runs.filter(kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE, Run.Kind.FREEZE])[:6]
         ),
     )
+
+
+def _judged_but_gone(campaign: Campaign) -> list[tuple[Task, str]]:
+    """Judged submissions that have left the board, where a namesake may be the one meant."""
+    files = JudgmentFile.objects.filter(task__campaign=campaign).exclude(applied={})
+    judged = {
+        submission
+        for applied in files.values_list("applied", flat=True)
+        for submission in applied["names"].values()
+    }
+    standing = Submission.objects.standing()
+    namesakes = standing.filter(task=OuterRef("task"), team=OuterRef("team"), name=OuterRef("name"))
+    gone = Submission.objects.filter(Exists(namesakes), pk__in=judged - {None}).exclude(
+        pk__in=standing.values("pk")
+    )
+    return [
+        (
+            submission.task,
+            f"The judged submission {submission} ({submission.key}) has left the board, and its"
+            " judgments with it. If they are of its team's other submission of that name, open"
+            " their file and import it again.",
+        )
+        for submission in gone.select_related("task")
+    ]
 
 
 def _official_entries(tasks: list[TaskAccess]) -> list[dict[str, Any]]:

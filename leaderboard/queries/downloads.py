@@ -21,16 +21,15 @@ def task_file(task: TaskAccess, name: str) -> File:
         raise Http404("This task offers no such file.")
     if reason := task.why_not_download():
         raise RefusedError(reason)
-    test_set = materials(task.version.spec).public.test_set
+    loaded = materials(task.version.spec)
+    test_set = loaded.public.test_set
     if is_reference:
         lines = test_set.references[test_set.reference_names.index(reference)]
         file = handouts.lines_file(f"{name}.txt", lines)
     elif name == "template":
         file = handouts.template_file(test_set)
-    elif source := source_file(task.version):
-        file = source
     else:
-        raise Http404("The organizers have not picked the source's columns yet.")
+        file = source_file(loaded)
     return file._replace(name=f"{stem}.{file.name}")
 
 

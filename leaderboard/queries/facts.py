@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from leaderboard.models import TaskVersion
-from leaderboard.queries.handouts import handout_facts
+from leaderboard.queries.handouts import handout_warnings, has_source
 from leaderboard.queries.small_subsets import revealing_views
 from leaderboard.queries.testsets import Materials
 from scoring.readers.warnings import reference_warnings
@@ -19,16 +19,23 @@ def version_facts(loaded: Materials) -> dict[str, Any]:
     """The contents of `TaskVersion.facts`."""
     test_set, views = loaded.test_set, loaded.views.values()
     revealing = revealing_views(list(views), test_set.size)
-    return handout_facts(loaded) | {
+    warnings = reference_warnings(test_set.references[0], test_set.kind) + handout_warnings(loaded)
+    if revealing:
+        titles = ", ".join(view.title for view in views if view.key in revealing)
+        warnings.append(
+            "Until the references are released, only organizers see these subsets, which alone or"
+            f" with the others would give away the score of a few segments: {titles}."
+        )
+    return {
         "segments": test_set.size,
         "lines": test_set.layout.length,
         "documents": len(set(test_set.documents or ())),
         "format": test_set.layout.format,
-        "has_source": test_set.source is not None,
+        "has_source": has_source(loaded),
         "suites": len(test_set.layout.suites),
         "languages": list(test_set.languages),
         "references": test_set.reference_names,
-        "warnings": reference_warnings(test_set.references[0], test_set.kind),
+        "warnings": warnings,
         "unit": loaded.design(next(iter(views))).unit,
         "views": [
             {

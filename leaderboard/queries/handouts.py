@@ -1,59 +1,42 @@
 """What participants get of a task's source, and what its organizers should know about that."""
 
-from typing import Any
-
-from leaderboard.models import TaskVersion
-from leaderboard.queries.testsets import Materials, materials
+from leaderboard.queries.testsets import Materials
 from scoring.readers.files import File
-from scoring.readers.public import follows_labels, offered_columns, safe_columns
+from scoring.readers.giveaways import follows_order
+from scoring.readers.public import offered_columns, safe_columns
 from scoring.reports import handouts
 
 
-def handout_facts(loaded: Materials) -> dict[str, Any]:
-    """The part of a version's facts that this module reads."""
-    test_set = loaded.public.test_set
-    return {
-        "source_columns": safe_columns(test_set) if test_set.source_columns else None,
-        "source_is_alone": test_set.source_is_alone,
-        "follows_labels": follows_labels(test_set),
-    }
+def _offered(loaded: Materials) -> list[str]:
+    return offered_columns(loaded.test_set, loaded.spec["source_columns"])
 
 
-def has_source(version: TaskVersion) -> bool:
+def has_source(loaded: Materials) -> bool:
     """Whether there is one to download. A table may have no column to hand out."""
-    facts = version.facts
-    if (names := facts.get("source_columns")) is None:
-        return bool(facts["has_source"])
-    return bool(offered_columns(names, version.task.source_columns, facts["source_is_alone"]))
+    test_set = loaded.test_set
+    return bool(_offered(loaded)) if test_set.source_columns else test_set.source is not None
 
 
-def source_file(version: TaskVersion) -> File | None:
-    """The source for participants, or None if no column of it may be handed out."""
-    loaded, picked = materials(version.spec), version.task.source_columns
-    test_set = loaded.public.test_set
-    if test_set.source_is_alone and not (picked and test_set.source_columns):
+def source_file(loaded: Materials) -> File:
+    is_unchanged = loaded.public_order is None and not loaded.spec["source_columns"]
+    if loaded.test_set.source_is_alone and is_unchanged:
         original = loaded.files("source")[0]
         return File(f"source{original.extension}", original.data)
-    columns = offered_columns(safe_columns(test_set), picked, test_set.source_is_alone)
-    if test_set.source_columns and not columns:
-        return None
-    return handouts.source_file(test_set, columns)
+    return handouts.source_file(loaded.public.test_set, _offered(loaded))
 
 
-def warnings(version: TaskVersion) -> list[str]:
-    """For the organizers: those about the gold, and about what participants get or do not get."""
-    facts, picked = version.facts, version.task.source_columns
-    found = list(facts["warnings"])
-    if facts.get("follows_labels"):
+def handout_warnings(loaded: Materials) -> list[str]:
+    test_set, found = loaded.public.test_set, []
+    if follows_order(test_set.references[0], test_set.kind):
         found.append(
             "In the order that participants get, equal labels stand together, which gives them"
             " away. Shuffle the items, and give them new ids."
         )
-    names = facts.get("source_columns") or []
-    offered = offered_columns(names, picked, facts.get("source_is_alone", False))
-    if not picked and (held_back := [name for name in names if name not in offered]):
+    offered = _offered(loaded)
+    held_back = [name for name in safe_columns(test_set) if name not in offered]
+    if held_back and not loaded.spec["source_columns"]:
         found.append(
-            "The source file also holds the gold, so participants do not get its columns"
+            "The source file may also hold the gold, so participants do not get its columns"
             f" {', '.join(held_back)}. Name all that they need as the task's source columns."
         )
     return found

@@ -71,7 +71,7 @@ class Materials:
     @cached_property
     def public_order(self) -> list[int] | None:
         """Scores are stored in the order of the files. Participants know this one alone."""
-        return public_order(self.test_set)
+        return None if self.spec["keeps_file_order"] else public_order(self.test_set)
 
     @cached_property
     def public(self) -> "Materials":

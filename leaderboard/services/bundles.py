@@ -24,7 +24,7 @@ from scoring.readers.files import File, unpack
 from scoring.readers.formats import read_content
 from scoring.readers.outputs import sole_output
 
-_NOTES = re.compile(r"^(readme|licen[cs]e)(?![a-z])|\.(md|pdf)$", re.IGNORECASE)
+_NOTES = re.compile(r"(?<![a-z])readme(?![a-z])|^licen[cs]e(\.txt)?$|\.(md|pdf)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ def plan(access: Access, file: File) -> list[Placement]:
 def _place_member(
     file: File, member: File, path: str, tasks: list[TaskAccess]
 ) -> Iterator[Placement]:
-    if _NOTES.search(PurePosixPath(member.name).name):
+    name = PurePosixPath(member.name)
+    if _NOTES.search(name.name) and not any(name.stem == task.task.slug for task in tasks):
         yield Placement(
             member.name, None, problem=f"{member.name}: Not an output.", is_harmless=True
         )

@@ -29,6 +29,7 @@ _NOT_EDITABLE_BUT_KEPT = (
     "after_release",
     "in_gold_order",
     "was_released",
+    "keeps_file_order",
 )
 _TYPES: list[tuple[type[models.Field[Any, Any]], tuple[type, ...], str]] = [
     (models.BooleanField, (bool,), "true or false"),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.models import Campaign, Run, TaskVersion
@@ -47,7 +47,12 @@ def once_results_are_in(export: Callable[[Run], None]) -> Callable[[Run], None]:
     @wraps(export)
     def run_or_wait(run: Run) -> None:
         assert run.campaign is not None
-        if count := _awaited(run.campaign).filter(created__lte=run.created).count():
+        # An import names its campaign, and queues its scoring, only as it ends.
+        imports = Run.objects.filter(kind=Run.Kind.IMPORT, created__lte=run.created)
+        count = imports.filter(status__in=Run.UNFINISHED).count()
+        imported = imports.filter(campaign=run.campaign).aggregate(at=Max("finished"))["at"]
+        until = max(run.created, imported or run.created)
+        if count := count + _awaited(run.campaign).filter(created__lte=until).count():
             queue.postpone(run, 1, f"Results still to come: {count:,}.")
         else:
             export(run)

@@ -56,7 +56,7 @@ def _request_key(nonce: str, file: File) -> str:
 def already_accepted(access: Access, file: File, nonce: str) -> SubmissionQuerySet:
     if not nonce or not access.team:
         return Submission.objects.none()
-    return access.team.submissions.filter(request_key=_request_key(nonce, file))
+    return access.team.submissions.filter(request_key=_request_key(nonce, file)).order_by("pk")
 
 
 def accept(

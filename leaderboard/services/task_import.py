@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from django.conf import settings
+from django.db.models import Q
 
 from leaderboard import storage
 from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task
@@ -43,7 +44,7 @@ class TaskImport:
         )
         # The file alone says how to score, so a key that it leaves out is back at its default.
         blank = Task()
-        for name in set(Task.SCORING_FIELDS) - {"split_seed"}:
+        for name in set(Task.SCORING_FIELDS) - {"split_seed", "keeps_file_order"}:
             setattr(task, name, getattr(blank, name))
         form.assign(task, table, _LISTS)
         self.fields = form.fields_named(Task, table) | set(Task.SCORING_FIELDS)
@@ -134,23 +135,27 @@ class TaskImport:
     def _find(self, wanted: Submission, entry: _Entry) -> Submission | None:
         """The submission that an earlier import made, brought up to date."""
         same_name = self.task.submissions.filter(team=wanted.team, name=wanted.name)
+        same_text = Q(text_digest=entry.result.text_digest)
+        if "in_gold_order" not in entry.table:
+            # The same file is still read as it was when it was first imported.
+            same_text |= Q(digest=entry.digest, in_gold_order=True)
         if "received" in entry.table:
             same_name = same_name.filter(received=wanted.received)
         else:
             # A file that has changed takes the place of its earlier contents.
-            outdated = same_name.filter(by_organizer=True).exclude(
-                text_digest=entry.result.text_digest
-            )
+            outdated = same_name.filter(by_organizer=True).exclude(same_text)
             if outdated.filter(withdrawn=False).update(withdrawn=True, primary=False):
-                same_name.filter(text_digest=entry.result.text_digest).update(withdrawn=False)
-        found = same_name.filter(text_digest=entry.result.text_digest).first()
-        given = {
-            name: getattr(wanted, name)
-            for name in entry.table
-            if name not in ("file", "label", "member", "system")
-        }
-        if found and given:
-            same_name.filter(pk=found.pk).update(**given)
+                same_name.filter(same_text).update(withdrawn=False)
+        found = same_name.filter(same_text).first()
+        given = entry.table.keys() - {"file", "label", "member", "system"}
+        changed = [
+            name for name in given if found and getattr(found, name) != getattr(wanted, name)
+        ]
+        if found and changed:
+            for name in changed:
+                setattr(found, name, getattr(wanted, name))
+            found.save(update_fields=changed)
+            submissions.follow_organizer_edit(found, changed)
         return found
 
     def _save_judgments(

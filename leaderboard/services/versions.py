@@ -183,16 +183,9 @@ def discard(task: Task, who: object, number: int) -> None:
         record(task.campaign_id, who, "discarded the new version of", task)
 
 
-def _references(version: TaskVersion) -> set[str]:
-    return {each["digest"] for each in version.spec["files"] if each["role"] == "references"}
-
-
 def _switch(draft: TaskVersion, who: object) -> None:
     versions = TaskVersion.objects.filter(task=draft.task_id)
     old = versions.filter(state=State.PUBLISHED)
-    if all(_references(draft).isdisjoint(_references(each)) for each in old):
-        # What was released is no longer what is scored.
-        Task.objects.filter(pk=draft.task_id).update(was_released=False)
     Run.objects.filter(version__in=old, status=Run.Status.QUEUED).delete()
     old.update(state=State.RETIRED)
     versions.filter(pk=draft.pk).update(state=State.PUBLISHED)

@@ -12,7 +12,6 @@ from leaderboard.errors import UnavailableError
 from leaderboard.forms import DetailsForm
 from leaderboard.policy import Access, TaskAccess
 from leaderboard.queries.boards import descriptions
-from leaderboard.queries.handouts import has_source
 from leaderboard.queries.submissions import quota_left
 from leaderboard.responses import uploaded
 from leaderboard.services import bundles, checks, staging, submissions
@@ -70,7 +69,6 @@ def submit_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
         "quota": quota_left(task, phase),
         "metrics": descriptions(task.version).values(),
         "spec": task.version.spec,
-        "has_source": has_source(task.version),
         "limit": settings.LIMITS.file_bytes // 10**6,
     }
     return task_page(request, task, "submit", context, status)

@@ -4,12 +4,12 @@ import time
 
 from django.db import transaction
 
-from leaderboard.models import Run, Score, Statistics, TaskVersion
+from leaderboard.models import Run, Score, Statistics, Task, TaskVersion
 from leaderboard.packing import unpack_counts
 from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.facts import has_current_tests, version_facts
 from leaderboard.queries.testsets import Materials, View, materials
-from leaderboard.services import queue
+from leaderboard.services import queue, versions
 from leaderboard.work.pairing import Key, pairs_with, tested_fields
 from scoring.significance.samples import Sample, measure
 
@@ -26,14 +26,25 @@ def refresh(run: Run) -> None:
         queue.postpone(run, 0, "Testing the pairs again")
         return
     facts = version_facts(loaded) | {"metrics": version.facts["metrics"]}
+    is_misjoined = _has_misjoined_outputs(version, loaded)
     # Boards trust the stored tests from this commit on.
     with queue.finishing(run):
         TaskVersion.objects.filter(pk=version.pk).update(facts=facts)
+        if is_misjoined:
+            versions.revise(Task.objects.get(pk=version.task_id), None, again=True)
         if not all(column.has_current_tests for column in stored_columns(version)):
             # Dated as this run is, so that an export which waited for it waits for that too.
             queue.enqueue(
                 Run.Kind.JUDGMENTS, campaign_id=run.campaign_id, task=run.task, created=run.created
             )
+
+
+def _has_misjoined_outputs(version: TaskVersion, loaded: Materials) -> bool:
+    """Whether lines in the template's order were scored in the gold file's. That takes a review."""
+    if version.state != TaskVersion.State.PUBLISHED or loaded.public_order is None:
+        return False
+    uploads = version.task.submissions.scored().filter(in_gold_order=False)
+    return any(loaded.output(submission).was_reordered for submission in uploads)
 
 
 def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> bool:

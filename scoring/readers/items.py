@@ -165,8 +165,9 @@ def _from_sheet(sheet: Sheet, role: Role, kind: str, is_text: bool) -> Content:
     content = Content("table", numbered=id_at is not None and not simplified(header[id_at]))
     if role == "source":
         shown = [at for at in rest if simplified(header[at]) not in (*_GOLD, *_EITHER, "score")]
-        content.columns = {header[at]: sheet.columns[at] for at in shown}
-        lines = ["\t".join(cells) for cells in zip(*content.columns.values(), strict=True)]
+        content.columns = {header[at]: sheet.columns[at] for at in rest}
+        texts = [sheet.columns[at] for at in shown]
+        lines = ["\t".join(cells) for cells in zip(*texts, strict=True)]
         lines = lines or [""] * len(sheet.lines)
         # Any column that is left out may be the gold, unless it is pandas's index.
         if set(range(len(header))) - {*shown, id_at, None if simplified(header[0]) else 0}:

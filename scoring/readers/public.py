@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-import numpy as np
-
 from scoring.errors import InputError, quoted
+from scoring.readers.giveaways import follows_order, restates
 from scoring.readers.items import TEXTS
 from scoring.readers.sheets import simplified
-from scoring.readers.testset import TestSet, restates
+from scoring.readers.testset import TestSet
 
 Item = TypeVar("Item")
 
@@ -17,11 +16,13 @@ Item = TypeVar("Item")
 def public_order(test_set: TestSet) -> list[int] | None:
     """The rows in the order that participants get, or None if that is the order of the files.
 
-    A table that holds gold labels or numbers may be sorted by them. So unless a source file of its
-    own gives the order, it is that of the ids: shorter ones first, then by their characters.
+    A table of gold labels or numbers may be sorted by them. So the order is that of the ids,
+    shorter ones first, unless a source file of its own gives one that says nothing of the gold.
     """
-    ids = test_set.item_ids
-    if test_set.kind == "translation" or test_set.source_is_alone or not ids:
+    ids, kind = test_set.item_ids, test_set.kind
+    if kind == "translation" or not ids:
+        return None
+    if test_set.source_is_alone and not follows_order(test_set.references[0], kind):
         return None
     order = sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row]))
     return None if order == list(range(len(ids))) else order
@@ -50,21 +51,22 @@ def reordered(test_set: TestSet, order: Sequence[int]) -> TestSet:
     )
 
 
-def offered_columns(names: Sequence[str], picked: Sequence[str], is_alone: bool) -> list[str]:
+def safe_columns(test_set: TestSet) -> list[str]:
+    """The source's columns that do not restate the gold."""
+    gold, columns = test_set.references[0], test_set.source_columns.items()
+    return [name for name, values in columns if not restates(values, gold, test_set.kind)]
+
+
+def offered_columns(test_set: TestSet, picked: Sequence[str]) -> list[str]:
     """Which of a source table's columns participants get.
 
     If none is picked, a file that holds nothing else goes out whole. Of any other, only a column
     that is plainly called the text does.
     """
+    safe = safe_columns(test_set)
     if picked:
-        return [name for name in picked if name in names]
-    return [name for name in names if is_alone or simplified(name) in TEXTS]
-
-
-def safe_columns(test_set: TestSet) -> list[str]:
-    """The source's columns that do not restate the gold."""
-    columns = test_set.source_columns.items()
-    return [name for name, values in columns if not restates(values, test_set.references[0])]
+        return [name for name in picked if name in safe]
+    return [name for name in safe if test_set.source_is_alone or simplified(name) in TEXTS]
 
 
 def require_columns(test_set: TestSet, picked: Sequence[str]) -> None:
@@ -75,12 +77,3 @@ def require_columns(test_set: TestSet, picked: Sequence[str]) -> None:
             problem = "gives the gold away" if is_gold else "is not one that can be handed out"
             choices = ", ".join(map(quoted, safe)) or "none"
             raise InputError(f"The source column {quoted(name)} {problem}. There are: {choices}.")
-
-
-def follows_labels(test_set: TestSet) -> bool:
-    """Whether equal labels stand together far more than by chance, so that the order tells them."""
-    if test_set.kind not in ("classification", "detection") or test_set.size < 30:
-        return False
-    _, labels, counts = np.unique(test_set.references[0], return_inverse=True, return_counts=True)
-    changes_by_chance = test_set.size * (1 - ((counts / test_set.size) ** 2).sum())
-    return bool(np.count_nonzero(np.diff(labels)) < changes_by_chance / 4)

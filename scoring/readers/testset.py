@@ -17,6 +17,7 @@ from scoring.readers.columns import read_documents, read_subsets
 from scoring.readers.content import Content, Key, Part, Role, name_of
 from scoring.readers.files import File, single
 from scoring.readers.formats import read_content
+from scoring.readers.giveaways import restates
 from scoring.readers.layout import Layout
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
 from scoring.readers.plain import filled_length, read_lines
@@ -146,19 +147,8 @@ def read_test_set(
         columns.pop("document", None),
         columns,
         source_columns,
-        alone and not any(restates(values, gold_lines[0]) for values in source_columns.values()),
+        alone and not any(restates(each, gold_lines[0], kind) for each in source_columns.values()),
     )
-
-
-def restates(column: list[str], gold: list[str]) -> bool:
-    """Whether a column is the gold, or the gold's labels under other names."""
-    if len(column) != len(gold):
-        return False
-    labels = len(set(gold))
-    # Any two columns whose values all differ pair off, and that says nothing.
-    repeats = 1 < labels <= len(gold) / 2
-    pairs_off = len(set(column)) == labels == len(set(zip(column, gold, strict=True)))
-    return column == gold or (repeats and pairs_off)
 
 
 def _texts(

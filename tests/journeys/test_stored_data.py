@@ -12,6 +12,7 @@ from tests.servers import Postgres, Site, eventually
 
 STORED = needs.ROOT / "tests" / "stored" / "format-1"
 ANSWERS = json.loads((STORED / "answers.json").read_text())
+GOLD = needs.DEMO / "reviews" / "gold.csv"
 TASKS = "/api/v1/campaigns/cup/tasks"
 
 
@@ -91,10 +92,16 @@ def test_the_rules_hold_as_they_did(site):
 def test_what_that_release_gave_away_is_hidden(site):
     subsets = get(site, f"{TASKS}/de-en", "visitor").json()["subsets"]
     assert [key for key in subsets if key.startswith("length")] == ["length=long"]
-    assert get(site, f"{TASKS}/both/files/source", "visitor").text.startswith("id,text\r\nr1,")
+    assert get(site, f"{TASKS}/both/files/source", "visitor").text.startswith("id,text\r\n")
 
 
-def test_scoring_again_joins_each_output_as_its_sender_meant_it(site):
+def test_teams_that_have_a_source_keep_its_order(site):
+    source = get(site, f"{TASKS}/both/files/source", "visitor").text
+    gold = dict(line.split(",")[:2] for line in GOLD.read_text().splitlines()[1:])
+    assert [line.split(",")[0] for line in source.splitlines()[1:]] == sorted(gold, key=gold.get)
+
+
+def test_outputs_that_were_joined_wrongly_are_scored_again_for_review(site):
     def accuracies():
         board = get(site, f"{TASKS}/sorted/leaderboard").json()
         return board["version"], {
@@ -103,10 +110,9 @@ def test_scoring_again_joins_each_output_as_its_sender_meant_it(site):
 
     _, before = accuracies()
     site.python(
-        "from leaderboard.services.versions import revise\n"
-        "revise(Task.objects.get(slug='sorted'), 'tests', publish_when_scored=True, again=True)"
+        "from leaderboard.services.versions import publish\n"
+        "publish(Task.objects.get(slug='sorted'), 'tests', 2)"
     )
-    eventually(lambda: accuracies()[0] == 2)
     # One followed the template, and the other, an organizer's, the gold file.
     assert before["plain"] < 50
-    assert accuracies()[1] == before | {"plain": 100}
+    assert accuracies() == (2, before | {"plain": 100})

@@ -109,6 +109,7 @@ def test_people_join_a_team_by_their_own_act(world, way):
     assert not Member.objects.exists()
     assert "ana@mail.example" not in all_that_organizers_see(world)
     assert [message.to for message in mail.outbox] == [["ana@mail.example"]]
+    assert world.organizer.get(f"{ADMIN}/run/?arguments__to__startswith=ana").status_code == 400
     link = link_in(mail.outbox[0].body)
     assert link in person.get(TEAM).text
     assert Person("other").post(link).status_code == 403

@@ -97,7 +97,7 @@ def test_a_file_for_no_task_stops_the_upload(both_ways, path, message):
 
 
 def test_a_readme_is_left_out_and_named_wherever_it_is(both_ways):
-    answer = send(both_ways, "en-de/out.txt", "en-de/README.txt", "en-de/paper.pdf", "readme")
+    answer = send(both_ways, "en-de/out.txt", "en-de/en-de.README.txt", "en-de/paper.pdf", "readme")
     assert (answer["count"], len(answer["left_out"])) == (1, 3)
 
 

@@ -110,3 +110,28 @@ def test_the_test_suites_are_those_of_the_standing_submissions_scored_or_not(wor
     archive = world.organizer.get(f"{ADMIN}/task/{world.task.pk}/suites.zip").content
     names = [name for name in ZipFile(BytesIO(archive)).namelist() if "systems" in name]
     assert [name.split("/")[-1].split(".")[0] for name in names] == ["queued"]
+
+
+def test_the_organizer_is_told_if_a_judged_submission_leaves_and_its_namesake_stays(world):
+    member = world.load().member("a")
+    member.submit(GOOD, name="Kestrel")
+    later = member.submit(FAIR, name="Kestrel")
+    judged(world)
+    saved(world.organizer, change(later), disqualified="Late.")
+    dashboard = f"{ADMIN}/campaign/{world.campaign.pk}/dashboard/"
+    assert f"({later.key}) has left the board" in world.organizer.get(dashboard).text
+    saved(world.organizer, change(world.task.judgment_files.get()), **{"import": "yes"})
+    work()
+    assert "Kestrel" in judged(world)
+    assert "has left the board" not in world.organizer.get(dashboard).text
+
+
+def test_a_campaign_file_moves_the_primary(world, client):
+    def entry_with(*marks):
+        pairs = zip(("good.txt", "fair.txt", "poor.txt"), marks, strict=True)
+        world.load({"submissions": [{"file": file, "team": "one", **mark} for file, mark in pairs]})
+        return list(systems(client))
+
+    assert entry_with({"primary": True}, {}, {}) == ["good"]
+    assert entry_with({}, {"primary": True}, {}) == ["fair"]
+    assert entry_with({}, {"primary": False}, {}) == ["poor"]

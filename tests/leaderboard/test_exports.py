@@ -8,8 +8,9 @@ import pytest
 from leaderboard import jobs
 from leaderboard.models import Run, Snapshot
 from leaderboard.services import queue
+from tests.files import text_file, zip_file
 from tests.leaderboard.forms import ADMIN, change, saved
-from tests.leaderboard.world import FAIR, GOOD, POOR, in_days, upload, work
+from tests.leaderboard.world import FAIR, GOOD, POOR, REFERENCE, in_days, upload, work
 
 
 def ask(world, kind):
@@ -56,3 +57,16 @@ def test_a_freeze_that_fails_is_never_called_done(world):
     assert "done" not in page.text
     work()
     assert "Failed: Visitors see no results" in world.organizer.get(page.request["PATH_INFO"]).text
+
+
+def test_it_waits_for_an_import_and_for_what_that_brings(world, client):
+    lines = ['slug = "cup"', "[[tasks]]", 'slug = "de-en"', 'references = "r"', 'systems = "Wren"']
+    files = text_file("campaign.toml", lines), text_file("r", REFERENCE), text_file("Wren", POOR)
+    package = zip_file("c.zip", *files)
+    world.load({"systems": ["good.txt"], "source": [], "documents": [], "source_language": ""})
+    saved(world.organizer, f"{ADMIN}/campaign/import/", file=upload(package.data, package.name))
+    ask(world, "freeze")
+    for _ in range(2):
+        work()
+        Run.objects.update(not_before=in_days(-1))
+    assert "Wren" in exported(world, client, "freeze")

@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from scoring import InputError
 from tests.leaderboard.forms import ADMIN, change, problems, resubmit, saved
-from tests.leaderboard.world import API, BOARD, systems
+from tests.leaderboard.world import API, BOARD, systems, upload
 
 _random = random.Random(1)
 GOLD = {f"i{number}": _random.choice(["neg", "pos"]) for number in range(1, 61)}
@@ -53,6 +53,7 @@ SHAPES = {
     "gold alone": {},
     "one table": {"gold": ("id", "text", "label"), "source": ("id", "text", "label")},
     "a source with labels": {"source": ("id", "text", "label")},
+    "a source that is sorted too": {"source": ("id", "text")},
 }
 
 
@@ -161,5 +162,54 @@ def test_the_organizer_picks_the_columns(world, client):
         ["i1", "claim of i1", "premise of i1"],
     ]
     assert "Download the source" in client.get(f"{BOARD}submit/").text
-    with pytest.raises(InputError, match="not one that can be handed out"):
+    with pytest.raises(InputError, match="gives the gold away"):
         load(world, columns, columns, source_columns=["label"])
+
+
+def test_a_column_that_is_nearly_the_gold_stays_behind(world, client):
+    corrected = [*table("id", "label")[:-1], f"{BY_LABEL[-1]},neg"]
+    files = {"s.csv": table("id", "text", "label_text", ids=list(GOLD)), "g.csv": corrected}
+    task = {"slug": "de-en", "kind": "classification", "references": ["g.csv"], "source": "s.csv"}
+    world.load(tasks=[task], files=files)
+    assert download(client, "source")[0] == ["id", "text"]
+
+
+def test_so_do_the_gold_numbers_in_another_spelling_and_their_order(world, client):
+    ratings = {key: at / 10 for at, key in enumerate(BY_LABEL)}
+    files = {
+        "s.csv": [
+            "id,text,rating",
+            *(f"{key},words,{value:.2f}" for key, value in ratings.items()),
+        ],
+        "t.csv": ["id,text", *(f"{key},words" for key in ratings)],
+        "g.csv": ["id,score", *(f"{key},{value}" for key, value in ratings.items())],
+    }
+    for source in ("s.csv", "t.csv"):
+        task = {"slug": "de-en", "kind": "regression", "references": ["g.csv"], "source": source}
+        world.load(tasks=[task], files=files)
+        assert download(client, "source") == [["id", "text"], *([key, "words"] for key in GOLD)]
+
+
+def test_an_input_that_is_named_like_a_gold_column_can_be_picked(world, client):
+    load(world, source=("id", "text", "target"), source_columns=["target", "text"])
+    assert download(client, "source")[0] == ["id", "target", "text"]
+
+
+def test_the_picks_belong_to_a_version(world, client):
+    picks = {"source_columns": ["premise"], "systems": ["plain.txt"]}
+    load(world, source=("id", "premise", "label"), **picks)
+    renamed = upload(table("id", "first", "label"), "s.csv")
+    review = saved(world.organizer, change(world.task), source=renamed, source_columns="first").url
+    assert "Source columns" in world.organizer.get(review).text
+    assert download(client, "source")[0] == ["id", "premise"]
+    world.organizer.post(review, {"discard": 2})
+    assert world.task.source_columns == ["premise"]
+
+
+def test_importing_again_reads_a_stored_output_as_it_was_read(world):
+    task = {"slug": "de-en", "kind": "classification", "references": ["g.csv"]}
+    files = {"g.csv": table("id", "label"), "ours.txt": [GOLD[key] for key in BY_LABEL]}
+    stored = {"submissions": [{"file": "ours.txt", "in_gold_order": True}]}
+    world.load(tasks=[task | stored], files=files)
+    world.load(tasks=[task | {"systems": ["ours.txt"]}], files=files)
+    assert (accuracy(world), world.task.submissions.count()) == (100, 1)

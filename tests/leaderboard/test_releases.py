@@ -4,17 +4,19 @@ import pytest
 
 from leaderboard.models import Allowance
 from leaderboard.services import submissions
-from tests.leaderboard.forms import ADMIN, Tab, change, saved
+from leaderboard.services.campaign_import import import_campaign
+from leaderboard.services.campaign_sources import from_path
+from tests.leaderboard.forms import ADMIN, Tab, change, problems, saved
 from tests.leaderboard.world import (
     FAIR,
     GOOD,
-    POOR,
     REFERENCE,
     TASK,
     in_days,
     phase,
     systems,
     upload,
+    work,
 )
 
 OVER = phase(opens=in_days(-2), closes=in_days(-1), shows="everything")
@@ -68,13 +70,36 @@ def test_an_upload_that_a_release_overtakes_is_refused(world, monkeypatch):
     assert member.send(REFERENCE).status_code == 403
 
 
-def test_hiding_them_again_reopens_nothing_but_new_references_do(world):
+def test_hiding_them_again_reopens_nothing(world, tmp_path):
     member = world.load().member("a")
     world.step("references_released")
     saved(world.organizer, change(world.task), references_released=None)
     assert member.send(REFERENCE).status_code == 403
-    saved(world.organizer, change(world.task), references=upload(POOR))
-    assert member.send().status_code == 201
+    saved(world.organizer, change(world.task), references=upload([*REFERENCE[:-1], "Mended."]))
+    assert member.send(REFERENCE).status_code == 403
+    (package := tmp_path / "package.zip").write_bytes(world.export("package"))
+    world.campaign.delete()
+    world.campaign = import_campaign(from_path(package))
+    assert world.member("b").send(REFERENCE).status_code == 403
+
+
+def test_without_an_evaluation_the_last_phase_ends_unless_it_began_with_the_release(world):
+    member = world.load(phases=[phase(kind="development")]).member("a")
+    entry = member.submit()
+    world.step("references_released")
+    assert member.send(REFERENCE).status_code == 403
+    entry.delete()
+    assert [member.send().status_code for _ in range(2)] == [201, 201]
+
+
+def test_an_organizer_adds_an_entry_only_if_it_came_in_time(world, client):
+    team = world.load({"references_released": True}).member("a").team
+    tab = Tab(world.organizer, f"{ADMIN}/submission/add/")
+    fields = {"task": world.task.pk, "team": team.pk, "name": "by mail"}
+    assert "after a release" in problems(tab.send(**fields, file=upload(GOOD)))
+    tab.save(**fields, file=upload(GOOD), in_time="on")
+    work()
+    assert list(systems(client)) == ["by mail"]
 
 
 def test_a_release_that_nobody_could_see_can_be_undone(world):

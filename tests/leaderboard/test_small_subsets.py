@@ -56,6 +56,8 @@ def test_no_sum_or_difference_of_shown_subsets_is_small(world, client, seed):
 def test_a_hidden_subset_has_no_board_until_the_references_are_released(world, client):
     shown(world, client, part="a" * 58 + "bb")
     assert client.get(f"{API}/leaderboard?subset=part=a").status_code == 404
+    dashboard = f"/admin/leaderboard/campaign/{world.campaign.pk}/dashboard/"
+    assert "a few segments: Part a, Part b." in world.organizer.get(dashboard).text
     world.set_task(references_released=True)
     assert client.get(f"{API}/leaderboard?subset=part=a").status_code == 200
 

@@ -146,3 +146,19 @@ def test_a_preview_of_judgments_keeps_anothers_correction(world):
     second.save(system_1=fair)
     row = world.task.judgment_files.get()
     assert (sorted(row.names.values()), row.first_segment) == (sorted([good, fair]), 1)
+
+
+def test_two_new_reference_files_are_a_conflict(world):
+    tab = Tab(world.load().organizer, change(world.task))
+    saved(world.organizer, change(world.task), references=upload(FAIR, "theirs.txt"))
+    conflict = tab.send(references=upload(POOR, "ours.txt"))
+    assert "Someone changed this" in problems(conflict)
+    Tab(world.organizer, change(world.task), conflict).save(references=upload(POOR, "ours.txt"))
+    assert world.campaign.audit.first().changes == "references: '' → 'ours.txt'"
+
+
+def test_the_audit_log_credits_nobody_with_anothers_change(world):
+    tab = Tab(world.load(phases=[phase()]).organizer, change(world.campaign))
+    world.set_phase(total_quota=9)
+    tab.save(summary="New.")
+    assert world.campaign.audit.first().changes == "summary: '' → 'New.'"

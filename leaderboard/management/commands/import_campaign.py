@@ -7,7 +7,6 @@ from rich.text import Text
 
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Run, Submission, TaskVersion
-from leaderboard.queries import handouts
 from leaderboard.services.campaign_import import import_campaign
 from leaderboard.services.campaign_sources import from_path
 from leaderboard.services.checks import ORDER_WARNING
@@ -41,7 +40,7 @@ class Command(SiteCommand):
         rest = f" {waiting} runs are queued for the workers." if waiting else ""
         self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")
         for version in TaskVersion.objects.filter(task__campaign=campaign).exclude(state="retired"):
-            for warning in handouts.warnings(version):
+            for warning in version.facts["warnings"]:
                 self.stderr.write(f"warning: {version.task}: {warning}")
             if version.state == "draft" and not waiting:
                 self.stdout.write(f"A new version of {version.task} waits for review in the admin.")

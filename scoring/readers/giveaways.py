@@ -1,0 +1,58 @@
+"""Whether a column, or the order of the rows, tells a table's gold labels or numbers."""
+
+from collections import Counter
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.readers.sheets import NUMBER
+
+# In fewer rows than this, a close fit may well be chance.
+_ENOUGH_ROWS = 20
+
+
+def restates(column: list[str], gold: list[str], kind: str) -> bool:
+    """Whether a column is the gold, or nearly: under other names, or before a few corrections."""
+    if column == gold or len(column) != len(gold):
+        return column == gold
+    if kind == "regression":
+        ours, theirs = _numbers(column), _numbers(gold)
+        return len(gold) >= _ENOUGH_ROWS and abs(_correlation(ours, theirs)) > 0.98
+    labels, values = Counter(gold), len(set(column))
+    # Any two columns whose values all differ pair off, and that says nothing.
+    if len(labels) < 2 or 2 * values > len(gold):
+        return False
+    commonest = {
+        value: count
+        for (value, _), count in Counter(zip(column, gold, strict=True)).most_common()[::-1]
+    }
+    # How often a guess is wrong: with the column's value to go by, and with nothing.
+    wrong, wrong_blindly = len(gold) - sum(commonest.values()), len(gold) - max(labels.values())
+    if len(gold) < _ENOUGH_ROWS:
+        return not wrong and values == len(labels)
+    return values <= 3 * len(labels) and wrong <= wrong_blindly / 10
+
+
+def follows_order(gold: list[str], kind: str) -> bool:
+    """Whether neighbours have the same label, or a like number, far more than by chance."""
+    if kind == "translation" or len(gold) < _ENOUGH_ROWS:
+        return False
+    if kind == "regression":
+        numbers = _numbers(gold)
+        return _correlation(numbers[:-1], numbers[1:]) > 0.9
+    _, labels, counts = np.unique(gold, return_inverse=True, return_counts=True)
+    changes_by_chance = len(gold) * (1 - ((counts / len(gold)) ** 2).sum())
+    return bool(np.count_nonzero(np.diff(labels)) < changes_by_chance / 4)
+
+
+def _numbers(values: list[str]) -> Array:
+    """All zero, unless all are numbers."""
+    if not all(NUMBER.fullmatch(value.strip()) for value in set(values)):
+        return np.zeros(len(values))
+    return np.array([float(value.replace(",", ".")) for value in values])
+
+
+def _correlation(first: Array, second: Array) -> float:
+    """Pearson's; 0 where it is undefined."""
+    with np.errstate(all="ignore"):
+        return float(np.nan_to_num(np.corrcoef(first, second)[0, 1]))
