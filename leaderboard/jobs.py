@@ -4,19 +4,18 @@ import logging
 import time
 import traceback
 from collections.abc import Callable
-from datetime import timedelta
 from threading import Event, Thread
 
 from celery import signals
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections
-from django.utils import timezone
+from django.db import Error, close_old_connections
 
+from leaderboard import outages
 from leaderboard.celery import WORK, app, wake_worker
-from leaderboard.errors import UnavailableError
 from leaderboard.models import Run
 from leaderboard.publishing import package, snapshots
 from leaderboard.services import failures, mail, queue, reports
+from leaderboard.services.handing_back import hand_back
 from leaderboard.services.sweeping import sweep_forever
 from leaderboard.web import archive
 from leaderboard.work import campaigns, columns, judgment_files, scoring, upgrading, watchdog
@@ -41,40 +40,47 @@ HANDLERS: dict[str, Callable[[Run], None]] = {
 }
 # A message keeps a worker going for this long, so that it can still be shut down promptly.
 _SECONDS_A_MESSAGE = 5
-_OUTAGE_BORNE = timedelta(days=1)
 is_busy = Event()
 
 
 def perform(run: Run) -> None:
-    """Whatever happens, the run ends in a status, or is left for the sweeper."""
+    """Take the run to a status. In an outage it goes back in the queue, however often."""
     started = time.monotonic()
+    try:
+        _attempt(run)
+    except Exception as error:
+        outage = outages.describe(error)
+        if outage is None:
+            raise
+        logger.warning("%s waits: %s", run, outage)
+        hand_back(run, outage)
+    logger.info(
+        "run ended", extra={"run": run.pk, "kind": run.kind, "seconds": time.monotonic() - started}
+    )
+
+
+def _attempt(run: Run) -> None:
+    """Run the handler and record its failure. An outage, in either step, is raised."""
     try:
         with reports.computed_here(report_work.compute):
             HANDLERS[run.kind](run)
     except queue.LostLeaseError:
         return
-    except InputError as error:
-        failures.fail(run, str(error))
-    except MemoryError:
-        failures.fail(run, watchdog.memory_message())
-    except UnavailableError as error:
-        waited = timezone.now() - run.created
-        if waited > _OUTAGE_BORNE:
-            failures.fail(run, str(error))
-        else:
-            queue.postpone(
-                run, 60 if run.kind == Run.Kind.MAIL else 3, f"{error} It will be tried again."
-            )
-    except (OperationalError, InterfaceError):
-        raise
     except Exception as error:
-        # Without the error's own text, which may quote a reference.
-        frames = "".join(traceback.format_tb(error.__traceback__))
-        logger.error("%s raised %s\n%s", run, type(error).__name__, frames)
-        failures.fail(run, "It failed through a fault in the site. An organizer can retry it.")
-    logger.info(
-        "run ended", extra={"run": run.pk, "kind": run.kind, "seconds": time.monotonic() - started}
-    )
+        if outages.describe(error):
+            raise
+        failures.fail(run, _explain(run, error))
+
+
+def _explain(run: Run, error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return watchdog.memory_message()
+    # Without the error's own text, which may quote a reference.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.error("%s raised %s\n%s", run, type(error).__name__, frames)
+    return "It failed through a fault in the site. An organizer can retry it."
 
 
 @app.task(name=WORK)  # type: ignore[untyped-decorator]
@@ -89,8 +95,10 @@ def work() -> None:
             if time.monotonic() > until:
                 wake_worker()
                 break
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("The database is not reachable: %s", type(error).__name__)
+    except Error as error:
+        logger.warning("The database failed: %s", type(error).__name__)
+        # On a full disk the sweeper can still read, and would wake this worker again at once.
+        time.sleep(1)
     finally:
         is_busy.clear()
 

@@ -2,17 +2,27 @@
 
 import hashlib
 import os
+import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from threading import get_ident
 from typing import IO, Any
 
-from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from leaderboard.errors import UnavailableError
+
+DIGEST = re.compile("[0-9a-f]{64}")
+# For each thread that is in a call to the storage, when the call began.
+_calls: dict[int, float] = {}
+
+
+class DamagedFileError(UnavailableError):
+    """What was read is not what was stored: the download was cut short, or the file is damaged."""
 
 
 class DurableStorage(FileSystemStorage):
@@ -43,10 +53,22 @@ class DurableStorage(FileSystemStorage):
 
 @contextmanager
 def _reachable() -> Iterator[None]:
+    """Report any failure as an outage: boto3, s3transfer and urllib3 share no kind of error."""
+    _calls[get_ident()] = time.monotonic()
     try:
         yield
-    except (OSError, BotoCoreError, ClientError) as error:
+    except (MemoryError, UnavailableError):
+        raise
+    except Exception as error:
         raise UnavailableError(f"The file storage failed ({type(error).__name__}).") from error
+    finally:
+        del _calls[get_ident()]
+
+
+def seconds_waiting(thread: int) -> float:
+    """How long that thread has been in its present call to the storage, if it is in one."""
+    now = time.monotonic()
+    return now - _calls.get(thread, now)
 
 
 def digest_of(data: bytes) -> str:
@@ -62,13 +84,29 @@ def store(data: bytes) -> str:
 
 
 def open_stored(digest: str) -> IO[bytes]:
-    with _reachable():
-        return default_storage.open(digest)
+    """Open a file that has arrived whole. S3 would otherwise fail later, at the first read."""
+    with _reachable(), ExitStack() as unless_whole:
+        file = unless_whole.enter_context(default_storage.open(digest))
+        found = hashlib.sha256()
+        for chunk in file.chunks():
+            found.update(chunk)
+        if found.hexdigest() != digest:
+            raise DamagedFileError("The file storage returned a damaged file.")
+        file.seek(0)
+        unless_whole.pop_all()
+        return file
 
 
 def fetch(digest: str) -> bytes:
-    with _reachable(), open_stored(digest) as file:
+    with open_stored(digest) as file, _reachable():
         return file.read()
+
+
+def stored_digests() -> list[str]:
+    """The names of all stored files, without whatever else lies in the folder or bucket."""
+    probe()
+    with _reachable():
+        return sorted(filter(DIGEST.fullmatch, default_storage.listdir("")[1]))
 
 
 def probe() -> None:

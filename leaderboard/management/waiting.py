@@ -2,11 +2,13 @@
 
 import time
 
+from django.db import Error, connection
 from django.db.models import QuerySet
+from django.utils import timezone
 from rich.console import Console
 from rich.progress import Progress
 
-from leaderboard import jobs
+from leaderboard import jobs, outages
 from leaderboard.models import Run
 from leaderboard.services import failures, queue
 from leaderboard.work.watchdog import watched
@@ -18,18 +20,20 @@ def see_through(runs: QuerySet[Run], title: str) -> list[str]:
     pending = list(waiting.values_list("pk", flat=True))
     with Progress(console=Console(stderr=True), disable=not pending) as progress:
         bar = progress.add_task(title, total=len(pending))
-        while left := waiting.count():
-            progress.update(bar, completed=max(0, len(pending) - left))
-            if run := queue.claim(runs):
-                try:
-                    with watched(run):
-                        jobs.perform(run)
-                except KeyboardInterrupt:
-                    queue.postpone(run, 0, "")
+        left = len(pending)
+        while left:
+            try:
+                _work_on_one(runs)
+                left = waiting.count()
+                postponed = waiting.filter(not_before__gt=timezone.now())
+                outage = postponed.values_list("message", flat=True).first()
+            except Error as error:
+                if not (outage := outages.describe(error)):
                     raise
-            else:
-                failures.requeue_abandoned()
-                time.sleep(0.1)
+                connection.close()
+                time.sleep(1)
+            done = max(0, len(pending) - left)
+            progress.update(bar, completed=done, description=outage or title)
         progress.update(bar, completed=len(pending))
     failed = (
         runs.filter(pk__gte=min(pending, default=0), status=Run.Status.FAILED)
@@ -37,3 +41,16 @@ def see_through(runs: QuerySet[Run], title: str) -> list[str]:
         else runs.none()
     )
     return [f"{run.submission or run}: {run.message}" for run in failed]
+
+
+def _work_on_one(runs: QuerySet[Run]) -> None:
+    if run := queue.claim(runs):
+        try:
+            with watched(run):
+                jobs.perform(run)
+        except KeyboardInterrupt:
+            queue.postpone(run, 0, "")
+            raise
+    else:
+        failures.requeue_abandoned()
+        time.sleep(0.1)

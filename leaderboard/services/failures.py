@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.celery import wake_worker
@@ -39,7 +39,12 @@ def retry(runs: Iterable[Run], who: object) -> int:
         with changing(run.campaign_id):
             failed = Run.objects.filter(pk=run.pk, status=Run.Status.FAILED)
             if failed.update(
-                status=Run.Status.QUEUED, strikes=0, message="", progress=0, finished=None
+                status=Run.Status.QUEUED,
+                strikes=0,
+                message="",
+                progress=0,
+                finished=None,
+                result={},
             ):
                 record(run.campaign_id, who, "retried", run)
                 transaction.on_commit(wake_worker)
@@ -47,9 +52,18 @@ def retry(runs: Iterable[Run], who: object) -> int:
     return count
 
 
+def _lapsed() -> QuerySet[Run]:
+    return Run.objects.filter(status=Run.Status.RUNNING, lease_until__lt=timezone.now())
+
+
+def requeue_after_outage() -> None:
+    """Take back, with no strike, the runs whose lease could not be renewed."""
+    _lapsed().update(status=Run.Status.QUEUED, slot=None)
+
+
 def requeue_abandoned() -> None:
-    """Take back the runs whose lease ran out."""
-    lapsed = Run.objects.filter(status=Run.Status.RUNNING, lease_until__lt=timezone.now())
+    """Take back the runs whose lease ran out, and count their workers as dead."""
+    lapsed = _lapsed()
     for run in lapsed:
         if run.strikes + 1 >= MOST_STRIKES:
             fail(

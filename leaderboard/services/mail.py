@@ -1,14 +1,19 @@
 """Mail goes through the queue, so that a slow mail server holds nothing up."""
 
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
+from django.utils import timezone
 
 from leaderboard.errors import UnavailableError
 from leaderboard.models import Campaign, Run, Team
 from leaderboard.services import queue
+
+# Unlike other work, a mail is given up: its address may never take it.
+_TRIED_FOR = timedelta(days=1)
 
 
 def send_later(campaign: Campaign, addresses: Iterable[str], subject: str, body: str) -> None:
@@ -31,5 +36,16 @@ def deliver(run: Run) -> None:
     try:
         send_mail(message["subject"], message["body"], settings.DEFAULT_FROM_EMAIL, [message["to"]])
     except OSError as error:
-        raise UnavailableError(f"The mail server failed ({type(error).__name__}).") from error
+        problem = f"The mail server failed ({type(error).__name__})."
+        if _failing_for(run) > _TRIED_FOR:
+            return queue.finish(run, status=Run.Status.FAILED, message=problem)
+        raise UnavailableError(problem) from error
     queue.finish(run)
+
+
+def _failing_for(run: Run) -> timedelta:
+    """The time since the mail's first failure, which is noted if this is it."""
+    now = timezone.now()
+    since = run.result.get("failing_since", now.isoformat())
+    queue.held(run).update(result={"failing_since": since})
+    return now - datetime.fromisoformat(since)

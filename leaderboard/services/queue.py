@@ -84,6 +84,11 @@ def postpone(run: Run, seconds: float, reason: str) -> None:
     held(run).update(status=Run.Status.QUEUED, slot=None, not_before=later, message=reason)
 
 
+def excuse(run: Run) -> None:
+    """Take back any strike for this attempt: its worker is alive, and was only cut off."""
+    Run.objects.filter(pk=run.pk, strikes__gt=run.strikes).update(strikes=run.strikes)
+
+
 @contextmanager
 def finishing(
     run: Run, status: str = Run.Status.DONE, message: str = "", **fields: Any
