@@ -14,7 +14,8 @@ COPY leaderboard /src/leaderboard
 RUN pip install --no-cache-dir --no-deps /src && rm -rf /src
 
 USER mtboard
-WORKDIR /home/mtboard
+# The volume, so that what a command writes outlasts the container.
+WORKDIR /data
 ENV LEADERBOARD_DATA_DIR=/data NUMBA_CACHE_DIR=/home/mtboard/kernels PYTHONUNBUFFERED=1
 RUN mtscore compile
 

@@ -6,6 +6,8 @@ x-site: &site
   init: true
   restart: unless-stopped
   volumes: ["data:/data"]
+  # So that what a command writes, such as a backup, outlasts the container.
+  working_dir: /data
   environment:
     DATABASE_URL: postgres://mtboard:${POSTGRES_PASSWORD:?set it to random letters and digits}@postgres:5432/mtboard
     REDIS_URL: redis://redis:6379/0

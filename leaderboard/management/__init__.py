@@ -5,8 +5,14 @@ import sys
 
 # These work on the site's data, and so set up an empty data folder first.
 _SETTING_UP = (
-    *("serve", "demo", "import_campaign", "import_judgments", "backup"),
-    *("createsuperuser", "changepassword", "shell", "runserver"),
+    "serve",
+    "demo",
+    "import_campaign",
+    "import_judgments",
+    "createsuperuser",
+    "changepassword",
+    "shell",
+    "runserver",
 )
 
 

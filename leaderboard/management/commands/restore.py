@@ -3,7 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.management.base import SiteCommand
-from leaderboard.services.backups import restore
+from leaderboard.services.backups.contents import described
+from leaderboard.services.backups.restoring import restore
+from scoring.errors import InputError
 
 
 class Command(SiteCommand):
@@ -14,5 +16,12 @@ class Command(SiteCommand):
 
     def handle(self, *, file: Path, **_: Any) -> None:
         with self.working("Restoring the files and the database"):
-            restore(file)
+            outcome = restore(file)
         self.stdout.write(f"Restored {file}.")
+        for note in outcome.notes:
+            self.stdout.write(note)
+        if outcome.lacking:
+            raise InputError(
+                f"The backup lacks {described(outcome.lacking)}. All else is restored."
+                " Put them in the file store; work that needs them waits until then."
+            )
