@@ -2,6 +2,7 @@
 
 import logging
 import os
+import ssl
 import time
 
 from celery import Celery
@@ -15,7 +16,9 @@ WORK = "leaderboard.work"
 _PAUSE_AFTER_FAILURE = 3
 _REDIS_OPTIONS = {
     # A frozen Redis then holds up an upload for a second at most.
-    **{"max_retries": 0, "socket_timeout": 1, "socket_connect_timeout": 1},
+    "max_retries": 0,
+    "socket_timeout": 1,
+    "socket_connect_timeout": 1,
     # Leases make acknowledgements needless, and one that times out stops its worker for good.
     "ack_emulation": False,
 }
@@ -34,6 +37,9 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options=(_REDIS_OPTIONS if settings.REDIS_URL else {"polling_interval": 0.01}),
 )
+if settings.REDIS_URL.startswith("rediss:"):
+    # Left to itself, kombu accepts any certificate.
+    app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 _last_failure = float("-inf")
 
 

@@ -8,14 +8,12 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_dir
 
+from leaderboard import service_urls
 from scoring.readers.limits import MEGABYTE, Limits
-
-env = environ.Env()
 
 
 def _text(name: str, default: str = "") -> str:
@@ -75,7 +73,7 @@ RUN_MEGABYTES = _number("LEADERBOARD_RUN_MB", 4000)
 LEASE_SECONDS = _number("LEADERBOARD_LEASE_SECONDS", 20)
 BACKGROUND_RUNS = _number("LEADERBOARD_BACKGROUND_RUNS", 1)
 METRICS_TOKEN = _text("LEADERBOARD_METRICS_TOKEN")
-REDIS_URL = _text("REDIS_URL")
+REDIS_URL = service_urls.redis(_text("REDIS_URL")) if _text("REDIS_URL") else ""
 
 INSTALLED_APPS = [
     "leaderboard",
@@ -133,7 +131,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "site.db"}
 if _text("DATABASE_URL"):
-    _database = env.db("DATABASE_URL")
+    _database = service_urls.database(_text("DATABASE_URL"))
 if _database["ENGINE"].endswith("sqlite3"):
     # Writers then queue for the lock, instead of failing when two try to take it.
     _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30}
@@ -177,17 +175,19 @@ WHITENOISE_USE_FINDERS = True
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword")
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "leaderboard.services.accounts.RevokeTokens"},
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 HAS_MAIL_SERVER = bool(_text("EMAIL_URL"))
 EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
 if HAS_MAIL_SERVER:
-    globals().update(env.email("EMAIL_URL"))
+    globals().update(service_urls.mail(_text("EMAIL_URL")))
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = _text("LEADERBOARD_MAIL_FROM", "mtboard@localhost")
+ACCOUNT_ADAPTER = "leaderboard.signing_in.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email", "username"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if HAS_MAIL_SERVER else "optional"

@@ -121,12 +121,17 @@ class Postgres(Server):
 
 
 class Redis(Server):
-    def __init__(self):
+    """With a certificate and its key, it also speaks TLS, at `tls_url`."""
+
+    def __init__(self, public=None, private=None):
         program = needs.program("redis-server")
         super().__init__()
-        self.process = self.launch(
-            program, "--bind", "127.0.0.1", "--port", self.port, "--save", ""
-        )
+        options = ["--bind", "127.0.0.1", "--port", self.port, "--save", ""]
+        if public:
+            options += ["--tls-port", port := free_port(), "--tls-auth-clients", "no"]
+            options += ["--tls-cert-file", public, "--tls-key-file", private]
+            self.tls_url = f"rediss://127.0.0.1:{port}/0"
+        self.process = self.launch(program, *options)
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
         self.wait_for(self.client.ping)

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
-from leaderboard.errors import PendingError, UnavailableError
+from leaderboard import outages
+from leaderboard.errors import PendingError
 from leaderboard.queries.access import RECEIVED
 from leaderboard.web import operations
 from scoring.errors import InputError
@@ -34,7 +34,7 @@ def front_door(get_response: Handler) -> Handler:
 
     def handle(request: HttpRequest) -> HttpResponse:
         request.META.setdefault(RECEIVED, timezone.now())
-        if probe := operations.PROBES.get(request.path):
+        if probe := operations.probe_for(request):
             return probe(request)
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > settings.REQUEST_BYTES:
@@ -67,7 +67,7 @@ class Outcomes(MiddlewareMixin):
         if isinstance(error, InputError):
             status = getattr(error, "status", 400)
             return render(request, "board/problem.html", {"message": str(error)}, status=status)
-        if isinstance(error, UnavailableError | OperationalError | InterfaceError):
+        if outages.describe(error):
             logger.warning("Unavailable: %s", type(error).__name__)
             response = _plain_problem(request, UNAVAILABLE, 503)
             response["Retry-After"] = "10"

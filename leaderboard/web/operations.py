@@ -1,14 +1,15 @@
 """Addresses for those who run the site."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import Error
 from django.db.models import Count, F, Min, Sum
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotFound
 from django.utils import timezone
+from django.utils.cache import add_never_cache_headers
 from django.utils.crypto import constant_time_compare
 
 from leaderboard import storage
@@ -31,17 +32,37 @@ def readiness(request: HttpRequest) -> HttpResponse:
     return health(request)
 
 
-PROBES = {"/healthz": health, "/readyz": readiness}
+def probe_for(request: HttpRequest) -> Callable[[HttpRequest], HttpResponse] | None:
+    """The view for a request that may come past the proxy, with any host and no TLS."""
+    if request.path == "/metrics" and settings.SESSION_COOKIE_NAME not in request.COOKIES:
+        return _scrape
+    return {"/healthz": health, "/readyz": readiness}.get(request.path)
 
 
 def metrics(request: HttpRequest) -> HttpResponse:
+    if not _has_token(request) and not getattr(request.user, "is_superuser", False):
+        raise Http404
+    return _figures()
+
+
+def _scrape(request: HttpRequest) -> HttpResponse:
+    response = _figures() if _has_token(request) else HttpResponseNotFound("", "text/plain")
+    add_never_cache_headers(response)
+    return response
+
+
+def _has_token(request: HttpRequest) -> bool:
+    token, given = settings.METRICS_TOKEN, request.headers.get("Authorization", "")
+    return bool(token) and constant_time_compare(given, f"Bearer {token}")
+
+
+def _figures() -> HttpResponse:
     from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-    token, given = settings.METRICS_TOKEN, request.headers.get("Authorization", "")
-    is_scraper = token and constant_time_compare(given, f"Bearer {token}")
-    if not is_scraper and not getattr(request.user, "is_superuser", False):
-        raise Http404
-    return HttpResponse(generate_latest(_QueueFigures()), CONTENT_TYPE_LATEST)
+    try:
+        return HttpResponse(generate_latest(_QueueFigures()), CONTENT_TYPE_LATEST)
+    except Error:
+        return HttpResponse("The database is not ready.\n", "text/plain", status=503)
 
 
 class _QueueFigures:

@@ -1,5 +1,7 @@
 """The web server. It reads a whole request before a thread takes it, so slow clients hold none."""
 
+import resource
+import time
 from typing import Any
 
 from django.conf import settings
@@ -13,6 +15,16 @@ from waitress.utilities import RequestEntityTooLarge
 from leaderboard.queries.access import RECEIVED
 from leaderboard.web.middleware import too_large_message
 from leaderboard.wsgi import application
+from scoring.errors import InputError
+
+_MOST_CONNECTIONS = 900
+# Its socket, and a temporary file each for a large request and a large response.
+_FILES_A_CONNECTION = 3
+_FILES_A_THREAD = 4
+_OTHER_FILES = 32
+# While every place is taken, the seconds of silence after which a connection loses its own.
+_IDLE_SECONDS = 1
+_STALLED_SECONDS = 10
 
 
 class _Parser(HTTPRequestParser):  # type: ignore[misc]
@@ -39,6 +51,31 @@ class _Task(WSGITask):  # type: ignore[misc]
 class _Channel(HTTPChannel):  # type: ignore[misc]
     parser_class, task_class = _Parser, _Task
 
+    def readable(self) -> Any:
+        # The loop asks this of every connection in every round.
+        if self.server.in_connection_overflow and self._is_silent():
+            self.will_close = True
+            self.handle_close()
+        return super().readable()
+
+    def _is_silent(self) -> bool:
+        is_midway = self.request is not None or self.total_outbufs_len
+        patience = _STALLED_SECONDS if is_midway else _IDLE_SECONDS
+        return not self.requests and time.time() - self.last_activity > patience
+
+
+def _connection_limit(threads: int) -> int:
+    """As many connections as there are files for, once the process has all that it may."""
+    reserved = _OTHER_FILES + threads * _FILES_A_THREAD
+    wanted = reserved + _MOST_CONNECTIONS * _FILES_A_CONNECTION
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    if files < reserved + (threads + 2) * _FILES_A_CONNECTION:
+        raise InputError(f"{files} open files are too few for {threads} threads. Raise ulimit -n.")
+    return (files - reserved) // _FILES_A_CONNECTION
+
 
 def listen(host: str, port: int, threads: int) -> Any:
     server = create_server(
@@ -46,7 +83,7 @@ def listen(host: str, port: int, threads: int) -> Any:
         host="127.0.0.1" if host == "localhost" else host,
         port=port,
         threads=threads,
-        connection_limit=900,
+        connection_limit=_connection_limit(threads),
         asyncore_use_poll=True,
         max_request_body_size=settings.REQUEST_BYTES,
         # Django's settings decide whether the proxy's headers are believed.

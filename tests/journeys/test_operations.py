@@ -1,9 +1,14 @@
 import json
 import os
+import re
+import resource
 import shlex
 import signal
+import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import httpx
@@ -133,6 +138,57 @@ def test_production_settings_are_checked():
         assert "needs LEADERBOARD_SECRET_KEY" in site.run("serve", status=2)
 
 
+def test_prometheus_scrapes_a_site_on_https_without_the_proxy():
+    with Site(**PRODUCTION, LEADERBOARD_METRICS_TOKEN="scraper") as site:
+        site.serve("--workers", 0)
+        scraped = site.client.get("/metrics", headers={"Authorization": "Bearer scraper"})
+        assert (scraped.status_code, "mtboard_queue_depth" in scraped.text) == (200, True)
+        for headers in ({}, {"Authorization": "Bearer wrong"}):
+            assert site.client.get("/metrics", headers=headers).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("limit", "sent"), [("-n 256", b""), ("-Sn 256", b""), ("-n 600", b"GET / HT")]
+)
+def test_idle_connections_do_not_hang_the_server(limit, sent):
+    with Site() as site, ExitStack() as idle:
+        site.command = ["bash", "-c", f'ulimit {limit} && exec "$@"', "bash", *site.command]
+        site.serve("--workers", 0)
+        for _ in range(int(limit.split()[1]) + 4):
+            idle.enter_context(socket.create_connection(("127.0.0.1", site.port))).sendall(sent)
+        assert httpx.get(site.url, timeout=90, trust_env=False).status_code == 200
+        assert "Too many open files" not in site.log.read_text()
+
+
+def test_an_upload_outlasts_a_full_disk():
+    with Site(LEADERBOARD_LEASE_SECONDS="1") as site:
+        site.run("import_campaign", DEMO, "--wait")
+        _, team = site.add_teams("demo", 1)
+        web = site.serve("--workers", 0)
+        files = {"file": TRY_ME.read_bytes()}
+        key = site.client.post(f"{TASK}/submissions", files=files, headers=team).json()["id"]
+        web.kill()
+        path = site.folder / "data/site.db"
+
+        def hurried_run():
+            with closing(sqlite3.connect(path, timeout=30)) as database, database:
+                database.execute("UPDATE leaderboard_run SET not_before = created")
+                last = "SELECT status, strikes, attempt FROM leaderboard_run ORDER BY id DESC"
+                return database.execute(last).fetchone()
+
+        # Room for a claim, but not for the scores.
+        room = (path.stat().st_size + 16_384, resource.RLIM_INFINITY)
+        with_room = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room)}
+        command = [*site.command, "serve", "--port", site.port, "--workers", 1]
+        server = site.launch(*command, env=site.environment, **with_room)
+        eventually(lambda: (run := hurried_run())[0] == "failed" or run[2] > 10, 120, pause=0.3)
+        assert hurried_run()[:2] in (("queued", 0), ("running", 0))
+        for worker in psutil.Process(server.popen.pid).children():
+            worker.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        eventually(lambda: hurried_run()[0] == "done")
+        assert site.client.get(f"/api/v1/submissions/{key}", headers=team).json()["scores"]
+
+
 def test_help_loads_neither_numba_nor_pandas():
     with Site() as site:
         for arguments in (["--help"], ["serve", "--help"], ["import_judgments", "--help"]):
@@ -159,6 +215,16 @@ def compose(**variables):
 def test_compose_has_no_default_secret():
     for name in (*PRODUCTION, "POSTGRES_PASSWORD"):
         assert name in compose(**PRODUCTION | {"POSTGRES_PASSWORD": "x", name: ""}).stderr
+
+
+def test_under_compose_a_backup_lands_in_a_volume():
+    web = json.loads(compose(**PRODUCTION, POSTGRES_PASSWORD="x").stdout)["services"]["web"]
+    volumes = {each["target"] for each in web["volumes"] if each["type"] == "volume"}
+    image_folder = re.findall(r"^WORKDIR (.*)", (needs.ROOT / "Dockerfile").read_text(), re.M)[-1]
+    assert {web.get("working_dir", image_folder), image_folder} <= volumes
+    manual = (needs.ROOT / "docs/deployment.md").read_text()
+    (path,) = set(re.findall(r"compose exec web mtboard backup (\S+)", manual))
+    assert str(Path(path).parent) in volumes
 
 
 def test_composes_commands_run_a_site_behind_a_tls_proxy():

@@ -1,0 +1,1 @@
+"""Where the site's rules on e-mail addresses differ from django-allauth's."""
