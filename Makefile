@@ -2,13 +2,18 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN = .venv/bin
 
-.PHONY: demo test lint pins
+.PHONY: demo test test-lowest lint pins
 
 demo: .venv/installed
 	LEADERBOARD_DATA_DIR=.demo DATABASE_URL= REDIS_URL= $(BIN)/mtboard demo --port $(PORT)
 
 test: .venv/installed-test
 	$(BIN)/pytest $(ARGS)
+
+# A short test on exactly the lowest versions that pyproject.toml allows.
+test-lowest: .venv/installed
+	$(BIN)/pip install --quiet uv
+	PATH="$(abspath $(BIN)):$$PATH" .ci/check-lowest
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check
