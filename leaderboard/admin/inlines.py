@@ -12,7 +12,9 @@ from leaderboard.errors import ConflictError
 from leaderboard.merging import MergingModelForm
 
 
-class _Rows(forms.BaseInlineFormSet[Any, Any, Any]):
+class ExistingRows(forms.BaseInlineFormSet[Any, Any, Any]):
+    """Reports a row that is gone, which Django would take for a new and invalid one."""
+
     def _existing_object(self, pk: Any) -> Any:
         row = super()._existing_object(pk)  # type: ignore[misc]
         if row is None:
@@ -25,7 +27,7 @@ class _Rows(forms.BaseInlineFormSet[Any, Any, Any]):
 
 class Inline(Permitted, admin.StackedInline[Any, Any]):
     form = MergingModelForm
-    formset = _Rows
+    formset = ExistingRows
     extra = 0
     formfield_overrides = {
         db.DateTimeField: {"form_class": DeadlineField},

@@ -1,9 +1,7 @@
 """An upload between its preview and its confirmation. The file store would keep it for good."""
 
 from django.core.cache import cache
-from django.utils import timezone
 
-from leaderboard.models import CacheEntry
 from leaderboard.policy import Access
 from leaderboard.storage import digest_of
 from scoring.errors import InputError
@@ -18,7 +16,6 @@ def _key(access: Access) -> str:
 
 def stage(access: Access, file: File) -> str:
     """Keep the file for an hour, in place of the person's last. Returns what names it."""
-    CacheEntry.objects.filter(cache_key__contains="staged:", expires__lt=timezone.now()).delete()
     cache.set(_key(access), tuple(file), _KEPT_SECONDS)
     return digest_of(file.data)
 

@@ -1,6 +1,7 @@
 """The part of an upgrade that needs a task's files, which a migration cannot read."""
 
 import time
+from typing import Any
 
 from django.db import transaction
 
@@ -63,12 +64,19 @@ def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> boo
             pairs = pairs_with(version, loaded, samples, range(position))
             with transaction.atomic():
                 for (view, spec), sample in samples.items():
-                    score = Score.objects.filter(run=scored, view=view, metric=spec)
-                    score.update(**tested_fields(sample, pairs[view, spec]))
+                    _replace_score(scored, view, spec, tested_fields(sample, pairs[view, spec]))
         if time.monotonic() >= until:
             queue.held(run).update(arguments={"position": position + 1})
             return False
     return True
+
+
+def _replace_score(run: int, view: str, spec: str, changes: dict[str, Any]) -> None:
+    """With a new row, since a running backup takes a score that it has copied for final."""
+    stored = Score.objects.filter(run=run, view=view, metric=spec)
+    kept = stored.values("run_id", "view", "metric", "value", "resamples").get()
+    stored.delete()
+    Score.objects.create(**{**kept, **changes})
 
 
 def _stored_samples(run: int, loaded: Materials, views: list[View]) -> dict[Key, Sample]:

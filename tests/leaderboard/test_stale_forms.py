@@ -162,3 +162,12 @@ def test_the_audit_log_credits_nobody_with_anothers_change(world):
     world.set_phase(total_quota=9)
     tab.save(summary="New.")
     assert world.campaign.audit.first().changes == "summary: '' → 'New.'"
+
+
+def test_an_accounts_form_gives_no_status_back(db):
+    user, root = Person("a", is_staff=True).user, Person("root", is_superuser=True)
+    tab = Tab(root, f"/admin/auth/user/{user.pk}/change/")
+    saved(root, tab.address, is_staff=None)
+    tab.save(email="new@mail.example")
+    user.refresh_from_db()
+    assert (user.email, user.is_staff) == ("new@mail.example", False)
