@@ -37,7 +37,7 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options=(_REDIS_OPTIONS if settings.REDIS_URL else {"polling_interval": 0.01}),
 )
-if settings.REDIS_URL.startswith("rediss:"):
+if settings.REDIS_URL.lower().startswith("rediss:"):
     # Left to itself, kombu accepts any certificate.
     app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 _last_failure = float("-inf")

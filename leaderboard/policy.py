@@ -173,8 +173,12 @@ class TaskAccess:
 
     def is_shut(self, phase: Phase | None) -> bool:
         """Closed whatever the dates: by the organizers, or, if official, by a release."""
-        if self.task.closed or not self.task.is_released:
-            return self.task.closed
+        return self.task.closed or self.has_ended_by_release(phase)
+
+    def has_ended_by_release(self, phase: Phase | None) -> bool:
+        """Whether its board is the official one, and the references or outputs are out."""
+        if not self.task.is_released:
+            return False
         if phase is None or phase.kind == Phase.Kind.EVALUATION:
             return True
         return phase == self.main_phase and self._has_entries_from_before_release

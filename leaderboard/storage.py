@@ -77,10 +77,22 @@ def digest_of(data: bytes) -> str:
 
 def store(data: bytes) -> str:
     digest = digest_of(data)
-    with _reachable():
-        if not default_storage.exists(digest):
+    if not _is_whole(digest):
+        with _reachable():
             default_storage.save(digest, ContentFile(data))
     return digest
+
+
+def _is_whole(digest: str) -> bool:
+    """False for a damaged file too, so that sending it again mends it."""
+    with _reachable():
+        if not default_storage.exists(digest):
+            return False
+    try:
+        open_stored(digest).close()
+    except DamagedFileError:
+        return False
+    return True
 
 
 def open_stored(digest: str) -> IO[bytes]:

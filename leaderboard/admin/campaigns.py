@@ -16,6 +16,7 @@ from leaderboard.merging import MergingModelForm
 from leaderboard.models import Campaign, Invitation, Page, Phase, Question, Run, Task
 from leaderboard.services import queue, teams
 from leaderboard.services.phases import rescheduling
+from leaderboard.services.tasks import remember_releases
 
 
 class PhaseForm(MergingModelForm):
@@ -138,6 +139,7 @@ class CampaignAdmin(DashboardPages):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         with rescheduling(form.instance):
             super().save_related(request, form, formsets, change)
+        remember_releases(form.instance.pk)
         if not change:
             form.instance.organizers.add(request.user)
         for formset in formsets:

@@ -75,6 +75,19 @@ class FilesField(forms.FileField):
         return [uploaded(file) for each in given if (file := super(FilesField, self).clean(each))]
 
 
+class InTimeField(forms.BooleanField):
+    """An organizer's word that what they add came before the task's release."""
+
+    NEEDED = "Nothing received after a release can be on the official board."
+
+    def __init__(self) -> None:
+        super().__init__(
+            label="Received before the release",
+            required=False,
+            help_text="Needed to add an entry once the task's references or outputs are out.",
+        )
+
+
 class DeadlineField(forms.DateTimeField):
     """Typed and shown in Anywhere on Earth, as calls for participation give it."""
 

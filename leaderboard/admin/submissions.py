@@ -6,10 +6,10 @@ from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest
 
 from leaderboard import storage
-from leaderboard.admin.fields import FilesField, shown_in_form
+from leaderboard.admin.fields import FilesField, InTimeField, shown_in_form
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.merging import MergingModelForm
-from leaderboard.models import Campaign, Phase, Run, Submission, TaskVersion
+from leaderboard.models import Campaign, Run, Submission, TaskVersion
 from leaderboard.queries.access import acting_as, as_organizer, each_task
 from leaderboard.queries.entries import team_entries
 from leaderboard.queries.testsets import materials
@@ -20,11 +20,7 @@ from leaderboard.services.checks import check_file
 
 class SubmissionForm(MergingModelForm):
     file = FilesField(help_text="Checked like any upload, but no deadline or quota applies.")
-    in_time = forms.BooleanField(
-        label="Received before the release",
-        required=False,
-        help_text="Needed for a team's entry once the task's references or outputs are out.",
-    )
+    in_time = InTimeField()
 
     def clean(self) -> Any:
         data = self.cleaned_data
@@ -35,12 +31,12 @@ class SubmissionForm(MergingModelForm):
         if task and not self.instance.pk and "file" in data:
             if not data["file"]:
                 raise forms.ValidationError({"file": "Choose the output."})
-            phase = data.get("phase") or as_organizer(task).main_phase
-            is_official = phase is None or phase.kind == Phase.Kind.EVALUATION
             if task.is_released and not (data["in_time"] or data["baseline"]):
+                rules = as_organizer(task)
+                data["phase"] = data.get("phase") or rules.main_phase
                 self.instance.after_release = True
-                if is_official:
-                    self.add_error("in_time", "Nothing received after a release can be official.")
+                if rules.has_ended_by_release(data["phase"]):
+                    self.add_error("in_time", InTimeField.NEEDED)
             with shown_in_form():
                 self.checked = check_file(
                     materials(as_organizer(task).version.spec), data["file"][0]

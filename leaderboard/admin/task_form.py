@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from leaderboard.admin.fields import FilesField, ListField, shown_in_form
+from leaderboard.admin.fields import FilesField, InTimeField, ListField, shown_in_form
 from leaderboard.merging import MergingModelForm
 from leaderboard.models import Task
 from leaderboard.queries.testsets import materials
@@ -80,6 +80,7 @@ class TaskForm(MergingModelForm):
         help_text="Each becomes a submission of a team of its own. A zip, or an XML file with many,"
         " will do.",
     )
+    in_time = InTimeField()
 
     class Meta:
         widgets = {
@@ -117,6 +118,8 @@ class TaskForm(MergingModelForm):
                     "Someone changed this after you opened the page. Nothing was saved; choose your"
                     " file again to replace theirs.",
                 )
+        if data.get("systems") and self.instance.is_released and not data["in_time"]:
+            self.add_error("in_time", InTimeField.NEEDED)
         return super().clean()
 
     def _values(self) -> dict[str, Any]:
@@ -142,7 +145,7 @@ class TaskForm(MergingModelForm):
                 for role in ROLES:
                     if data[role] or role in data.get("remove", ()):
                         versions.set_files(task, role, data[role])
-                versions.examine(task)
+                versions.require_large_parts(task, versions.examine(task))
                 loaded = materials(versions.spec_of(task))
                 self.found_systems = [
                     each for file in data["systems"] for each in check_systems(loaded, file)

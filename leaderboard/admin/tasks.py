@@ -75,6 +75,7 @@ class TaskAdmin(ScopedAdmin):
         files = ["references", "source", "source_columns", "documents", "subsets", "resources"]
         if obj and any(each["role"] != "references" for each in obj.files):
             files.append("remove")
+        systems = ["systems", "in_time"] if obj and obj.is_released else ["systems"]
         rescoring = (
             "A change here makes a new version. You see how ranks would move before you publish it."
         )
@@ -96,7 +97,7 @@ class TaskAdmin(ScopedAdmin):
             (
                 "Test set",
                 {
-                    "fields": [*files, "source_language", "target_language", "systems"],
+                    "fields": [*files, "source_language", "target_language", *systems],
                     "description": rescoring if obj else "",
                 },
             ),

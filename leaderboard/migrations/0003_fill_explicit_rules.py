@@ -8,7 +8,6 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.utils import timezone
 
 SMALLEST_PUBLIC_SUBSET = 5
-UNOFFICIAL = ("development", "post-evaluation")
 
 
 def fill_in(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
@@ -25,12 +24,14 @@ def fill_in(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     submissions.filter(by_organizer=True).update(in_gold_order=True)
     with_source = tasks.filter(versions__state="published", versions__facts__has_source=True)
     submissions.filter(task__in=with_source).update(in_gold_order=True)
-    is_out = models.Q(campaign__phases=None) | models.Q(campaign__phases__opens__lte=timezone.now())
-    handed_out = with_source.filter(is_out, versions__facts__format="table")
-    handed_out.exclude(campaign__visibility="draft").update(keeps_file_order=True)
-    released = tasks.filter(models.Q(references_released=True) | models.Q(outputs_released=True))
-    unofficial = submissions.filter(task__in=released, phase__kind__in=UNOFFICIAL)
-    unofficial.update(after_release=True)
+    visible = tasks.exclude(campaign__visibility="draft")
+    for task in visible.filter(pk__in=with_source.filter(versions__facts__format="table")):
+        schedule = phases.filter(campaign=task.campaign_id)
+        own = schedule.filter(models.Q(all_tasks=True) | models.Q(tasks=task))
+        if not schedule.exists() or own.filter(opens__lte=timezone.now()).exists():
+            tasks.filter(pk=task.pk).update(keeps_file_order=True)
+    is_released = models.Q(references_released=True) | models.Q(outputs_released=True)
+    visible.filter(is_released).update(was_released=True)
 
 
 def refresh_versions(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:

@@ -132,7 +132,7 @@ class Task(models.Model):
     outputs_released = models.BooleanField(
         default=False, help_text="Participants may download the outputs on the board."
     )
-    # A release was undone, but what was downloaded is still out.
+    # Others could see a release. If it is undone, what they downloaded is still out.
     was_released = models.BooleanField(default=False, editable=False)
     # The number of its newest version, even a discarded one, so that none is used twice.
     last_version = models.PositiveIntegerField(default=0, editable=False)

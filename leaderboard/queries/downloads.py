@@ -6,7 +6,7 @@ from leaderboard import storage
 from leaderboard.errors import RefusedError
 from leaderboard.models import Submission
 from leaderboard.policy import TaskAccess
-from leaderboard.queries.handouts import source_file
+from leaderboard.queries.handouts import has_source, source_file
 from leaderboard.queries.testsets import materials
 from scoring.readers.files import File
 from scoring.reports import handouts
@@ -28,8 +28,10 @@ def task_file(task: TaskAccess, name: str) -> File:
         file = handouts.lines_file(f"{name}.txt", lines)
     elif name == "template":
         file = handouts.template_file(test_set)
-    else:
+    elif has_source(loaded):
         file = source_file(loaded)
+    else:
+        raise Http404("The organizers have not picked the source's columns yet.")
     return file._replace(name=f"{stem}.{file.name}")
 
 

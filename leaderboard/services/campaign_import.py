@@ -17,6 +17,7 @@ from leaderboard.services.campaign_sources import Source
 from leaderboard.services.changes import record, touch
 from leaderboard.services.phases import rescheduling
 from leaderboard.services.task_import import TaskImport
+from leaderboard.services.tasks import remember_releases
 from scoring.errors import InputError, about, quoted
 
 _LISTS = ("tasks", "pages", "phases", "questions", "teams", "organizers", "invited")
@@ -68,6 +69,7 @@ def import_campaign(
         for each_import in imports:
             with about(f"task {each_import.task.slug}"):
                 each_import.save_contents(who)
+        remember_releases(campaign.pk)
         if before != _described(campaign):
             record(
                 campaign.pk, who, "created by import" if is_new else "changed by import", campaign

@@ -1,13 +1,14 @@
 """The steps that end a campaign."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import wraps
 
 from django.contrib.auth.models import User
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
-from leaderboard.models import Campaign, Run, TaskVersion
+from leaderboard.models import Campaign, Run, Submission, TaskVersion
 from leaderboard.services import queue
 from leaderboard.services.changes import changing, record
 
@@ -22,7 +23,21 @@ def _awaited(campaign: Campaign) -> QuerySet[Run]:
     """The unfinished work that will change the boards by itself."""
     for_review = Q(version__state=TaskVersion.State.DRAFT, version__publish_when_scored=False)
     kinds = (Run.Kind.SCORE, Run.Kind.JUDGMENTS, Run.Kind.UPGRADE)
-    return campaign.runs.filter(kind__in=kinds, status__in=Run.UNFINISHED).exclude(for_review)
+    counts = Q(submission=None) | Q(submission__in=Submission.objects.standing().values("pk"))
+    runs = campaign.runs.filter(counts, kind__in=kinds, status__in=Run.UNFINISHED)
+    return runs.exclude(for_review)
+
+
+def _still_to_come(campaign: Campaign, asked: datetime) -> int:
+    """How many runs an export that was asked for then must wait for. Later uploads are not."""
+    # An import names its campaign, and queues its scoring, only as it ends.
+    may_change_it = Q(user__in=campaign.organizers.all()) | Q(user__is_superuser=True)
+    imports = Run.objects.filter(may_change_it, kind=Run.Kind.IMPORT, created__lte=asked)
+    imported = imports.filter(campaign=campaign).aggregate(at=Max("finished"))["at"]
+    upgraded = campaign.runs.filter(kind=Run.Kind.UPGRADE).aggregate(at=Max("created"))["at"]
+    until = max(filter(None, [asked, imported, upgraded]))
+    earlier = _awaited(campaign).filter(created__lte=until)
+    return imports.filter(status__in=Run.UNFINISHED).count() + earlier.count()
 
 
 def start_export(campaign: Campaign, kind: str, user: User | None) -> Run:
@@ -47,12 +62,7 @@ def once_results_are_in(export: Callable[[Run], None]) -> Callable[[Run], None]:
     @wraps(export)
     def run_or_wait(run: Run) -> None:
         assert run.campaign is not None
-        # An import names its campaign, and queues its scoring, only as it ends.
-        imports = Run.objects.filter(kind=Run.Kind.IMPORT, created__lte=run.created)
-        count = imports.filter(status__in=Run.UNFINISHED).count()
-        imported = imports.filter(campaign=run.campaign).aggregate(at=Max("finished"))["at"]
-        until = max(run.created, imported or run.created)
-        if count := count + _awaited(run.campaign).filter(created__lte=until).count():
+        if count := _still_to_come(run.campaign, run.created):
             queue.postpone(run, 1, f"Results still to come: {count:,}.")
         else:
             export(run)

@@ -51,7 +51,10 @@ class TaskImport:
         tasks.fill_in_metrics(task, form.text(table, "preset"))
         form.validate(task)
         self._read_files(table)
-        versions.examine(task)
+        facts = versions.examine(task)
+        # A findings package names the seed of its split, and is to give the results that it has.
+        if "split_seed" not in table:
+            versions.require_large_parts(task, facts)
         self.loaded = materials(versions.spec_of(task))
         self.entries = [
             *self._systems(table),

@@ -4,8 +4,10 @@ from collections.abc import Collection
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from leaderboard.models import Campaign, Task, TaskVersion
+from leaderboard.queries.testsets import materials
 from leaderboard.services import mail, versions
 from leaderboard.services.changes import changing, record
 from scoring.errors import InputError
@@ -38,6 +40,7 @@ def save_task(
     with changing(task.campaign_id):
         before = Task.objects.filter(pk=task.pk).first()
         task.save(update_fields=fields if before else None)
+        remember_releases(task.campaign_id)
         if before:
             task.refresh_from_db()
             _follow_changes(before, task)
@@ -49,11 +52,21 @@ def _follow_changes(before: Task, task: Task) -> None:
         versions.rebuild_columns(task)
     if task.results_published and not before.results_published:
         _announce([task])
-    # Nobody could download anything from a draft.
-    is_draft = task.campaign.visibility == Campaign.Visibility.DRAFT
-    if before.is_released and not task.is_released and not is_draft:
-        task.was_released = True
-        task.save(update_fields=["was_released"])
+    if task.keeps_file_order and _item_ids(before) != _item_ids(task):
+        # The order that teams had is gone, and the new one may be the gold's.
+        task.keeps_file_order = False
+        task.save(update_fields=["keeps_file_order"])
+
+
+def _item_ids(task: Task) -> list[str]:
+    return materials(versions.spec_of(task)).test_set.item_ids
+
+
+def remember_releases(campaign_id: int) -> None:
+    """Mark for good what others can download now. Nobody can from a draft."""
+    is_released = Q(references_released=True) | Q(outputs_released=True)
+    visible = Task.objects.exclude(campaign__visibility=Campaign.Visibility.DRAFT)
+    visible.filter(is_released, campaign=campaign_id).update(was_released=True)
 
 
 def switch_on(tasks: list[Task], flag: str, who: object) -> None:
@@ -62,6 +75,7 @@ def switch_on(tasks: list[Task], flag: str, who: object) -> None:
     if changed:
         with changing(changed[0].campaign_id):
             Task.objects.filter(pk__in=[task.pk for task in changed]).update(**{flag: True})
+            remember_releases(changed[0].campaign_id)
             for task in changed:
                 record(task.campaign_id, who, "changed", task, f"{flag}: False → True")
             if flag == "results_published":

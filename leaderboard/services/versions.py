@@ -63,14 +63,22 @@ def examine(task: Task) -> dict[str, Any]:
     language_code(task.source_language)
     loaded = materials(spec_of(task))
     require_columns(loaded.test_set, task.source_columns)
-    if public := loaded.views.get(PUBLIC_VIEW):
-        inside = 0 if public.rows is None else len(public.rows)
-        if min(inside, loaded.test_set.size - inside) < SMALLEST_PUBLIC_SUBSET:
-            raise InputError(
-                f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
-                " A score on fewer would give their references away."
-            )
     return version_facts(loaded)
+
+
+def require_large_parts(task: Task, facts: dict[str, Any]) -> None:
+    """Refuse a public part that would give segments away, unless the task has such a one."""
+    published = _version(task, State.PUBLISHED) if task.pk else None
+    if _has_small_part(facts) and not (published and _has_small_part(published.facts)):
+        raise InputError(
+            f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
+            " A score on fewer would give their references away."
+        )
+
+
+def _has_small_part(facts: dict[str, Any]) -> bool:
+    sizes = (view["segments"] for view in facts["views"] if view["key"] == PUBLIC_VIEW)
+    return any(min(size, facts["segments"] - size) < SMALLEST_PUBLIC_SUBSET for size in sizes)
 
 
 def _version(task: Task, state: str) -> TaskVersion | None:
@@ -87,7 +95,7 @@ def revise(
     spec = spec_of(task)
     with changing(task.campaign_id):
         published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
-        if draft and draft.spec == spec:
+        if draft and draft.spec == spec and not again:
             return draft
         if draft:
             draft.delete()

@@ -182,6 +182,7 @@ def matrix_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
     base = reverse("board", args=[task.campaign.slug, task.task.slug])
     context = {
         "matrix": matrix_window(request, board.comparison, board.metric, keys, base),
+        "has_links": keys is not None and board[board.metric].tested_pairs > 0,
         "showing": in_words(board_labels(board)),
         "test_term": _test_term(board),
         "filters": board_filters(request, board),

@@ -1,14 +1,19 @@
 """Whether a column, or the order of the rows, tells a table's gold labels or numbers."""
 
+import math
+import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from scoring.arrays import Array
-from scoring.readers.sheets import NUMBER
+from scoring.readers.items import TEXTS
+from scoring.readers.sheets import NUMBER, simplified
 
 # In fewer rows than this, a close fit may well be chance.
 _ENOUGH_ROWS = 20
+_SUSPECT_NAME = re.compile("label|gold|answer|rationale|explanation", re.IGNORECASE)
 
 
 def restates(column: list[str], gold: list[str], kind: str) -> bool:
@@ -31,6 +36,23 @@ def restates(column: list[str], gold: list[str], kind: str) -> bool:
     if len(gold) < _ENOUGH_ROWS:
         return not wrong and values == len(labels)
     return values <= 3 * len(labels) and wrong <= wrong_blindly / 10
+
+
+def may_tell(name: str, column: list[str], gold: list[str], kind: str) -> bool:
+    """Whether a column is too suspect to go out unasked: by its name, or as it fixes the gold."""
+    if restates(column, gold, kind) or _SUSPECT_NAME.search(name):
+        return True
+    if len(column) != len(gold) or simplified(name) in TEXTS:
+        return False
+    # Of the pairs of rows with the same value, how many differ in the gold, and how many would.
+    alike = _equal_pairs(column)
+    differing = alike - _equal_pairs(zip(column, gold, strict=True))
+    by_chance = alike * (1 - _equal_pairs(gold) / max(1, math.comb(len(gold), 2)))
+    return alike >= max(_ENOUGH_ROWS, len(gold) / 10) and differing < by_chance / 10
+
+
+def _equal_pairs(values: Iterable[object]) -> int:
+    return sum(math.comb(count, 2) for count in Counter(values).values())
 
 
 def follows_order(gold: list[str], kind: str) -> bool:

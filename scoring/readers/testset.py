@@ -17,7 +17,7 @@ from scoring.readers.columns import read_documents, read_subsets
 from scoring.readers.content import Content, Key, Part, Role, name_of
 from scoring.readers.files import File, single
 from scoring.readers.formats import read_content
-from scoring.readers.giveaways import restates
+from scoring.readers.giveaways import may_tell
 from scoring.readers.layout import Layout
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
 from scoring.readers.plain import filled_length, read_lines
@@ -127,6 +127,7 @@ def read_test_set(
     if origin and source:
         for name, values in origin.content.columns.items():
             source_columns[name] = placed(origin._replace(part=replace(origin.part, lines=values)))
+    alone &= not any(may_tell(*column, gold_lines[0], kind) for column in source_columns.items())
     columns = _document_columns(layout)
     for name, values in golds[0].content.columns.items():
         columns[name] = placed(golds[0]._replace(part=replace(golds[0].part, lines=values)))
@@ -147,7 +148,7 @@ def read_test_set(
         columns.pop("document", None),
         columns,
         source_columns,
-        alone and not any(restates(each, gold_lines[0], kind) for each in source_columns.values()),
+        alone,
     )
 
 

@@ -44,6 +44,8 @@ def cluster_sentence(comparison: Comparison, metric: str) -> str:
     """What a ranking's lines mean, what its test can detect, and who was left out of it."""
     ranking = comparison.rankings[metric]
     title, method = ranking.metric.title, ranking.basis.method
+    if ranking.unranked == len(ranking.values) > 0:
+        return f"No system has a {title} score here, so none is ranked or tested."
     if ranking.basis == SYSTEM_LEVEL:
         sentence = f"{title} is given as {UNTESTED}, so the order says nothing of significance."
     elif not ranking.basis.is_tested:

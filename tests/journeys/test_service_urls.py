@@ -34,6 +34,12 @@ def test_rediss_checks_the_certificate_and_its_name(tmp_path, name, is_trusted, 
         assert redis.client.llen("celery") == messages
 
 
+def test_so_it_does_in_capitals(tmp_path):
+    with Redis(*certificate(tmp_path)) as redis, Site(REDIS_URL=redis.tls_url.upper()) as site:
+        site.python(WAKE)
+        assert redis.client.llen("celery") == 0
+
+
 def test_rediss_takes_a_private_authority_in_the_url(tmp_path):
     public, private = certificate(tmp_path / "ours")
     other, _ = certificate(tmp_path / "other")

@@ -70,3 +70,16 @@ def test_it_waits_for_an_import_and_for_what_that_brings(world, client):
         work()
         Run.objects.update(not_before=in_days(-1))
     assert "Wren" in exported(world, client, "freeze")
+
+
+def test_it_waits_for_an_upgrade_but_not_for_a_withdrawn_upload(world):
+    member = world.load({"systems": ["good.txt"]}).member("a")
+    member.send()
+    member.act(member.team.submissions.get(), "withdraw")
+    ask(world, "freeze")
+    version = world.task.versions.get()
+    queue.enqueue("upgrade", campaign=world.campaign, task=world.task, version=version)
+    for kind, frozen in (("freeze", 0), ("upgrade", 0), ("freeze", 1)):
+        Run.objects.update(not_before=in_days(-1))
+        jobs.perform(queue.claim(Run.objects.filter(kind=kind)))
+        assert Snapshot.objects.count() == frozen

@@ -213,3 +213,26 @@ def test_importing_again_reads_a_stored_output_as_it_was_read(world):
     world.load(tasks=[task | stored], files=files)
     world.load(tasks=[task | {"systems": ["ours.txt"]}], files=files)
     assert (accuracy(world), world.task.submissions.count()) == (100, 1)
+
+
+@pytest.mark.parametrize(("labels", "values"), [(150, 150), (6, 48)])
+def test_a_column_that_fixes_the_gold_goes_out_only_if_picked(world, client, labels, values):
+    fine = random.Random(2).choices(range(values), k=200)
+    files = {
+        "s.csv": ["id,text,code", *(f"{at},t{at},c{value}" for at, value in enumerate(fine))],
+        "g.csv": ["id,label", *(f"{at},l{value % labels}" for at, value in enumerate(fine))],
+    }
+    task = {"slug": "de-en", "kind": "classification", "references": ["g.csv"], "source": "s.csv"}
+    world.load(tasks=[task], files=files)
+    assert download(client, "source")[0] == ["id", "text"]
+    world.load(tasks=[task | {"source_columns": ["text", "code"]}], files=files)
+    assert download(client, "source")[0] == ["id", "text", "code"]
+
+
+def test_a_kept_order_lasts_only_as_long_as_the_rows_do(world, client):
+    columns = ("id", "text", "label")
+    load(world, columns, columns, keeps_file_order=True)
+    load(world, (*columns, "topic"), (*columns, "topic"))
+    assert [row[0] for row in download(client, "source")[1:]] == BY_LABEL
+    load(world, columns, columns, ids=BY_LABEL[::-1])
+    assert [row[0] for row in download(client, "source")[1:]] == list(GOLD)

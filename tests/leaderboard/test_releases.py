@@ -92,14 +92,28 @@ def test_without_an_evaluation_the_last_phase_ends_unless_it_began_with_the_rele
     assert [member.send().status_code for _ in range(2)] == [201, 201]
 
 
-def test_an_organizer_adds_an_entry_only_if_it_came_in_time(world, client):
-    team = world.load({"references_released": True}).member("a").team
+@pytest.mark.parametrize("phases", [[], [phase(kind="development", shows="everything")]])
+def test_an_organizer_adds_an_entry_only_if_it_came_in_time(world, client, phases):
+    world.load({"systems": ["poor.txt"]}, phases=phases, anonymous=False).step("outputs_released")
+    team = world.member("a").team
     tab = Tab(world.organizer, f"{ADMIN}/submission/add/")
     fields = {"task": world.task.pk, "team": team.pk, "name": "by mail"}
     assert "after a release" in problems(tab.send(**fields, file=upload(GOOD)))
     tab.save(**fields, file=upload(GOOD), in_time="on")
+    tab = Tab(world.organizer, change(world.task))
+    assert "after a release" in problems(tab.send(systems=upload(REFERENCE)))
+    tab.save(systems=upload(FAIR, "fair.txt"), in_time="on")
     work()
-    assert list(systems(client)) == ["by mail"]
+    assert list(systems(client)) == ["by mail", "fair", "poor"]
+
+
+def test_a_spell_as_a_draft_undoes_no_release(world):
+    member = world.load({"references_released": True}, visibility="draft").member("a")
+    for visibility in ("public", "draft"):
+        saved(world.organizer, change(world.campaign), visibility=visibility)
+    saved(world.organizer, change(world.task), references_released=None)
+    saved(world.organizer, change(world.campaign), visibility="public")
+    assert member.send(REFERENCE).status_code == 403
 
 
 def test_a_release_that_nobody_could_see_can_be_undone(world):

@@ -69,9 +69,11 @@ def test_a_task_can_be_scored_again_unchanged(world, client):
     world.load({"systems": ["good.txt"]})
     before = systems(client)
     action = {"action": "score_again", "_selected_action": world.task.pk}
-    world.organizer.post(f"{ADMIN}/task/", action)
-    work()
+    # The second takes the place of the first, as it would of one that an earlier release scored.
+    for _ in range(2):
+        world.organizer.post(f"{ADMIN}/task/", action)
+        work()
     review = f"{ADMIN}/task/{world.task.pk}/review/"
     assert "BLEU: no change" in world.organizer.get(review).text
-    world.organizer.post(review, {"publish": 2})
-    assert (world.task.versions.get(state="published").number, systems(client)) == (2, before)
+    world.organizer.post(review, {"publish": 3})
+    assert (world.task.versions.get(state="published").number, systems(client)) == (3, before)

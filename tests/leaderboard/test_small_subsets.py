@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from scoring.errors import InputError
+from tests.leaderboard.forms import change, saved
 from tests.leaderboard.world import API
 
 
@@ -66,3 +67,9 @@ def test_a_hidden_subset_has_no_board_until_the_references_are_released(world, c
 def test_a_public_part_leaves_five_segments_on_each_side(world, share):
     with pytest.raises(InputError, match="each need 5 segments"):
         world.load({"public_part": share})
+
+
+def test_a_task_that_has_a_smaller_one_can_still_be_saved(world):
+    world.load({"public_part": "5%", "split_seed": 1})
+    saved(world.organizer, change(world.task), results_published="on")
+    assert world.task.results_published

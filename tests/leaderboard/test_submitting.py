@@ -261,3 +261,9 @@ def test_so_does_a_second_click(world):
     first = tab.save(file=upload(GOOD))
     member.defaults[RECEIVED] = in_days(2)
     assert tab.save(file=upload(GOOD)).url == first.url
+
+
+def test_sending_a_file_again_mends_its_damaged_copy(world, settings):
+    member, lines = world.load().member("a"), [*GOOD[1:], "Stored, then cut short."]
+    (settings.DATA_DIR / "files" / member.submit(lines).digest).write_bytes(b"Sto")
+    assert member.submit(lines).runs.get().status == "done"
