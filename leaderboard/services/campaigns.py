@@ -43,10 +43,10 @@ def _still_to_come(campaign: Campaign, asked: datetime) -> int:
 def start_export(campaign: Campaign, kind: str, user: User | None) -> Run:
     """Frozen results, the findings package or the static archive. A double click starts one."""
     with changing(campaign.pk):
-        # One that is running may have read the results before their last change.
         if waiting := campaign.runs.filter(kind=kind, status=Run.Status.QUEUED).first():
             Run.objects.filter(pk=waiting.pk).update(created=timezone.now())
             return waiting
+        # One that is running may have read the results before their last change.
         running = campaign.runs.filter(kind=kind, status=Run.Status.RUNNING).last()
         last_change = campaign.audit.exclude(action="started").first()
         if running and not (last_change and last_change.at > running.created):

@@ -27,8 +27,8 @@ GLOSSARY = {
     ),
     "jackknife": (
         "Jackknife",
-        "Leaves out one document or segment at a time, to see how much the difference varies. With"
-        " fewer than 50, Student's t on it takes the bootstrap's place.",
+        "Leaves out one document at a time, to see how much the difference varies. With fewer than"
+        " 50 documents, Student's t on it takes the bootstrap's place.",
     ),
     "p": (
         "p",
