@@ -12,8 +12,16 @@ from django.utils.text import slugify
 from leaderboard.services.campaign_format import FILE_NAME, Table, parse
 from scoring.errors import InputError, about, quoted
 from scoring.metrics.settings import read_local_file
-from scoring.readers.files import File, damage_refused, open_zip, plain_stem
+from scoring.readers.files import (
+    File,
+    damage_refused,
+    open_zip,
+    plain_stem,
+    read_entry,
+    weigh_contents,
+)
 from scoring.readers.formats import read_content
+from scoring.readers.limits import Allowance
 
 MOST_FILES_IN_A_PACKAGE = 200_000
 
@@ -64,8 +72,9 @@ def from_upload(file: File) -> Source:
         archive_files=MOST_FILES_IN_A_PACKAGE,
         unpacked_bytes=max(settings.LIMITS.unpacked_bytes, 20 * len(file.data)),
     )
+    allowance = Allowance.for_packed(file.data, limits)
     with about(file.name), damage_refused():
-        archive = open_zip(file, limits)
+        archive = open_zip(file, limits, allowance)
         found = [
             name for name in archive.namelist() if name.endswith(".toml") and "/." not in f"/{name}"
         ]
@@ -75,12 +84,19 @@ def from_upload(file: File) -> Source:
         root = found[0].removesuffix(PurePosixPath(found[0]).name)
         names = {name.removeprefix(root) for name in archive.namelist() if name.startswith(root)}
 
+        charged: set[str] = set()
+
         def read(path: str) -> bytes:
             entry = archive.getinfo(root + path)
             if entry.file_size > limits.file_bytes:
                 raise InputError(f"{quoted(path, 200)} is larger than the limit for one file.")
-            with damage_refused(), archive.open(entry) as stream:
-                return stream.read(entry.file_size + 1)
+            # Several tasks may name one file, which counts once.
+            payer = Allowance.for_packed(file.data, limits) if path in charged else allowance
+            charged.add(path)
+            with damage_refused():
+                data = read_entry(archive, entry, payer)
+            weigh_contents(File(path, data), limits, payer)
+            return data
 
         def matches(pattern: str) -> list[str]:
             pattern = pattern.removeprefix("./")

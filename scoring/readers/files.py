@@ -10,11 +10,13 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from scoring.errors import InputError, about, quoted
-from scoring.readers.limits import DEFAULT_LIMITS, MEGABYTE, Limits, megabytes
+from scoring.readers.limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
 
 _GZIP, _ZIP, _ZIP_ENTRY = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"PK\x01\x02"
 _OTHER_ARCHIVES = (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY")
 _CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
+# A gzip that holds more is unpacked twice, so that one past the limit takes no memory.
+_KEPT_UNMEASURED = 10 * MEGABYTE
 
 
 class File(NamedTuple):
@@ -38,24 +40,40 @@ def plain_stem(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/").removesuffix(".gz")).stem
 
 
-def unpack(file: File, limits: Limits = DEFAULT_LIMITS) -> list[File]:
+def unpack(
+    file: File, limits: Limits = DEFAULT_LIMITS, allowance: Allowance | None = None
+) -> list[File]:
     """The files in an archive, or else the file itself."""
+    allowance = allowance or Allowance.for_packed(file.data, limits)
     with about(file.name):
         if file.data.startswith(_OTHER_ARCHIVES) or _is_tar(file):
             raise InputError("This kind of archive is not read. Use zip or gzip.")
         if not _is_archive(file):
             return [file]
         with damage_refused():
-            members = [_gunzip(file, limits)] if file.data[:2] == _GZIP else _unzip(file, limits)
+            is_gzip = file.data.startswith(_GZIP)
+            members = [_gunzip(file, allowance)] if is_gzip else _unzip(file, limits, allowance)
         for member in members:
             if _is_archive(member) or _is_tar(member):
                 raise InputError(
                     f"It holds another archive, {quoted(member.name)}. The limit is one level:"
                     " put the files themselves in one zip."
                 )
+            weigh_contents(member, limits, allowance)
         if not members:
             raise InputError("The archive holds no file.")
         return members
+
+
+def weigh_contents(file: File, limits: Limits, allowance: Allowance) -> None:
+    """Charge what an archive or a workbook holds to an allowance. Other files hold nothing."""
+    if file.is_workbook:
+        with damage_refused():
+            archive = open_zip(file, limits, allowance)
+            for entry in archive.infolist():
+                read_entry(archive, entry, allowance)
+    elif _is_archive(file):
+        unpack(file, limits, allowance)
 
 
 def single(file: File, limits: Limits = DEFAULT_LIMITS) -> File:
@@ -92,28 +110,26 @@ def damage_refused() -> Iterator[None]:
         raise InputError("The file is damaged or incomplete. Make it again.") from None
 
 
-def _require_size(size: int, limits: Limits) -> None:
-    if size > limits.unpacked_bytes:
-        raise InputError(
-            f"It unpacks to more than the limit of {megabytes(limits.unpacked_bytes)}."
-        )
-
-
-def _gunzip(file: File, limits: Limits) -> File:
-    # Measured before it is kept, since gzip's own record of the size can lie.
+def _gunzip(file: File, allowance: Allowance) -> File:
+    # Measured as it comes, since gzip's own record of the size can lie.
+    chunks = []
     with gzip.open(BytesIO(file.data)) as stream:
-        while stream.read(MEGABYTE):
-            _require_size(stream.tell(), limits)
-    return File(file.name.removesuffix(".gz"), gzip.decompress(file.data))
+        while chunk := stream.read(MEGABYTE):
+            allowance.spend(chunk)
+            if stream.tell() <= _KEPT_UNMEASURED:
+                chunks.append(chunk)
+        is_kept = stream.tell() <= _KEPT_UNMEASURED
+    data = b"".join(chunks) if is_kept else gzip.decompress(file.data)
+    return File(file.name.removesuffix(".gz"), data)
 
 
-def open_zip(file: File, limits: Limits) -> zipfile.ZipFile:
+def open_zip(file: File, limits: Limits, allowance: Allowance) -> zipfile.ZipFile:
     """A zip whose entries are few, small and readable."""
     # Counted in the bytes, because listing a million entries would itself take long.
     if file.data.count(_ZIP_ENTRY) > limits.archive_files:
         raise InputError(f"It holds more than the limit of {limits.archive_files:,} files.")
     archive = zipfile.ZipFile(BytesIO(file.data))
-    _require_size(sum(entry.file_size for entry in archive.infolist()), limits)
+    allowance.require_room(sum(entry.file_size for entry in archive.infolist()))
     for entry in archive.infolist():
         if entry.flag_bits & 1:
             raise InputError("It is protected by a password. Save it without one.")
@@ -122,8 +138,16 @@ def open_zip(file: File, limits: Limits) -> zipfile.ZipFile:
     return archive
 
 
-def _unzip(file: File, limits: Limits) -> list[File]:
-    archive = open_zip(file, limits)
+def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, allowance: Allowance) -> bytes:
+    with archive.open(entry) as stream:
+        # With a size, no more is unpacked than the entry declares.
+        data = stream.read(entry.file_size + 1)
+    allowance.spend(data)
+    return data
+
+
+def _unzip(file: File, limits: Limits, allowance: Allowance) -> list[File]:
+    archive = open_zip(file, limits, allowance)
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise InputError("It is an office document. Save it as UTF-8 text, CSV or xlsx.")
     members = []
@@ -132,6 +156,5 @@ def _unzip(file: File, limits: Limits) -> list[File]:
         parts = PurePosixPath(name.lower()).parts
         hidden = any(part.startswith(".") or part in _CLUTTER for part in parts)
         if not hidden and not name.endswith("/"):
-            with archive.open(entry) as stream:
-                members.append(File(name, stream.read(entry.file_size + 1)))
+            members.append(File(name, read_entry(archive, entry, allowance)))
     return members

@@ -7,8 +7,8 @@ from scoring.errors import InputError
 from scoring.readers.content import Content, Document, Part, Role, require_room
 from scoring.readers.limits import Limits
 
-_TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]{0,2000}|/)?>", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+_TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]{0,2000}+|/)?>", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\b(\w++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 # Only these: html.unescape alone would turn the text "R&D&copy" into something else.
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _ROLES: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": "output"}
@@ -27,7 +27,7 @@ def read_sgml(text: str, role: Role, limits: Limits) -> Content:
         return InputError(f"line {line}: {message}")
 
     for tag in tags:
-        name, attributes = tag[2].lower(), _attributes(tag[3] or "")
+        name, attributes = tag[2].lower(), _attributes(tag[3]) if "=" in tag[0] else {}
         if tag[1]:
             if name == "seg":
                 raise problem(tag, "this </seg> closes nothing. Start each segment with <seg>.")

@@ -5,6 +5,7 @@ from xml.parsers import expat
 from scoring.errors import InputError, quoted
 from scoring.readers.content import Content, Document, Part, Role, require_room
 from scoring.readers.limits import Limits
+from scoring.readers.xml_parsing import new_parser, parse, problem
 
 _ROLES: dict[str, tuple[Role, str]] = {
     "src": ("source", ""),
@@ -17,7 +18,7 @@ _DEEPEST = 20
 def read_xml(text: str, limits: Limits) -> Content:
     reader = _Reader(limits)
     try:
-        reader.parser.Parse(text.lstrip(), True)
+        parse(reader.parser, text.lstrip().encode())
     except expat.ExpatError as error:
         line = error.lineno + text.count("\n", 0, len(text) - len(text.lstrip()))
         raise InputError(
@@ -41,16 +42,11 @@ class _Reader:
         self.collection = self.document = self.segment = ""
         self.part: Part | None = None
         self.text: list[str] = []
-        self.parser = parser = expat.ParserCreate()
-        parser.buffer_text = True
+        self.parser = parser = new_parser("utf-8")
         parser.StartElementHandler, parser.EndElementHandler = self.start, self.end
-        parser.EntityDeclHandler = parser.SkippedEntityHandler = self.refuse_entity
 
     def problem(self, message: str) -> InputError:
-        return InputError(f"line {self.parser.CurrentLineNumber}: {message}")
-
-    def refuse_entity(self, *_: object) -> None:
-        raise self.problem("entities are not expanded. Write the characters themselves.")
+        return problem(self.parser, message)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1

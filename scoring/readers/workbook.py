@@ -1,57 +1,113 @@
-"""The rows of an xlsx file."""
+"""The rows of an xlsx file. Only cells that hold something are kept, wherever they lie."""
 
-import warnings
-from collections.abc import Iterator
-from io import BytesIO
+import posixpath
+from collections.abc import Callable
+from xml.parsers import expat
 
 from scoring.errors import InputError, quoted
-from scoring.readers.files import File, damage_refused, open_zip
-from scoring.readers.limits import Limits
+from scoring.readers.files import File, damage_refused, open_zip, read_entry
+from scoring.readers.limits import MEGABYTE, Allowance, Limits
+from scoring.readers.workbook_cells import MOST_COLUMNS, CellReader, DateStyles, Row, SheetReader
+from scoring.readers.xml_parsing import new_parser, parse
 
-MOST_COLUMNS = 200
+__all__ = ["MOST_COLUMNS", "workbook_rows"]
+
+# The tags of a part that have attributes: the parent's name, the tag's name, the attributes.
+_Tags = list[tuple[str, str, dict[str, str]]]
+# One shared text may fill any number of cells, and one far cell widens every row. So a table may
+# take this many bytes, and some more for each cell that holds anything.
+_TABLE_BYTES, _BYTES_A_VALUE, _BYTES_A_CELL = 32 * MEGABYTE, 300, 8
 
 
-def workbook_rows(file: File, limits: Limits) -> list[tuple[int, list[str]]]:
-    """The numbered rows of the only sheet that holds anything, all equally wide."""
+def workbook_rows(file: File, limits: Limits) -> list[Row]:
+    """The numbered rows of the only visible sheet that holds anything, all equally wide."""
+    allowance = Allowance.for_packed(file.data, limits)
     with damage_refused():
-        open_zip(file, limits)
+        archive = open_zip(file, limits, allowance)
+
+    def read(path: str) -> bytes:
+        with damage_refused():
+            return read_entry(archive, archive.getinfo(path), allowance)
+
     try:
-        # openpyxl warns of styles and extensions, which hold no data.
-        with warnings.catch_warnings(action="ignore"):
-            sheets = {title: rows for title, rows in _sheets(file, limits) if rows}
-    except (InputError, MemoryError):
+        sheets = _visible_sheets(read, limits)
+    except InputError:
         raise
-    except Exception:  # openpyxl has no error of its own for a damaged workbook.
+    except (expat.ExpatError, LookupError, ValueError):
         raise InputError("The workbook is damaged. Save it again, as xlsx or CSV.") from None
     if len(sheets) > 1:
+        names = ", ".join(map(quoted, list(sheets)[:10]))
+        raise InputError(f"It has several sheets ({names}). Keep just one, or hide the others.")
+    return _padded(*sheets.values()) if sheets else []
+
+
+def _visible_sheets(read: Callable[[str], bytes], limits: Limits) -> dict[str, SheetReader]:
+    """Those that hold anything, by their titles."""
+    links = _named(_tags(read("xl/_rels/workbook.xml.rels")), "Relationship")
+    paths = {each["Id"]: _path(each["Target"]) for each in links}
+    by_kind = {posixpath.basename(each["Type"]): paths[each["Id"]] for each in links}
+    book = _tags(read("xl/workbook.xml"))
+    titles = {
+        paths[sheet["id"]]: sheet["name"]
+        for sheet in _named(book, "sheet")
+        if sheet.get("state", "visible") == "visible" and sheet.get("id")
+    }
+    shared = CellReader()
+    if "sharedStrings" in by_kind:
+        shared.read(read(by_kind["sharedStrings"]))
+    styles = _tags(read(by_kind["styles"])) if "styles" in by_kind else []
+    dates = DateStyles(
+        [each.get("numFmtId", "0") for each in _named(styles, "xf", "cellXfs")],
+        {each["numFmtId"]: each["formatCode"] for each in _named(styles, "numFmt", "numFmts")},
+        _is_set(book, "workbookPr", "date1904"),
+    )
+    is_calculated = not _is_set(book, "calcPr", "fullCalcOnLoad")
+    sheets = {}
+    for path, title in titles.items():
+        sheet = SheetReader(shared.texts, dates, is_calculated, limits)
+        sheet.read(read(path))
+        if sheet.rows:
+            sheets[title] = sheet
+    return sheets
+
+
+def _path(target: str) -> str:
+    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+
+
+def _tags(data: bytes) -> _Tags:
+    """Names come without the prefixes of their namespaces."""
+    found: _Tags = []
+    parents = [""]
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        parents.append(tag.rpartition(":")[2])
+        if attributes:
+            bare = {name.rpartition(":")[2]: value for name, value in attributes.items()}
+            found.append((parents[-2], parents[-1], bare))
+
+    parser = new_parser()
+    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: parents.pop()
+    parse(parser, data)
+    return found
+
+
+def _named(tags: _Tags, name: str, parent: str = "") -> list[dict[str, str]]:
+    return [each for above, tag, each in tags if tag == name and parent in ("", above)]
+
+
+def _is_set(tags: _Tags, name: str, attribute: str) -> bool:
+    return any(each.get(attribute) in ("1", "true") for each in _named(tags, name))
+
+
+def _padded(sheet: SheetReader) -> list[Row]:
+    width = max(len(cells) for _, cells in sheet.rows)
+    size = sheet.characters + _BYTES_A_CELL * width * len(sheet.rows)
+    if size > _TABLE_BYTES + _BYTES_A_VALUE * sheet.values:
         raise InputError(
-            f"It has several sheets ({', '.join(map(quoted, sheets))}). Keep just one."
+            "Its table is past the limit for a workbook with so few values: a long text is"
+            " repeated, or a cell lies far to the right. Save it as CSV."
         )
-    rows = next(iter(sheets.values()), [])
-    width = max((len(cells) for _, cells in rows), default=0)
-    return [(number, cells + [""] * (width - len(cells))) for number, cells in rows]
-
-
-def _sheets(file: File, limits: Limits) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
-    import openpyxl
-
-    for sheet in openpyxl.load_workbook(BytesIO(file.data), read_only=True, data_only=True):
-        # The size that a sheet claims is often wrong.
-        sheet.reset_dimensions()
-        rows = []
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            if number > limits.segments + 10 or len(values) > MOST_COLUMNS:
-                raise InputError(
-                    f"It has more than the limit of {limits.segments:,} rows"
-                    f" or {MOST_COLUMNS} columns."
-                )
-            cells = list(map(_as_text, values))
-            if any(cells):
-                rows.append((number, cells))
-        yield sheet.title, rows
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return "" if value is None else str(value)
+    for _, cells in sheet.rows:
+        cells += [""] * (width - len(cells))
+    return sheet.rows
