@@ -1,56 +1,40 @@
-"""What a language code means for scoring."""
+"""What a language tag means for scoring.
+
+The codes come from langcodes, which holds IANA's and CLDR's tables. It takes a moment to load, so
+scoring with a two-letter code does without it.
+"""
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from scoring.errors import InputError, quoted
 
-# Three-letter codes and English names of the languages that have a tokenizer, stemmer or
-# writing direction of their own.
-_OTHER_NAMES = {
-    "ar": "ara arb arabic",
-    "ca": "cat catalan",
-    "cs": "ces cze czech",
-    "da": "dan danish",
-    "de": "deu ger german",
-    "el": "ell gre greek",
-    "en": "eng english",
-    "es": "spa spanish",
-    "et": "est ekk estonian",
-    "eu": "eus baq basque",
-    "fa": "fas per pes persian",
-    "fi": "fin finnish",
-    "fr": "fra fre french",
-    "ga": "gle irish",
-    "he": "heb iw hebrew",
-    "hi": "hin hindi",
-    "hu": "hun hungarian",
-    "hy": "hye arm armenian",
-    "id": "ind indonesian",
-    "it": "ita italian",
-    "ja": "jpn jp japanese",
-    "km": "khm khmer",
-    "ko": "kor korean",
-    "lo": "lao",
-    "lt": "lit lithuanian",
-    "my": "mya bur burmese",
-    "ne": "nep npi nepali",
-    "nl": "nld dut dutch",
-    "no": "nor nob nb norwegian",
-    "pl": "pol polish",
-    "pt": "por portuguese",
-    "ro": "ron rum romanian",
-    "ru": "rus russian",
-    "sr": "srp serbian",
-    "sv": "swe swedish",
-    "ta": "tam tamil",
-    "th": "tha thai",
-    "tr": "tur turkish",
-    "ur": "urd urdu",
-    "yi": "yid ydd yiddish",
-    "zh": "zho chi cmn yue cn chinese",
+# English names, which may stand for the codes of common languages.
+_NAMED = (
+    "arabic:ar armenian:hy basque:eu burmese:my catalan:ca chinese:zh czech:cs danish:da dutch:nl "
+    "english:en estonian:et finnish:fi french:fr german:de greek:el hebrew:he hindi:hi "
+    "hungarian:hu indonesian:id irish:ga italian:it japanese:ja khmer:km korean:ko lao:lo "
+    "lithuanian:lt nepali:ne norwegian:no persian:fa polish:pl portuguese:pt romanian:ro "
+    "russian:ru serbian:sr spanish:es swedish:sv tamil:ta thai:th turkish:tr urdu:ur yiddish:yi"
+)
+_NAMES = dict(pair.split(":") for pair in _NAMED.split())
+# Countries written for their language, withdrawn codes, and languages that are scored as another.
+_ALIASES = {
+    **{"cn": "zh", "jp": "ja"},
+    **{"in": "id", "iw": "he", "ji": "yi", "jw": "jv", "mo": "ro", "sh": "sr"},
+    **{"fil": "tl", "nb": "no", "yue": "zh"},
 }
-_CODES = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
+HAN_SCRIPTS = ("Hani", "Hans", "Hant")
+KANA_SCRIPTS = ("Jpan", "Hira", "Kana", "Hrkt")
+KOREAN_SCRIPTS = ("Kore", "Hang")
+OTHER_UNSPACED_SCRIPTS = ("Thai", "Laoo", "Khmr", "Mymr")
+# Every language with a two-letter code that is written in one of those.
+_SCRIPTS = {
+    **{"ja": "Jpan", "ko": "Kore", "zh": "Hani"},
+    **{"th": "Thai", "lo": "Laoo", "km": "Khmr", "my": "Mymr"},
+}
+_RIGHT_TO_LEFT = ("Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa")
 _TELLING_SCRIPTS = {
     "ja": "[\u3041-\u30fa]",
     "ko": "[\uac00-\ud7a3]",
@@ -60,31 +44,88 @@ _TELLING_SCRIPTS = {
 
 
 def language_code(tag: str | None) -> str:
-    """Reduce `jpn`, `ja_JP` or `zh-Hans` to the bare language; no tag gives ""."""
+    """Reduce `jpn`, `ja_JP` or `zh-Hans` to the language's shortest code; no tag gives ""."""
     if not tag:
         return ""
-    language, *rest = re.split(r"[-_]", tag.strip())
-    code = _CODES.get(language.lower(), language.lower())
+    language, *rest = _subtags(tag)
+    code = _shortest(language)
     if not re.fullmatch(r"[a-z]{2,3}", code):
         raise InputError(
             f"{quoted(tag)} is not a language code. Use one such as de, jpn or zh-Hans."
         )
     # sacrebleu's -l takes a pair; reading en-ja as English would pick the wrong tokenizer.
-    second = rest[0] if rest else ""
-    if (second in _OTHER_NAMES or second in _CODES) and _CODES.get(second, second) != code:
-        raise InputError(
-            f"{quoted(tag)} looks like a language pair. Give the target language alone ({second}),"
-            f" or write a region in capitals ({language}-{second.upper()})."
-        )
+    for second in rest:
+        if _is_another_language(second, code):
+            raise InputError(
+                f"{quoted(tag)} looks like a language pair. Give the target language alone"
+                f" ({second}), or write a region in capitals ({language}-{second.upper()})."
+            )
     return code
+
+
+def _subtags(tag: str) -> list[str]:
+    return re.split(r"[-_]", tag.strip())
+
+
+@lru_cache(maxsize=1024)
+def _shortest(language: str) -> str:
+    code = _NAMES.get(language.lower(), language.lower())
+    if re.fullmatch(r"[a-z]{3}", code):
+        from langcodes import Language
+
+        code = Language.get(code).prefer_macrolanguage().language or code
+    return _ALIASES.get(code, code)
+
+
+def _is_another_language(subtag: str, code: str) -> bool:
+    """A subtag that may be either is a region (pt-br), unless it is a common language (en-de)."""
+    if not re.fullmatch(r"[a-z]{2,3}", subtag) and subtag not in _NAMES:
+        return False
+    other = _shortest(subtag)
+    if other == code:
+        return False
+    if subtag in _NAMES or subtag in _NAMES.values() or other in ("ja", "zh"):
+        return True
+    from langcodes import Language
+    from langcodes.data_dicts import MACROLANGUAGES
+
+    language = Language.get(subtag)
+    is_region = len(subtag) == 2 and Language.make(territory=subtag.upper()).is_valid()
+    # As in ar-arz, a language may be followed by one of its varieties.
+    is_variety = MACROLANGUAGES.get(subtag) == code
+    return language.is_valid() and not is_region and not is_variety
+
+
+def _named_script(tag: str) -> str:
+    return next(
+        (part.title() for part in _subtags(tag)[1:] if re.fullmatch("[A-Za-z]{4}", part)), ""
+    )
+
+
+def usual_script(tag: str) -> str:
+    """The ISO 15924 script that the tag names, or the likeliest for its language and region."""
+    from langcodes import Language
+
+    region = next((part.upper() for part in _subtags(tag)[1:] if len(part) == 2), None)
+    likely = Language.make(language_code(tag) or None, territory=region).maximize()
+    return _named_script(tag) or likely.script or ""
+
+
+def tokenized_script(tag: str | None) -> str:
+    """The tag's script if it needs a tokenizer of its own, and else ""."""
+    code = language_code(tag)
+    if not tag:
+        return ""
+    script = usual_script(tag) if len(code) > 2 else _named_script(tag) or _SCRIPTS.get(code, "")
+    special = (*HAN_SCRIPTS, *KANA_SCRIPTS, *KOREAN_SCRIPTS, *OTHER_UNSPACED_SCRIPTS)
+    return script if script in special else ""
 
 
 def same_language(first: str, second: str) -> bool:
     """Whether two tags name one language. A missing tag fits any."""
     if not first or not second:
         return True
-    bare = [re.split(r"[-_]", tag.strip())[0].lower() for tag in (first, second)]
-    return _CODES.get(bare[0], bare[0]) == _CODES.get(bare[1], bare[1])
+    return _shortest(_subtags(first)[0]) == _shortest(_subtags(second)[0])
 
 
 def fitting_pairs(
@@ -94,8 +135,12 @@ def fitting_pairs(
     found = [
         pair for pair in pairs if same_language(pair[0], source) and same_language(pair[1], target)
     ]
-    exact = target.lower().replace("-", "_")
-    return [pair for pair in found if pair[1].lower().replace("-", "_") == exact] or found
+    # First as it is spelled, since yue and zh are scored alike; then srp_Latn for sr-Latn.
+    for start in (0, 1) if len(_subtags(target)) > 1 else (0,):
+        wanted = _subtags(target.lower())[start:]
+        if exact := [pair for pair in found if _subtags(pair[1].lower())[start:] == wanted]:
+            return exact
+    return found
 
 
 def evident_language(text: str) -> str:
@@ -106,4 +151,4 @@ def evident_language(text: str) -> str:
 
 def writing_direction(tag: str) -> str:
     """For HTML. A line of Arabic that starts with a Latin name still runs from the right."""
-    return "rtl" if language_code(tag) in ("ar", "fa", "he", "ps", "ur", "yi") else "auto"
+    return "rtl" if usual_script(tag) in _RIGHT_TO_LEFT else "auto"

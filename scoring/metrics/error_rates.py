@@ -8,6 +8,7 @@ import numpy as np
 
 from scoring import kernels
 from scoring.arrays import Array, ratio
+from scoring.languages import HAN_SCRIPTS, KANA_SCRIPTS
 from scoring.metrics.contract import AdditiveMetric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Breakdown, Explanation
@@ -107,7 +108,7 @@ class Ter(ErrorRate):
     name = "ter"
 
     def _splitter(self, passes: int) -> TercomWords:
-        unspaced = self.settings.language in ("ja", "zh")
+        unspaced = self.settings.script in (*HAN_SCRIPTS, *KANA_SCRIPTS)
         return TercomWords(
             unspaced if self.normalized is None else self.normalized,
             self.no_punct,

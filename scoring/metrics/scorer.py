@@ -8,13 +8,13 @@ from typing import Any
 
 from scoring.arrays import Array, optional
 from scoring.errors import InputError, about
-from scoring.languages import language_code
+from scoring.languages import language_code, tokenized_script
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
 from scoring.metrics.registry import create_metric
 from scoring.metrics.settings import Settings, read_local_file
-from scoring.tokenizers.standard import choose_tokenizer
+from scoring.tokenizers.standard import choose_tokenizer, default_tokenizer
 
 DEFAULT_METRICS = ("bleu", "chrf")
 
@@ -66,14 +66,15 @@ class Scorer:
     ) -> None:
         _check_shapes(references)
         self.references = References([_as_list(lines, nfc) for lines in references], ids)
-        code = language_code(language)
+        code, script = language_code(language), tokenized_script(language)
         self.settings = Settings(
             code,
-            choose_tokenizer(tokenize, code, lowercase, read_file),
+            choose_tokenizer(tokenize or default_tokenizer(code, script), lowercase, read_file),
             nfc,
             tuple(map(str, labels)),
             _count_for_signature(self.references),
             read_file,
+            script=script,
         )
         specs = [metrics] if isinstance(metrics, str) else metrics
         self.metrics = {spec: create_metric(spec, self.settings) for spec in specs}

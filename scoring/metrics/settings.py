@@ -25,6 +25,8 @@ class Settings:
     reference_count: str = "1"
     # Opens a file that an option names. A server passes one that knows only the task's own files.
     read_file: Callable[[str], bytes] = field(default=read_local_file, compare=False)
+    # The language's ISO 15924 script, if it is one that needs a tokenizer of its own.
+    script: str = ""
 
     @property
     def lowercase(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 from scoring import kernels
 from scoring.errors import InputError, quoted
+from scoring.languages import HAN_SCRIPTS, KANA_SCRIPTS, OTHER_UNSPACED_SCRIPTS
 from scoring.tokenizers.text import Text
 from scoring.tokenizers.words import Words, split_at_spaces
 
@@ -20,9 +21,6 @@ _SACREBLEU_CLASSES = {
 }
 TOKENIZERS = ("13a", *_SACREBLEU_CLASSES, "char", "none")
 SENTENCEPIECE = "spm:model="
-_BY_LANGUAGE = {"ja": "ja-mecab", "ko": "ko-mecab", "zh": "zh"} | dict.fromkeys(
-    ("th", "lo", "km", "my"), "char"
-)
 # In mteval's order, in which "&amp;lt;" ends up as "<".
 _MTEVAL_MARKUP = (
     ("<skipped>", ""),
@@ -58,11 +56,16 @@ class Tokenizer:
         return split_at_spaces(self.spaced(text))
 
 
-def choose_tokenizer(
-    name: str | None, language: str, lowercase: bool, read_file: Callable[[str], bytes]
-) -> Tokenizer:
-    """The named tokenizer, or else the one that suits the language."""
-    name = name or _BY_LANGUAGE.get(language, "13a")
+def default_tokenizer(language: str, script: str) -> str:
+    """The name of the one that suits a language code and its `tokenized_script`."""
+    if script and language in ("ja", "ko"):
+        return f"{language}-mecab"
+    if script in HAN_SCRIPTS:
+        return "zh"
+    return "char" if script in (*KANA_SCRIPTS, *OTHER_UNSPACED_SCRIPTS) else "13a"
+
+
+def choose_tokenizer(name: str, lowercase: bool, read_file: Callable[[str], bytes]) -> Tokenizer:
     if name.startswith(SENTENCEPIECE):
         model = read_file(name.removeprefix(SENTENCEPIECE))
         _sentencepiece(model)

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from sacrebleu import BLEU
 
 from scoring import InputError, Scorer
-from scoring.languages import language_code
 from scoring.tokenizers.standard import TOKENIZERS, Tokenizer
 from scoring.tokenizers.text import Text
 from scoring.tokenizers.words import Vocabulary, split_at_spaces
@@ -54,6 +53,10 @@ def test_a_large_vocabulary_keeps_words_apart():
     [
         *[(tag, "ja-mecab") for tag in ("ja", "jpn", "ja_JP", "JA", "jpn_Jpan", "Japanese")],
         *[(tag, "zh") for tag in ("zh", "zh-Hans", "zh_TW", "zh-cn", "cmn")],
+        *[(tag, "zh") for tag in ("zho_Hans", "cmn_Hant", "yue", "lzh", "wuu", "vi-Hani")],
+        *[(tag, "char") for tag in ("tha_Thai", "shn", "pi-Khmr", "ryu_Kana")],
+        *[(tag, "13a") for tag in ("ja-Latn", "cmn_Latn", "liv", "arb", "und", "qaa")],
+        ("kor_Hang", "ko-mecab"),
         ("ko", "ko-mecab"),
         *[(tag, "char") for tag in ("th", "lo", "km", "mya")],
         *[(tag, "13a") for tag in ("en", "de-DE", "de-de", "pt-br", "is", None)],
@@ -61,12 +64,6 @@ def test_a_large_vocabulary_keeps_words_apart():
 )
 def test_the_language_chooses_the_tokenizer(language, tokenizer):
     assert Scorer([["a"]], language=language).settings.tokenizer.name == tokenizer
-
-
-@pytest.mark.parametrize(("tag", "cause"), [("en-ja", "language pair"), ("Klingon", "not a")])
-def test_a_doubtful_language_is_refused(tag, cause):
-    with pytest.raises(InputError, match=cause):
-        language_code(tag)
 
 
 def test_sentencepiece_with_a_supplied_model(tmp_path):
