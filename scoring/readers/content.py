@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.limits import Limits
+from scoring.readers.markup import Form, Marked
 
 # A document's id, which is empty in a table, and the id of the segment or item.
 Key = tuple[str, str]
@@ -19,6 +20,11 @@ class Document(NamedTuple):
     suite: str = ""
     # The language pair, in a file that spans several.
     pair: tuple[str, str] = ("", "")
+    # Of a WMT26 document: which markup it has, and its source with that markup.
+    form: Form | None = None
+    marked_source: str | None = None
+    # Whether it is scored as one segment, because a reference does not fit its segments.
+    is_whole: bool = False
 
 
 @dataclass
@@ -30,6 +36,8 @@ class Part:
     language: str = ""
     lines: list[str] = field(default_factory=list)
     keys: list[Key] | None = None
+    # Its WMT26 documents as they were read, by name.
+    marked: dict[str, Marked] = field(default_factory=dict)
 
     def add(self, key: Key, text: str) -> None:
         if self.keys is None:

@@ -40,6 +40,11 @@ class Layout:
         everything = range(self.length)
         return [at for at in everything if at not in unscored] if unscored else everything
 
+    @cached_property
+    def has_markup(self) -> bool:
+        """Whether it has WMT26's documents, whose segments are wrapped in HTML or JSON."""
+        return any(document.form for document in self.documents.values())
+
     def scored_only(self, lines: list[str]) -> list[str]:
         return [lines[at] for at in self.scored] if self.suites else lines
 

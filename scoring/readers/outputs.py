@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from scoring.errors import InputError, about, quoted, refuse
+from scoring.errors import InputError, about, quoted
 from scoring.languages import same_language
 from scoring.readers.content import Content, Key, Part
 from scoring.readers.files import File
+from scoring.readers.fitting import fit_output, lines_without_tags
 from scoring.readers.formats import read_content
 from scoring.readers.layout import Layout, keys_within
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
@@ -78,14 +79,17 @@ def place(content: Content, part: Part, test_set: TestSet) -> SystemOutput:
     keyed = layout if keys is layout.keys else replace(layout, keys=keys)
     if content.documents:
         segments = _without_strangers(content, segments, keyed)
+    warnings: tuple[str, ...] = ()
     if content.format == "jsonl":
-        segments = _fitted_documents(segments, keyed)
-    return _output(part, keyed.by_key(segments), layout)
+        segments, warnings = fit_output(segments, part, keyed)
+    return _output(part, keyed.by_key(segments), layout, warnings)
 
 
 def _output(
     part: Part, lines: list[str], layout: Layout, warnings: tuple[str, ...] = ()
 ) -> SystemOutput:
+    if layout.has_markup and not part.marked:
+        lines = lines_without_tags(lines, layout)
     return SystemOutput(part.name, layout.scored_only(lines), lines, warnings)
 
 
@@ -112,7 +116,7 @@ def _matching_keys(
         return layout.keys
     if test_set.documents and set(test_set.documents) & set(content.documents):
         present = Counter(key[0] for key in segments)
-        if present == Counter(test_set.documents):
+        if present == Counter(test_set.documents) and content.format != "jsonl":
             # Segment ids need not count from 1; within a document, their order is enough.
             ordered = sorted(segments, key=lambda key: (len(key[1]), key[1]))
             renamed = dict(zip(keys_within([key[0] for key in ordered]), ordered, strict=True))
@@ -135,26 +139,3 @@ def _without_strangers(
         if name in ours or not (document.suite or (pairs and document.pair not in pairs))
     }
     return {key: line for key, line in segments.items() if key[0] in kept}
-
-
-def _fitted_documents(segments: dict[Key, str], layout: Layout) -> dict[Key, str]:
-    """In JSON Lines, blank lines make the segments, so their count is what can go wrong."""
-    expected: dict[str, list[Key]] = {}
-    for key in layout.keys or ():
-        expected.setdefault(key[0], []).append(key)
-    found: dict[str, list[str]] = {}
-    for key, line in segments.items():
-        found.setdefault(key[0], []).append(line)
-    fitted: dict[Key, str] = {}
-    problems = []
-    for name, lines in found.items():
-        keys = expected.get(name, [(name, "1")])
-        if name not in expected or not "".join(lines).strip():
-            lines = [""] * len(keys)
-        if len(lines) < len(keys) or "".join(lines[len(keys) :]).strip():
-            problems.append(
-                f"document {quoted(name, 100)} has {len(lines)} segments instead of {len(keys)}"
-            )
-        fitted.update(zip(keys, lines, strict=False))
-    refuse(problems, "Separate segments by a blank line, exactly as the source does.")
-    return fitted

@@ -16,6 +16,7 @@ from scoring.languages import fitting_pairs, same_language
 from scoring.readers.columns import read_documents, read_subsets
 from scoring.readers.content import Content, Key, Part, Role, name_of
 from scoring.readers.files import File, single
+from scoring.readers.fitting import WHOLE, fit_references, naming
 from scoring.readers.formats import read_content
 from scoring.readers.giveaways import may_tell
 from scoring.readers.layout import Layout
@@ -54,6 +55,12 @@ class TestSet:
     def item_ids(self) -> list[str]:
         """Those of a table, by which messages name an item."""
         return [key for _, key in self.layout.keys or ()] if self.layout.format == "table" else []
+
+    @property
+    def warnings(self) -> list[str]:
+        """For whoever supplied the files."""
+        whole = [name for name, each in self.layout.documents.items() if each.is_whole]
+        return [naming(WHOLE, whole)] if whole else []
 
     @cached_property
     def subsets(self) -> dict[str, Array]:
@@ -110,6 +117,7 @@ def read_test_set(
             lines = read_lines(single(documents, limits).data, limits)
         listing = _Text(documents.name, Content("text"), Part("source", lines=lines))
     texts = [*filter(None, [origin]), *golds, *filter(None, [listing])]
+    _fit_documents(texts)
     layout, measure = _layout(texts, at_least)
 
     def placed(text: _Text) -> list[str]:
@@ -162,13 +170,22 @@ def _texts(
         if role == "reference" and not parts and len(content.having("output")) == 1:
             parts = content.having("output")
         if not any(filled_length(part.lines) or role == "source" for part in parts):
-            raise InputError(f"It holds no {role}." if content.documents else "It is empty.")
+            raise InputError(_lack_of(role, content))
         if role == "reference" and len({part.language for part in parts} - {""}) > 1:
             found = ", ".join(sorted({quoted(part.language) for part in parts}))
             parts = [part for part in parts if same_language(part.language, languages[1])]
             if not parts or not languages[1]:
                 raise InputError(f"It has references in {found}. Name one as the target language.")
     return [_Text(file.name, content, part) for part in parts]
+
+
+def _lack_of(role: Role, content: Content) -> str:
+    if not content.documents:
+        return "It is empty."
+    pair = next(iter(content.documents.values())).pair
+    which = f" for {quoted('-'.join(pair))}" if all(pair) else ""
+    why = " Nothing can be scored without one." if role == "reference" else ""
+    return f"It holds no {role}{which}.{why}"
 
 
 def _keep_one_pair(content: Content, languages: tuple[str, str]) -> None:
@@ -186,6 +203,14 @@ def _keep_one_pair(content: Content, languages: tuple[str, str]) -> None:
         rows = zip(part.keys or (), part.lines, strict=True)
         kept = {key: line for key, line in rows if key[0] in content.documents}
         part.keys, part.lines = list(kept), list(kept.values())
+        part.marked = {name: part.marked[name] for name in part.marked if name in content.documents}
+
+
+def _fit_documents(texts: list[_Text]) -> None:
+    whole = fit_references([text.part for text in texts])
+    for documents in (text.content.documents for text in texts):
+        for name in whole.intersection(documents):
+            documents[name] = documents[name]._replace(is_whole=True)
 
 
 def _layout(texts: list[_Text], at_least: int) -> tuple[Layout, str]:

@@ -9,7 +9,10 @@ from dataclasses import replace
 from itertools import groupby
 from xml.sax.saxutils import escape, quoteattr
 
+from scoring.readers.content import Document
 from scoring.readers.files import File
+from scoring.readers.jsonl import SUITES_COLLECTION
+from scoring.readers.markup import read_markup, write_markup
 from scoring.readers.testset import TestSet
 
 _EXTENSIONS = {"text": "txt", "table": "csv", "xml": "xml", "sgml": "sgm", "jsonl": "jsonl"}
@@ -104,13 +107,23 @@ def _sgml(test_set: TestSet, documents: _Documents, is_template: bool) -> str:
 def _jsonl(test_set: TestSet, documents: _Documents, is_template: bool) -> str:
     rows = []
     for name, segments in documents.items():
-        row = {"doc_id": name, "hypothesis": "\n\n" * (len(segments) - 1)}
-        if not is_template:
-            row = {
-                "doc_id": name,
-                "domain": test_set.layout.documents[name].columns.get("domain", ""),
-                **dict(zip(("src_lang", "tgt_lang"), test_set.languages, strict=True)),
-                "src_text": "\n\n".join(line for _, line in segments),
-            }
+        document = test_set.layout.documents[name]
+        row = {"doc_id": name}
+        if is_template:
+            row["hypothesis"] = _blank_document(document, [key for key, _ in segments])
+        else:
+            if document.suite:
+                row["collection_id"] = SUITES_COLLECTION
+            row["domain"] = document.columns.get("domain", "")
+            row["src_lang"], row["tgt_lang"] = test_set.languages
+            row["src_text"] = document.marked_source or write_markup(
+                document.form or "plain", dict(segments)
+            )
         rows.append(json.dumps(row, ensure_ascii=False) + "\n")
     return "".join(rows)
+
+
+def _blank_document(document: Document, ids: list[str]) -> str:
+    if document.is_whole and document.marked_source and document.form != "plain":
+        ids = list(read_markup(document.marked_source).segments)
+    return write_markup(document.form or "plain", dict.fromkeys(ids, ""))
