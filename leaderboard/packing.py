@@ -1,11 +1,13 @@
 """Arrays as they are stored in the database: NumPy's own format, never pickled."""
 
+import zlib
 from io import BytesIO
 
 import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError
+from scoring.metrics.tallies import cut_rows
 
 # Of every stored array. A change of layout raises it, and comes with a data migration.
 FORMAT = 1
@@ -29,6 +31,10 @@ def unpack(blob: Blob) -> dict[str, Array]:
 
 def pack_counts(statistics: Array) -> bytes:
     """Most statistics are small whole numbers, which fit in a fraction of the space."""
+    if statistics.dtype == object:
+        rows = statistics.tolist()
+        data = np.frombuffer(zlib.compress(b"".join(rows), 1), np.uint8)
+        return pack(tallies=data, lengths=np.array(list(map(len, rows)), "<u4"))
     if statistics.size and statistics.min() >= 0 and statistics.max() < 2**16:
         small = statistics.astype("<u2")
         statistics = small if np.array_equal(small, statistics) else statistics
@@ -36,7 +42,11 @@ def pack_counts(statistics: Array) -> bytes:
 
 
 def unpack_counts(blob: Blob) -> Array:
-    return unpack(blob)["rows"].astype(float)
+    arrays = unpack(blob)
+    if "tallies" in arrays:
+        offsets = np.concatenate([[0], arrays["lengths"].cumsum(dtype=np.int64)])
+        return cut_rows(zlib.decompress(arrays["tallies"].tobytes()), offsets)
+    return arrays["rows"].astype(float)
 
 
 def pack_floats(values: Array) -> bytes:

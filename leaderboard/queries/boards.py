@@ -134,7 +134,11 @@ class Board(Mapping[str, Ranking]):
             procedure, is_current = outside_procedure(procedure), column.has_current_tests
             if not column.is_human and "units" in column.facts:
                 units = Units(**column.facts["units"])
-        is_pooled = column is None and procedure.test in ON_UNIT_SCORES and look_up(spec)[0].pooled
+        is_pooled = (
+            column is None
+            and procedure.test in ON_UNIT_SCORES
+            and look_up(spec, self.version.spec["kind"])[0].pooled
+        )
         blocks = block_count(units.count, self.view.segments) if is_pooled else 0
         is_outdated = units.are_few_documents and not is_current
         return rankings.Testing(procedure, units, blocks, is_outdated, shown_precision(self.task))

@@ -1,7 +1,10 @@
 """Gold and output labels as class numbers, and the tables that show where they differ."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from scoring.arrays import Array, f_measure, ratio
 from scoring.errors import InputError, quoted, refuse
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Breakdown, Explanation
+from scoring.metrics.specs import join_labels
 from scoring.metrics.values import KnownLabels, distinct_labels, gold_labels
 
 MOST_CLASSES_IN_MATRIX = 40
@@ -22,38 +26,79 @@ class Classes:
     declared: bool
 
 
+class Found(NamedTuple):
+    """The distinct labels of a text; and for each use of one, its index and its item."""
+
+    labels: list[str]
+    codes: Array
+    items: Array
+
+    def only(self, mask: Array) -> "Found":
+        codes = self.codes[mask]
+        is_used = np.bincount(codes, minlength=len(self.labels)) > 0
+        labels = list(compress(self.labels, is_used))
+        return Found(labels, (is_used.cumsum() - 1)[codes], self.items[mask])
+
+    def flagged(self, references: References, mask: Array) -> Iterator[tuple[int, str]]:
+        """Each item's first use in the mask, and what a message calls the item."""
+        uses = np.flatnonzero(mask)
+        for use in map(int, uses[np.diff(self.items[uses], prepend=-1) > 0]):
+            yield use, references.place(int(self.items[use]))
+
+
 def gold_classes(references: References, declared: tuple[str, ...]) -> Classes:
-    labels, codes = gold_labels(references)
-    known = KnownLabels(declared or sorted(labels, key=_natural_order))
-    indices = [known.index(label) for label in labels]
-    undeclared = references.flagged(np.array([index is None for index in indices])[codes])
+    found = Found(*gold_labels(references), np.arange(references.segments))
+    return classes_of_gold(references, found, declared)
+
+
+def output_classes(output: Output, declared: tuple[str, ...]) -> Array:
+    classes = output.references.derive(gold_classes, declared)
+    found = Found(*output.derive(distinct_labels), np.arange(len(output.lines)))
+    fix = "Write one label on each line, and nothing else."
+    return classes_of_output(output.references, found, classes, fix)
+
+
+def classes_of_gold(references: References, found: Found, declared: tuple[str, ...]) -> Classes:
+    known = KnownLabels(declared or sorted(found.labels, key=_natural_order))
+    gold = _numbered(found, known)
+    undeclared = found.flagged(references, gold < 0)
     refuse(
         (f"{place} of the reference has an undeclared label" for _, place in undeclared),
         "Declare every label, or none.",
     )
-    return Classes(known, np.array(indices)[codes], bool(declared))
+    return Classes(known, gold, bool(declared))
 
 
-def output_classes(output: Output, declared: tuple[str, ...]) -> Array:
-    """Each line's class. An unknown label gets a negative number, the same in every output."""
-    classes = output.references.derive(gold_classes, declared)
-    labels, codes = output.derive(distinct_labels)
-    found = ((label, classes.known.index(label)) for label in labels)
-    predicted = np.array([_unknown(label) if at is None else at for label, at in found])[codes]
-    if declared:
+def classes_of_output(references: References, found: Found, classes: Classes, fix: str) -> Array:
+    """Each label's class. An unknown label gets a negative number, the same in every output."""
+    predicted = _numbered(found, classes.known)
+    if classes.declared:
         refuse(
             (
-                f"{place} has the unknown label {quoted(labels[codes[at]])}"
-                for at, place in output.references.flagged(predicted < 0)
+                f"{place} has the unknown label {quoted(found.labels[found.codes[at]])}"
+                for at, place in found.flagged(references, predicted < 0)
             ),
-            f"The labels are {', '.join(declared[:50])}.",
+            f"The labels are {join_labels(classes.known.labels[:50])}.",
         )
-    if (predicted < 0).all():
+    if found.labels and (predicted < 0).all():
         raise InputError(
-            f"No line holds a label of this task; the first is {quoted(labels[0])}."
-            " Write one label on each line, and nothing else."
+            f"No line holds a label of this task; the first is {quoted(found.labels[0])}. {fix}"
         )
     return predicted
+
+
+def _numbered(found: Found, known: KnownLabels) -> Array:
+    indices = ((label, known.index(label)) for label in found.labels)
+    numbers = np.array([_unknown(label) if at is None else at for label, at in indices], np.int64)
+    return np.asarray(numbers[found.codes])
+
+
+def renumbered(numbers: Array, classes: Classes, chosen: tuple[int, ...]) -> Array:
+    """With the chosen classes first, so that a metric's rows alone identify them."""
+    if not chosen:
+        return numbers
+    places = np.argsort(list(dict.fromkeys([*chosen, *range(len(classes.known.labels))])))
+    return np.where(numbers < 0, numbers, places[np.maximum(numbers, 0)])
 
 
 def _unknown(label: str) -> int:
@@ -66,39 +111,49 @@ def _natural_order(label: str) -> tuple[int, str]:
 
 
 def class_tables(output: Output, declared: tuple[str, ...]) -> list[Explanation]:
-    """The per-class table and the confusion matrix. Rare classes give way in a very large one."""
     classes = output.references.derive(gold_classes, declared)
     labels, gold = classes.known.labels, classes.gold
     predicted = output.derive(output_classes, declared)
-    size = len(labels)
-    support = np.bincount(gold, minlength=size)
-    claimed = np.bincount(predicted[predicted >= 0], minlength=size)
-    right = np.bincount(gold[gold == predicted], minlength=size)
+    return [
+        class_table(labels, gold, predicted, gold[gold == predicted]),
+        confusion_matrix(labels, gold, predicted),
+    ]
+
+
+def _commonest(support: Array, most: int) -> Array:
+    return np.sort(np.argsort(-support, kind="stable")[:most])
+
+
+def class_table(labels: list[str], gold: Array, predicted: Array, agreed: Array) -> Breakdown:
+    """Each class's counts and rates. Rare classes give way in a very large table."""
+    support, claimed, right = (
+        np.bincount(side, minlength=len(labels))
+        for side in (gold, predicted[predicted >= 0], agreed)
+    )
     precision, recall = ratio(right, claimed), ratio(right, support)
     percentages = 100 * np.column_stack([precision, recall, f_measure(precision, recall)])
-    by_frequency = np.argsort(-support, kind="stable")
+    return Breakdown(
+        "Classes",
+        ["Class", "In the gold", "In the output", "Precision", "Recall", "F1"],
+        [
+            [labels[at], int(support[at]), int(claimed[at]), *percentages[at].tolist()]
+            for at in _commonest(support, MOST_CLASSES_IN_TABLE)
+        ],
+    )
 
-    shown = np.sort(by_frequency[:MOST_CLASSES_IN_MATRIX])
+
+def confusion_matrix(labels: list[str], gold: Array, predicted: Array) -> Breakdown:
+    shown = _commonest(np.bincount(gold, minlength=len(labels)), MOST_CLASSES_IN_MATRIX)
     # The last entry is what an unknown label indexes.
-    position = np.full(size + 1, len(shown))
+    position = np.full(len(labels) + 1, len(shown))
     position[shown] = np.arange(len(shown))
     width = len(shown) + 1
     cells = position[gold] * width + position[np.maximum(predicted, -1)]
     matrix = np.bincount(cells, minlength=width**2).reshape(width, width)
     names = [labels[index] for index in shown] + ["(other)"]
     rows, columns = (width - (not edge.any()) for edge in (matrix[-1], matrix[:, -1]))
-    return [
-        Breakdown(
-            "Classes",
-            ["Class", "In the gold", "In the output", "Precision", "Recall", "F1"],
-            [
-                [labels[at], int(support[at]), int(claimed[at]), *percentages[at].tolist()]
-                for at in np.sort(by_frequency[:MOST_CLASSES_IN_TABLE])
-            ],
-        ),
-        Breakdown(
-            "Confusion matrix",
-            ["Gold \\ output", *names[:columns]],
-            [[names[row], *matrix[row, :columns].tolist()] for row in range(rows)],
-        ),
-    ]
+    return Breakdown(
+        "Confusion matrix",
+        ["Gold \\ output", *names[:columns]],
+        [[names[row], *matrix[row, :columns].tolist()] for row in range(rows)],
+    )

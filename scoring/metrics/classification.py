@@ -2,13 +2,13 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from scoring.arrays import Array, ratio
 from scoring.errors import InputError, quoted
-from scoring.metrics.classes import class_tables, gold_classes, output_classes
+from scoring.metrics.classes import Classes, class_tables, gold_classes, output_classes, renumbered
 from scoring.metrics.contract import Aggregator, Kind, MeanMetric, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
@@ -26,8 +26,16 @@ class Counts(NamedTuple):
 class LabelMetric(Metric):
     kind = Kind.CLASSIFICATION
 
+    def classes(self, references: References) -> Classes:
+        return references.derive(gold_classes, self.settings.labels)
+
+    def chosen(self, references: References) -> tuple[int, ...]:
+        """The classes that the metric is about; none, if it is about all."""
+        return ()
+
     def prepare(self, references: References) -> Array:
-        return references.derive(gold_classes, self.settings.labels).gold
+        self.chosen(references)  # A label that the task lacks is an error at once.
+        return self.classes(references).gold
 
     def predicted(self, output: Output) -> Array:
         return output.derive(output_classes, self.settings.labels)
@@ -53,7 +61,8 @@ class ConfusionMetric(LabelMetric):
     def from_counts(self, counts: Counts) -> Array: ...
 
     def statistics(self, prepared: Array, output: Output) -> Array:
-        return np.column_stack([prepared, self.predicted(output)]).astype(float)
+        rows, references = np.column_stack([prepared, self.predicted(output)]), output.references
+        return renumbered(rows, self.classes(references), self.chosen(references)).astype(float)
 
     def segment_scores(self, statistics: Array) -> Array:
         return np.asarray(100.0 * (statistics[:, 0] == statistics[:, 1]))
@@ -103,8 +112,10 @@ class ClassAverage(ConfusionMetric):
     average: str = "macro"
     label: tuple[str, ...] = ()
 
+    averages: ClassVar[tuple[str, ...]] = ("macro", "micro", "weighted")
+
     def __post_init__(self) -> None:
-        self.require("average", "macro", "micro", "weighted")
+        self.require("average", *self.averages)
 
     @abstractmethod
     def rate(self, counts: Counts) -> Array: ...
@@ -121,9 +132,8 @@ class ClassAverage(ConfusionMetric):
     def fewest_classes(self) -> int:
         return len(self.label)
 
-    def prepare(self, references: References) -> Array:
-        """A renumbering that puts the chosen classes first, so that rows alone identify them."""
-        known = references.derive(gold_classes, self.settings.labels).known
+    def chosen(self, references: References) -> tuple[int, ...]:
+        known = self.classes(references).known
         chosen = []
         for label in self.label:
             index = known.index(label)
@@ -132,18 +142,16 @@ class ClassAverage(ConfusionMetric):
             if index in chosen:
                 raise InputError(f"The label {quoted(label)} is chosen twice.")
             chosen.append(index)
-        return np.argsort(list(dict.fromkeys([*chosen, *range(len(known.labels))])))
+        return tuple(chosen)
 
-    def statistics(self, prepared: Array, output: Output) -> Array:
-        rows = np.column_stack([super().prepare(output.references), self.predicted(output)])
-        if self.label:
-            rows = np.where(rows < 0, rows, prepared[np.maximum(rows, 0)])
-        return rows.astype(float)
+    def included(self, counts: Counts) -> Array:
+        """The classes that a mean runs over when none is chosen."""
+        return np.asarray(counts.gold + counts.claimed > 0)
 
     def from_counts(self, counts: Counts) -> Array:
         if self.label:
             counts = Counts(*(count[:, : len(self.label)] for count in counts))
-        included = (counts.gold + counts.claimed > 0) | bool(self.label)
+        included = self.included(counts) | bool(self.label)
         if self.average == "micro":
             return 100 * self.rate(Counts(*((count * included).sum(axis=1) for count in counts)))
         shares = counts.gold if self.average == "weighted" else included

@@ -14,6 +14,7 @@ from scoring.metrics.corpus import Output, References
 from scoring.metrics.description import Description
 from scoring.metrics.explanation import Explanation
 from scoring.metrics.settings import Settings
+from scoring.metrics.specs import in_quotes
 from scoring.version import VERSION
 
 Aggregator = Callable[[Array], Array]
@@ -24,6 +25,8 @@ class Kind(StrEnum):
 
     TRANSLATION = "translation"
     CLASSIFICATION = "classification"
+    MULTILABEL = "multilabel"
+    TAGGING = "tagging"
     DETECTION = "detection"
     REGRESSION = "regression"
 
@@ -70,6 +73,10 @@ class Metric(ABC):
 
     def corpus_score(self, statistics: Array) -> float:
         return float(self.aggregate(statistics, np.ones((1, len(statistics))))[0])
+
+    def mistakes(self, statistics: Array) -> Array:
+        """For McNemar's test on labels: each row's wrong answers, in any one unit."""
+        return 100 - self.segment_scores(statistics)
 
     def explain(self, prepared: Any, output: Output, statistics: Array) -> list[Explanation]:
         return []
@@ -156,5 +163,6 @@ def _signed(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, tuple):
-        return ",".join(map(_signed, value))
+        texts = map(_signed, value)
+        return ",".join(in_quotes(text) if set(text) & set(',|"') else text for text in texts)
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

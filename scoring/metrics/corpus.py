@@ -36,7 +36,10 @@ class References(Text):
     def flagged(self, mask: Array) -> Iterator[tuple[int, str]]:
         """The index of each segment in the mask, and what a message calls it."""
         for at in map(int, np.flatnonzero(mask)):
-            yield at, f"id {quoted(self.ids[at])}" if self.ids else f"line {at + 1}"
+            yield at, self.place(at)
+
+    def place(self, at: int) -> str:
+        return f"id {quoted(self.ids[at])}" if self.ids else f"line {at + 1}"
 
     def by_segment(self, values: Array) -> Array:
         """Arrange one value for each line as segments × references."""

@@ -1,19 +1,39 @@
 """Metrics by name, and the `name:key=value` form in which people type them."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache
 from typing import Any, get_type_hints
 
 from scoring.errors import InputError, about, quoted
-from scoring.metrics import classification, detection, error_rates, regression, rouge
+from scoring.metrics import (
+    classification,
+    detection,
+    error_rates,
+    multilabel,
+    regression,
+    rouge,
+    tagging,
+)
 from scoring.metrics.bleu import Bleu
 from scoring.metrics.chrf import Chrf
-from scoring.metrics.contract import Metric
+from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.exact_match import ExactMatch
 from scoring.metrics.meteor import Meteor
 from scoring.metrics.nist import Nist
 from scoring.metrics.ribes import Ribes
 from scoring.metrics.settings import Settings
+from scoring.metrics.specs import metric_name, split_labels, split_specs, typed_options
+
+__all__ = [
+    "create_metric",
+    "kind_of",
+    "look_up",
+    "option_types",
+    "registry",
+    "split_labels",
+    "split_metrics",
+]
 
 ENTRY_POINT_GROUP = "mtboard.metrics"
 
@@ -45,6 +65,7 @@ _BUILT_IN: dict[str, Entry] = {
     "f1": (classification.FMeasure, {"beta": 1.0}),
     "f": (classification.FMeasure, {}),
     "mcc": (classification.Mcc, {}),
+    "jaccard": (multilabel.ItemJaccard, {}),
     "roc-auc": (detection.RocAuc, {}),
     "average-precision": (detection.AveragePrecision, {}),
     "ap-11": (detection.ElevenPointPrecision, {}),
@@ -68,12 +89,40 @@ def registry() -> dict[str, Entry]:
     return _BUILT_IN | {point.name.lower(): (point.load(), {}) for point in added}
 
 
-def look_up(spec: str) -> Entry:
-    name = spec.partition(":")[0].strip().lower()
+class _Names:
+    """Those of all metrics. Other packages are searched only for a name that is not built in."""
+
+    def __contains__(self, name: object) -> bool:
+        return name in _BUILT_IN or name in registry()
+
+
+def split_metrics(text: str) -> list[str]:
+    """The metrics in a list such as `f1:label=Cause-Effect(e1,e2),accuracy`."""
+    return split_specs(text, _Names())
+
+
+def kind_of(specs: Sequence[str]) -> Kind:
+    """The kind of task that metrics imply: the first one's, unless one is for sets or tags only."""
+    kinds = [look_up(spec)[0].kind for spec in specs]
+    return next((kind for kind in kinds if kind in (Kind.MULTILABEL, Kind.TAGGING)), kinds[0])
+
+
+def look_up(spec: str, kind: str | None = None) -> Entry:
+    """The metric's class for a kind of task, or else for the kind that its name implies."""
+    name = metric_name(spec)
     entry = _BUILT_IN.get(name) or registry().get(name)
     if entry is None:
         raise InputError(f"Unknown metric {quoted(name)}. Use one of {', '.join(registry())}.")
-    return entry
+    metric, fixed = entry
+    kind = kind or metric.kind
+    if kind == Kind.TAGGING:
+        metric = tagging.VARIANTS.get(metric, metric)
+    elif kind == Kind.MULTILABEL and metric in multilabel.VARIANTS:
+        average = dict(typed_options(spec)).get("average", getattr(metric, "average", None))
+        metric = multilabel.VARIANTS[metric][average == "samples"]
+    if metric.kind != kind:
+        raise InputError(f"{name} is a metric for {metric.kind} tasks, but this is a {kind} task.")
+    return metric, fixed
 
 
 @cache
@@ -82,15 +131,14 @@ def option_types(metric: type[Metric]) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in fields(metric)[1:]}
 
 
-def create_metric(spec: str, settings: Settings) -> Metric:
+def create_metric(spec: str, settings: Settings, kind: str | None = None) -> Metric:
     """Build the metric that `name` or `name:key=value:key=value` describes."""
-    metric, fixed = look_up(spec)
+    metric, fixed = look_up(spec, kind)
     options = dict(fixed)
     with about(spec):
-        for option in spec.split(":")[1:]:
-            key, equals, text = (part.strip() for part in option.partition("="))
-            types = {name: kind for name, kind in option_types(metric).items() if name not in fixed}
-            if not equals or key not in types:
+        for key, text in typed_options(spec):
+            types = {name: hint for name, hint in option_types(metric).items() if name not in fixed}
+            if text is None or key not in types:
                 known = f"Its options are {', '.join(types)}, written key=value."
                 raise InputError(
                     f"Unknown option {quoted(key)}. {known if types else 'It has none.'}"

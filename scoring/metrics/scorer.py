@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from scoring.arrays import Array, optional
-from scoring.errors import InputError, about
+from scoring.errors import InputError, about, quoted
 from scoring.languages import language_code, tokenized_script
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
-from scoring.metrics.registry import create_metric
+from scoring.metrics.registry import create_metric, kind_of
 from scoring.metrics.settings import Settings, read_local_file
 from scoring.tokenizers.standard import choose_tokenizer, default_tokenizer
 
@@ -57,14 +57,18 @@ class Scorer:
         metrics: Iterable[str] = DEFAULT_METRICS,
         language: str | None = None,
         *,
+        kind: str | None = None,
         tokenize: str | None = None,
         lowercase: bool = False,
         nfc: bool = False,
         labels: Iterable[str] = (),
+        unlabelled: str | None = None,
         ids: Sequence[str] = (),
         read_file: Callable[[str], bytes] = read_local_file,
     ) -> None:
         _check_shapes(references)
+        specs = [metrics] if isinstance(metrics, str) else list(metrics)
+        self.kind = _task_kind(kind, specs, unlabelled)
         self.references = References([_as_list(lines, nfc) for lines in references], ids)
         code, script = language_code(language), tokenized_script(language)
         self.settings = Settings(
@@ -75,11 +79,12 @@ class Scorer:
             _count_for_signature(self.references),
             read_file,
             script=script,
+            unlabelled=unlabelled,
         )
-        specs = [metrics] if isinstance(metrics, str) else metrics
-        self.metrics = {spec: create_metric(spec, self.settings) for spec in specs}
-        if not self.metrics:
-            raise InputError("Name at least one metric.")
+        # Where no kind is named, the same lines may be read as labels by one metric and as numbers
+        # by the next.
+        required = self.kind if kind or self.kind in (Kind.MULTILABEL, Kind.TAGGING) else None
+        self.metrics = {spec: create_metric(spec, self.settings, required) for spec in specs}
         self._prepared: dict[str, Any] = {}
         # Any text is a valid reference. Labels and numbers may not be, so they are read now.
         for spec in self._parsing_metrics():
@@ -139,6 +144,19 @@ class Scorer:
             spec: Score.of(metric, metric.statistics(self._prepare(spec), output))
             for spec, metric in self.metrics.items()
         }
+
+
+def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Kind:
+    if not specs:
+        raise InputError("Name at least one metric.")
+    if kind and kind not in tuple(Kind):
+        raise InputError(f"Unknown kind {quoted(kind)}. Use one of {', '.join(Kind)}.")
+    found = Kind(kind) if kind else kind_of(specs)
+    if unlabelled is not None and found != Kind.TAGGING:
+        raise InputError(
+            f"unlabelled leaves out words of a tagging task, but this is a {found} task."
+        )
+    return found
 
 
 def _check_shapes(references: Sequence[Sequence[str]]) -> None:

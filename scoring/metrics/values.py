@@ -11,7 +11,7 @@ import numpy as np
 from scoring.arrays import Array
 from scoring.errors import InputError, quoted, refuse
 from scoring.metrics.corpus import Output, References
-from scoring.tokenizers.text import Text
+from scoring.tokenizers.text import Text, well_formed
 
 
 def distinct_labels(text: Text) -> tuple[list[str], Array]:
@@ -19,12 +19,12 @@ def distinct_labels(text: Text) -> tuple[list[str], Array]:
     spellings: dict[object, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(spellings.__getitem__, text.lines), np.int64, len(text.lines))
     labels: dict[str, int] = defaultdict(count().__next__)
-    trimmed = np.array([labels[_canonical(spelling)] for spelling in spellings])
+    trimmed = np.array([labels[_canonical(spelling)] for spelling in spellings], np.int64)
     return list(labels), trimmed[codes]
 
 
 def _canonical(label: object) -> str:
-    return unicodedata.normalize("NFC", str(label).strip())
+    return unicodedata.normalize("NFC", well_formed(str(label)).strip())
 
 
 class KnownLabels:
@@ -49,7 +49,7 @@ def _loose(label: str) -> str | float:
 
 
 def gold_labels(references: References) -> tuple[list[str], Array]:
-    _require_single(references)
+    require_single(references)
     labels, codes = references.derive(distinct_labels)
     if "" in labels:
         empty = references.flagged(codes == labels.index(""))
@@ -58,7 +58,7 @@ def gold_labels(references: References) -> tuple[list[str], Array]:
 
 
 def gold_numbers(references: References) -> Array:
-    _require_single(references)
+    require_single(references)
     numbers = _parse(references.lines)
     unread = references.flagged(np.isnan(numbers))
     refuse((f"{place} is not a number" for _, place in unread), _NUMBER_FIX)
@@ -96,6 +96,6 @@ def _number(text: str) -> float:
     return number if abs(number) <= _LARGEST and "_" not in str(text) else math.nan
 
 
-def _require_single(references: References) -> None:
+def require_single(references: References) -> None:
     if references.count != 1:
         raise InputError("Labels and numbers are scored against exactly one reference.")

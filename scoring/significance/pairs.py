@@ -55,9 +55,21 @@ def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
         if (~np.isnan(ours.unit_scores + theirs.unit_scores)).sum() < fewest:
             return Outcome(np.nan, 0)
         return classical.ON_UNIT_SCORES[test](ours.unit_scores, theirs.unit_scores)
+    return _mcnemar(ours, theirs)
+
+
+def _mcnemar(ours: Sample, theirs: Sample) -> Outcome:
+    """Exact if each unit is one answer. The answers within a line or a document are a cluster."""
+    design = ours.design
+    first, second = (-each.metric.mistakes(each.statistics) for each in (ours, theirs))
     if design.count < design.segments:
-        return classical.clustered_mcnemar(ours.segments, theirs.segments, design.units)
-    return classical.sign(ours.segments, theirs.segments)
+        return classical.clustered_mcnemar(first, second, design.units)
+    gaps = np.abs(first - second)[first != second]
+    if not len(gaps) or gaps.min() == gaps.max():
+        return classical.sign(first, second)
+    p, lead = classical.clustered_mcnemar(first, second, design.units)
+    # The few lines that differ all fall the same way by chance this often.
+    return Outcome(max(p, 2.0 ** (1 - len(gaps))), lead)
 
 
 def effect_sizes(ours: Array, others: Sequence[Array] | Array) -> Array:

@@ -25,7 +25,9 @@ TESTS = {
     "paired-t": TestInfo("paired t test"),
     "wilcoxon": TestInfo("Wilcoxon signed-rank test"),
     "sign": TestInfo("sign test"),
-    "mcnemar": TestInfo("McNemar's test", kinds=(Kind.CLASSIFICATION,)),
+    "mcnemar": TestInfo(
+        "McNemar's test", kinds=(Kind.CLASSIFICATION, Kind.MULTILABEL, Kind.TAGGING)
+    ),
     "student-t": TestInfo("Student's t test", paired=False),
     "welch-t": TestInfo("Welch's t test", paired=False),
     "mann-whitney": TestInfo("Mann-Whitney U test", paired=False),

@@ -6,6 +6,7 @@ import numpy as np
 
 from scoring.arrays import Array, ratio
 from scoring.metrics.contract import AdditiveMetric
+from scoring.metrics.tallied import TalliedMetric
 from scoring.significance import jackknife
 from scoring.significance.design import Design
 from scoring.significance.samples import Sample
@@ -76,6 +77,9 @@ def randomization(ours: Sample, theirs: Sample) -> float:
         gained = theirs.swapped_totals - ours.swapped_totals
         differences = metric.from_totals(ours.statistics.sum(axis=0) + gained)
         differences = differences - metric.from_totals(theirs.statistics.sum(axis=0) - gained)
+    elif isinstance(metric, TalliedMetric):
+        swapped = metric.swapper(ours.statistics, theirs.statistics, ours.design.units)
+        differences = np.concatenate(list(map(swapped, ours.design.swaps())))
     else:
         differences = _swapped_differences(ours, theirs)
     other = np.array([theirs.value])

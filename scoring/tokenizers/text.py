@@ -48,6 +48,15 @@ def _lowercased(text: Text) -> Text:
     return Text([line.lower() for line in text.lines])
 
 
+def well_formed(text: str) -> str:
+    """With U+FFFD for each lone surrogate, which JSON can hold but no encoding can."""
+    return (
+        text
+        if text.isascii()
+        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
+
+
 def in_blocks(lines: Sequence[str]) -> Iterator[tuple[int, Tokens]]:
     """Code points of some lines at a time, to stay in the processor's cache, with their start."""
     for start in range(0, len(lines), _BLOCK):

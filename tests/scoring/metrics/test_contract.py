@@ -33,6 +33,8 @@ def example(name):
             return references, [*references[0][:9], "", *lines(words, 14)[10:]]
         case Kind.CLASSIFICATION:
             return [lines("012")], lines("01234")
+        case Kind.MULTILABEL:
+            return [lines(["", "1", "1,2", "2,3", "1,2,3"])], lines(["", "1", "2", "1,3", "2,4"])
         case Kind.DETECTION:
             return [lines("01")], lines("1234567")
         case Kind.REGRESSION:

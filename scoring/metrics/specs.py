@@ -1,0 +1,78 @@
+"""How people type metrics and labels: `f1:label=per:title,accuracy`.
+
+A value may be put in double quotes, with its own quotes doubled as in CSV. It then holds anything.
+"""
+
+import re
+from collections.abc import Container, Iterable
+
+_QUOTED = r'"(?:[^"]|"")*+"'
+_NEXT_OPTION = r":\s*+[A-Za-z_][\w-]*+\s*+="
+_OPTION = re.compile(
+    rf":([^:=]*+)(?:=\s*+(?:({_QUOTED})\s*+(?=:|\Z)|((?:(?!{_NEXT_OPTION}).)*+)))?", re.DOTALL
+)
+# Up to the next comma or line end, but for those in a quoted value.
+_METRIC = re.compile(rf"(?:=[ \t]*+{_QUOTED}(?=\s*+(?:[:,]|$))|[^,\n])*+", re.MULTILINE)
+_LABEL = re.compile(
+    rf"[ \t]*+({_QUOTED})[ \t\r]*+(?=,|$)|((?:\([^()\n]*+\)|\[[^\[\]\n]*+\]|[^,\n])++)",
+    re.MULTILINE,
+)
+
+
+def metric_name(spec: str) -> str:
+    return spec.partition(":")[0].strip().lower()
+
+
+def typed_options(spec: str) -> list[tuple[str, str | None]]:
+    """Each key with its value, or None if it has none. A value ends before the next `:key=`."""
+    return [
+        (found[1].strip(), _unquoted(found[2]) if found[2] else found[3] and found[3].strip())
+        for found in _OPTION.finditer(spec)
+    ]
+
+
+def split_specs(text: str, names: Container[str]) -> list[str]:
+    """Metrics between commas or line ends. A comma in a label stays, unless a name follows it."""
+    specs: list[str] = []
+    at, is_in_label = 0, False
+    while at <= len(text):
+        found = _METRIC.match(text, at)
+        assert found
+        part, at = found[0], found.end() + 1
+        goes_on = is_in_label and (
+            specs[-1].endswith("label=") or (part.strip() and metric_name(part) not in names)
+        )
+        if goes_on:
+            specs[-1] += f",{part}"
+        else:
+            specs.append(part)
+        if last := list(_OPTION.finditer(part))[-1:] if "=" in part else []:
+            is_in_label = last[0][1].strip() == "label" and not last[0][2]
+        else:
+            is_in_label = bool(goes_on)
+        is_in_label &= text[found.end() : at] == ","
+    return [spec.strip() for spec in specs if spec.strip()]
+
+
+def split_labels(text: str) -> list[str]:
+    """Labels between commas or line ends. A comma in quotes or in brackets is part of its label."""
+    labels = (_unquoted(each[1]) if each[1] else each[2].strip() for each in _LABEL.finditer(text))
+    return [label for label in labels if label]
+
+
+def join_labels(labels: Iterable[str], separator: str = ", ") -> str:
+    """The text that `split_labels` reads as these labels."""
+    return separator.join(in_quotes(label) if _needs_quotes(label) else label for label in labels)
+
+
+def _needs_quotes(label: str) -> bool:
+    # An open bracket or quote might be closed by a later label.
+    return '"' in label or split_labels(f"{label},)]") != [label, ")]"]
+
+
+def in_quotes(value: str) -> str:
+    return '"' + value.replace('"', '""') + '"'
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1].replace('""', '"')
