@@ -23,6 +23,12 @@ class TooLargeError(RefusedError):
     status = 413
 
 
+class BusyError(RefusedError):
+    """As many heavy files as the site takes at once are being read."""
+
+    status = 503
+
+
 class UnavailableError(Exception):
     """The file storage or the mail server is away; the same request may work later."""
 

@@ -7,6 +7,7 @@ from django.http import HttpRequest
 
 from leaderboard import storage
 from leaderboard.admin.fields import FilesField, InTimeField, shown_in_form
+from leaderboard.admin.reading_first import ReadsFilesFirst
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.merging import MergingModelForm
 from leaderboard.models import Campaign, Run, Submission, TaskVersion
@@ -44,7 +45,7 @@ class SubmissionForm(MergingModelForm):
         return super().clean()
 
 
-class SubmissionAdmin(ScopedAdmin):
+class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
     form = SubmissionForm
     list_display = (
         "name",

@@ -12,6 +12,7 @@ import numpy as np
 from django.conf import settings
 
 from leaderboard import storage
+from leaderboard.heavy_files import read_safely
 from leaderboard.models import Submission
 from leaderboard.policy import PUBLIC_VIEW
 from scoring.arrays import Array
@@ -51,6 +52,14 @@ class Materials:
         )
         self._designs: dict[str, Design] = {}
         self._scorers: dict[str, Scorer] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the spec alone, and reads the files itself."""
+        return materials, (self.spec,)
+
+    @property
+    def is_read(self) -> bool:
+        return "test_set" in vars(self)
 
     def files(self, role: str) -> list[File]:
         chosen = (each for each in self.spec["files"] if each["role"] == role)
@@ -185,8 +194,13 @@ class Materials:
 
     def output(self, submission: Submission) -> SystemOutput:
         file = File(submission.file_name, storage.fetch(submission.digest))
-        file = member_of(file, submission.member, settings.LIMITS)
-        return self.read(file, submission.system, submission.in_gold_order)
+        choices = submission.member, submission.system, submission.in_gold_order
+        return read_safely([file], self._read_member, file, *choices)
+
+    def _read_member(
+        self, file: File, member: str, system: str, in_gold_order: bool
+    ) -> SystemOutput:
+        return self.read(member_of(file, member, settings.LIMITS), system, in_gold_order)
 
     def public_lines(self, submission: Submission) -> list[str]:
         return in_order(self.output(submission).lines, self.public_order)

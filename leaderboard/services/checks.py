@@ -1,12 +1,12 @@
 """Read an upload as the worker will, without scoring it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from django.conf import settings
 
 from leaderboard import storage
 from leaderboard.errors import RefusedError
+from leaderboard.heavy_files import read_safely
 from leaderboard.policy import TaskAccess
 from leaderboard.queries.testsets import Materials, materials
 from leaderboard.services.versions import require_size
@@ -55,13 +55,27 @@ def checked(loaded: Materials, file: File, member: str, output: SystemOutput) ->
 
 def check_file(loaded: Materials, file: File) -> Checked:
     require_size(file)
-    return checked(loaded, file, "", loaded.read(file))
+    return replace(read_safely([file], _check_file, loaded, file), file=file)
 
 
-def check_systems(loaded: Materials, file: File) -> Iterator[tuple[str, Checked]]:
+def _check_file(loaded: Materials, file: File) -> Checked:
+    return checked(loaded, name_only(file), "", loaded.read(file))
+
+
+def name_only(file: File) -> File:
+    """For a result that may come from another process, which need not send the bytes back."""
+    return File(file.name, b"")
+
+
+def check_systems(loaded: Materials, file: File) -> list[tuple[str, Checked]]:
     """Every output in an organizer's file, with a name for it."""
     require_size(file)
-    members = unpack(file, settings.LIMITS)
+    found = read_safely([file], _check_systems, loaded, file)
+    return [(name, replace(result, file=file)) for name, result in found]
+
+
+def _check_systems(loaded: Materials, file: File) -> list[tuple[str, Checked]]:
+    members, found = unpack(file, settings.LIMITS), []
     for member in members:
         content = loaded.read_content(member)
         with about(member.name):
@@ -70,7 +84,9 @@ def check_systems(loaded: Materials, file: File) -> Iterator[tuple[str, Checked]
         is_collection = len(parts) > 1 or (content.format == "xml" and content.having("reference"))
         for output in outputs:
             name = (is_collection and output.name) or plain_stem(member.name)
-            yield name[:100], checked(loaded, file, member.name if len(members) > 1 else "", output)
+            path = member.name if len(members) > 1 else ""
+            found.append((name[:100], checked(loaded, name_only(file), path, output)))
+    return found
 
 
 def with_history(task: TaskAccess, result: Checked) -> Checked:

@@ -8,10 +8,11 @@ from django.db import transaction
 from leaderboard import storage
 from leaderboard.celery import wake_worker
 from leaderboard.errors import ConflictError, RefusedError, TooLargeError
+from leaderboard.heavy_files import read_safely
 from leaderboard.models import Run, Task, TaskVersion
 from leaderboard.policy import PUBLIC_VIEW, SMALLEST_PUBLIC_SUBSET
 from leaderboard.queries.facts import version_facts
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.testsets import Materials, materials
 from leaderboard.services import queue
 from leaderboard.services.changes import changing, record
 from scoring.errors import InputError
@@ -62,7 +63,13 @@ def examine(task: Task) -> dict[str, Any]:
     Procedure(task.test).require_fit(Kind(task.kind))
     language_code(task.source_language)
     loaded = materials(spec_of(task))
-    require_columns(loaded.test_set, task.source_columns)
+    unread = () if loaded.is_read else task.files
+    files = (File(each["name"], storage.fetch(each["digest"])) for each in unread)
+    return read_safely(files, _read_facts, loaded)
+
+
+def _read_facts(loaded: Materials) -> dict[str, Any]:
+    require_columns(loaded.test_set, loaded.spec["source_columns"])
     return version_facts(loaded)
 
 
@@ -93,6 +100,8 @@ def revise(
     With `again`, there is a new version even if nothing changed.
     """
     spec = spec_of(task)
+    # Before the lock where a new version is certain, since reading may take a while.
+    facts = examine(task) if again else None
     with changing(task.campaign_id):
         published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
         if draft and draft.spec == spec and not again:
@@ -108,7 +117,7 @@ def revise(
             number=number,
             state=State.DRAFT,
             spec=spec,
-            facts=examine(task),
+            facts=facts or examine(task),
             publish_when_scored=publish_when_scored,
         )
         record(task.campaign_id, who, f"made version {number} of", task)

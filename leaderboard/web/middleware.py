@@ -11,8 +11,8 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
-from leaderboard import outages
-from leaderboard.errors import PendingError
+from leaderboard import heavy_files, outages
+from leaderboard.errors import BusyError, PendingError
 from leaderboard.queries.access import RECEIVED
 from leaderboard.web import operations
 from scoring.errors import InputError
@@ -37,10 +37,11 @@ def front_door(get_response: Handler) -> Handler:
         if probe := operations.probe_for(request):
             return probe(request)
         length = request.META.get("CONTENT_LENGTH") or ""
-        if length.isdecimal() and int(length) > settings.REQUEST_BYTES:
+        size = int(length) if length.isdecimal() else 0
+        if size > settings.REQUEST_BYTES:
             return _plain_problem(request, too_large_message(), 413)
         started = time.monotonic()
-        response = get_response(request)
+        response = _within_limits(get_response, request, size)
         if logger.isEnabledFor(logging.INFO):
             # The route rather than the path, which may hold a secret.
             route = request.resolver_match.route if request.resolver_match else ""
@@ -49,6 +50,20 @@ def front_door(get_response: Handler) -> Handler:
         return response
 
     return handle
+
+
+def _within_limits(get_response: Handler, request: HttpRequest, size: int) -> HttpResponse:
+    """Only a few requests at once may hold a large body, or read a heavy file."""
+    with heavy_files.serving_a_request(heavy_files.MAY_WAIT in request.META):
+        try:
+            if size > heavy_files.LIGHT_BYTES:
+                heavy_files.take_place()
+            response = get_response(request)
+        except BusyError as error:
+            response = _plain_problem(request, str(error), error.status)
+    if response.status_code == 503:
+        response.setdefault("Retry-After", "10")
+    return response
 
 
 def _plain_problem(request: HttpRequest, message: str, status: int) -> HttpResponse:
@@ -69,7 +84,5 @@ class Outcomes(MiddlewareMixin):
             return render(request, "board/problem.html", {"message": str(error)}, status=status)
         if outages.describe(error):
             logger.warning("Unavailable: %s", type(error).__name__)
-            response = _plain_problem(request, UNAVAILABLE, 503)
-            response["Retry-After"] = "10"
-            return response
+            return _plain_problem(request, UNAVAILABLE, 503)
         return None

@@ -9,13 +9,15 @@ from django.utils import timezone
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
-from waitress.task import WSGITask
+from waitress.task import ThreadedTaskDispatcher, WSGITask
 from waitress.utilities import RequestEntityTooLarge
 
+from leaderboard.heavy_files import MAY_WAIT
 from leaderboard.queries.access import RECEIVED
 from leaderboard.web.middleware import too_large_message
 from leaderboard.wsgi import application
 from scoring.errors import InputError
+from scoring.readers.limits import MEGABYTE
 
 _MOST_CONNECTIONS = 900
 # Its socket, and a temporary file each for a large request and a large response.
@@ -25,6 +27,26 @@ _OTHER_FILES = 32
 # While every place is taken, the seconds of silence after which a connection loses its own.
 _IDLE_SECONDS = 1
 _STALLED_SECONDS = 10
+_LARGE_BODY = MEGABYTE
+
+
+class _Dispatcher:
+    """Large uploads queue for threads of their own, so that they keep no page waiting."""
+
+    def __init__(self, pages: ThreadedTaskDispatcher, upload_threads: int) -> None:
+        self.pages, self.uploads = pages, ThreadedTaskDispatcher()
+        self.uploads.set_thread_count(upload_threads)
+
+    def add_task(self, channel: Any) -> None:
+        (self.uploads if _is_large(channel.requests[0]) else self.pages).add_task(channel)
+
+    def shutdown(self) -> None:
+        self.uploads.shutdown()
+        self.pages.shutdown()
+
+
+def _is_large(request: Any) -> bool:
+    return not request.error and request.body_bytes_received > _LARGE_BODY
 
 
 class _Parser(HTTPRequestParser):  # type: ignore[misc]
@@ -45,6 +67,8 @@ class _Task(WSGITask):  # type: ignore[misc]
     def get_environment(self) -> Any:
         environment = super().get_environment()
         environment[RECEIVED] = self.request.arrived
+        if _is_large(self.request):
+            environment[MAY_WAIT] = True
         return environment
 
 
@@ -78,12 +102,14 @@ def _connection_limit(threads: int) -> int:
 
 
 def listen(host: str, port: int, threads: int) -> Any:
+    # One more than may hold a heavy file, for the uploads that turn out to be light.
+    upload_threads = settings.HEAVY_FILES + 1
     server = create_server(
         application,
         host="127.0.0.1" if host == "localhost" else host,
         port=port,
         threads=threads,
-        connection_limit=_connection_limit(threads),
+        connection_limit=_connection_limit(threads + upload_threads),
         asyncore_use_poll=True,
         max_request_body_size=settings.REQUEST_BYTES,
         # Django's settings decide whether the proxy's headers are believed.
@@ -91,4 +117,5 @@ def listen(host: str, port: int, threads: int) -> Any:
         ident="mtboard",
     )
     server.channel_class = _Channel
+    server.task_dispatcher = _Dispatcher(server.task_dispatcher, upload_threads)
     return server
