@@ -10,8 +10,9 @@ from io import BytesIO
 import pytest
 
 from scoring.readers.files import File
-from tests import needs
+from tests import capped, needs
 from tests.files import zip_file
+from tests.workbooks import from_xml
 
 MEMORY, SECONDS = 450 * 10**6, 20
 READ = """
@@ -76,3 +77,64 @@ def test_it_is_refused_with_the_limit(name):
         command, input=make(), capture_output=True, preexec_fn=cap, cwd=needs.ROOT
     )
     assert message in result.stdout.decode(), result.stderr.decode()[-1000:]
+
+
+def packed(name, text):
+    return File(f"{name}.gz", gzip.compress(text.encode(), 6))
+
+
+def in_xml(body, head=""):
+    return packed("a.xml", f'{head}<dataset><doc id="d"><ref>{body}</ref></doc></dataset>')
+
+
+def in_cells(text):
+    return f'<row><c t="inlineStr"><is><t>{text}</t></is></c></row>'
+
+
+SEGMENTS = "".join(f'<seg id="{at}">a</seg>' for at in range(20_000))
+DEFAULT = f'<!DOCTYPE dataset [<!ATTLIST seg note CDATA "{"a" * 10**5}">]>'
+NUMBER, FAR = "<row><c><v>1</v></c></row>", '<row><c r="GR1"><v>1</v></c></row>'
+SHARED = '<row><c t="s"><v>0</v></c></row>'
+SMALL_FILES = {
+    "constant labels": (lambda: packed("a.txt", "not_entailment\n" * 2_000_000), "read: 2000000"),
+    "blank lines": (lambda: packed("a.csv", "id,label\n" + "\n" * 10**7), "2,001,000 lines"),
+    "endless rows": (lambda: packed("a.tsv", "1\ta\tb\n" * 3 * 10**6), "400,000 tags and sep"),
+    "long text": (lambda: packed("a.txt", ("a" * 999 + "\n") * 33_000), "more than 32 MB"),
+    "a default": (lambda: in_xml(SEGMENTS, DEFAULT), "<!ATTLIST> is not applied"),
+    "empty tags": (lambda: in_xml("<a/>" * 5 * 10**6), "400,000 tags and separators"),
+    "fewer tags": (lambda: in_xml("<a/>" * 350_000 + SEGMENTS[:19]), "read: 1"),
+    "long attribute": (lambda: in_xml(f'<seg id="{"1" * 30 * 10**6}"/>'), "limit of 1 MB"),
+    "long comment": (lambda: in_xml(f"<!--{'a' * 30 * 10**6}-->"), "limit of 1 MB"),
+    "many members": (
+        lambda: zip_file("a.zip", *(File(f"{at}", b"a" * 200_000) for at in range(200))),
+        "more than 32 MB",
+    ),
+    "far row": (lambda: from_xml(NUMBER + NUMBER.replace("<row", '<row r="999999999"')), "read: 2"),
+    "far column": (lambda: from_xml(FAR + NUMBER * 60_000), "far to the right"),
+    "shared text": (
+        lambda: from_xml(SHARED * 50_000, f"<si><t>{'a' * 90_000}</t></si>"),
+        "a long text is repeated",
+    ),
+    "shared strings": (lambda: from_xml(NUMBER, "<si/>" * 5 * 10**6), "400,000 tags"),
+    "styles": (
+        lambda: from_xml(
+            NUMBER, styles="<cellXfs>" + '<xf numFmtId="9"/>' * 190_000 + "</cellXfs>"
+        ),
+        "read: 1",
+    ),
+    "long cell": (lambda: from_xml(in_cells("a" * 30 * 10**6)), "100,000"),
+    "workbooks in a zip": (
+        lambda: zip_file(
+            "a.zip", *(File(f"{at}.xlsx", from_xml(NUMBER * 50_000).data) for at in range(3))
+        ),
+        "400,000 tags",
+    ),
+}
+
+
+def test_a_small_file_is_cheap_whatever_it_holds():
+    files = [make() for make, _ in SMALL_FILES.values()]
+    assert max(len(file.data) for file in files) <= 100_000
+    found = capped.outcomes((capped.as_test_set, (file, "classification")) for file in files)
+    expected = zip(SMALL_FILES.items(), found, strict=True)
+    assert not {name: outcome for (name, (_, part)), outcome in expected if part not in outcome}

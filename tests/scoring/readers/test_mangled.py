@@ -22,6 +22,16 @@ PARTS = "".join(
     f'<{tag} lang="en">{SEGMENTS.replace("a b", tag)}</{tag}>' for tag in ("src", "ref", "hyp")
 )
 ROW = {"doc_id": "d", "src_text": "x\n\ny\n\nz", "refs": {"refA": {"ref": "a\n\nb\n\nc"}}}
+MARKED = {"doc_id": "WMT26_###_news_###_eng_Latn_###_deu_Latn_###_d", "tgt_lang": "deu_Latn"}
+FLAT = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+KINDS = ["translation", "classification", "regression"]
+
+
+def wmt26(name, source, text):
+    texts = {"src_text": source, "refs": {"refA": {"ref": text}}, "hypothesis": text}
+    return text_file(name, [json.dumps(MARKED | texts)])
+
+
 PLAIN = text_file("a.txt", ["a b", "c", "d"])
 SEEDS = [
     PLAIN,
@@ -32,11 +42,22 @@ SEEDS = [
         "a.sgm", [f'<refset trglang="en"><DOC docid="d" sysid="s">{SEGMENTS}</DOC></refset>']
     ),
     text_file("a.jsonl", [json.dumps(ROW | {"hypothesis": "a\n\nb\n\nc", "tgt_lang": "en"})]),
+    wmt26("html.jsonl", "<p>x</p><p>y</p><p>z</p>", "<p>a<br>b</p>\n<p>c &amp; d</p><p>e</p>"),
+    wmt26("fenced.jsonl", '{"k": "x", "l": "y"}', '```json\n{"k": "a b", "l": "c"}\n```'),
+    text_file("kaldi.txt", ["spk-1 a b", "spk-2 c", "spk-3 d"]),
+    text_file("a.trn", ["a b (spk-1)", "c (spk-2)", "d (spk-3)"]),
     table_file("a.csv", ROWS),
     table_file("a.tsv", ROWS, "\t"),
     workbook("a.xlsx", ROWS),
     SAVED_AS["gzip"](PLAIN),
     zip_file("a.zip", PLAIN),
+]
+# Outputs that need not make a test set of every kind.
+OUTPUTS = [
+    text_file("flat.jsonl", map(json.dumps, FLAT)),
+    text_file("flat.json", [json.dumps(FLAT)]),
+    text_file("fairseq.txt", ["H-1\t-0.5\ta b </s>", "H-0\t-1.5\tc", "H-2\t-2\td"]),
+    text_file("marian.txt", [f"{at} ||| a b ||| F0= -3.1 ||| -0.9" for at in range(3)]),
 ]
 JUDGMENTS = [
     text_file("j.csv", ["system,segment,annotator,score", "A,1,x,3", "A,1,y,4", "B,2,x,5"]),
@@ -76,12 +97,12 @@ def mangled(draw, seed):
     return File(seed.name, data)
 
 
-@pytest.mark.parametrize("seed", SEEDS, ids=lambda seed: seed.name)
+@pytest.mark.parametrize("seed", SEEDS + OUTPUTS, ids=lambda seed: seed.name)
 @settings(max_examples=250)
-@given(data=st.data(), kind=st.sampled_from(["translation", "classification", "regression"]))
+@given(data=st.data(), kind=st.sampled_from(KINDS))
 def test_outputs_and_test_sets(seed, data, kind):
     file = data.draw(mangled(seed))
-    for reference in (seed, PLAIN):
+    for reference in (seed, PLAIN) if seed in SEEDS else (PLAIN,):
         test_set = read_test_set([reference], kind=kind)
         with suppress(InputError):
             lines = read_output(file, test_set).lines
