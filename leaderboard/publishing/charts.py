@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from django.http import Http404
 
 from leaderboard.models import Submission
@@ -13,6 +12,7 @@ from leaderboard.publishing.pairs import PairReport
 from leaderboard.queries import submissions
 from leaderboard.queries.boards import descriptions
 from scoring.metrics.explanation import Curve
+from scoring.reports.histograms import histogram
 from scoring.reports.scores import metric_column
 from scoring.significance.comparison import Comparison
 
@@ -83,12 +83,12 @@ def submission_charts(task: TaskAccess, submission: Submission) -> dict[str, tup
         submissions.segment_scores(task, submission).items(), 1
     ):
         if is_text or number == 1:
-            counts, edges = np.histogram(scores[np.isfinite(scores)].round(9), BINS)
+            counts, edges = histogram(scores, BINS)
             title = metrics[spec].title
             axis = f"{title} of a segment" if is_text else f"An item's part in {title}"
             figures = (
-                tuple(edges.tolist()),
-                tuple(counts.tolist()),
+                tuple(edges),
+                tuple(counts),
                 axis,
                 "Segments" if is_text else "Items",
                 False,

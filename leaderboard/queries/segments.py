@@ -12,7 +12,11 @@ from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.entries import Entry
 from leaderboard.queries.testsets import materials
 from scoring.arrays import Array, optional
+from scoring.metrics.contract import Kind
+from scoring.metrics.scorer import Scorer
 from scoring.reports.highlighting import Piece, highlight
+from scoring.reports.label_marks import highlight_sets, highlight_tags
+from scoring.tokenizers.text import well_formed
 
 PAGE_SIZE = 20
 
@@ -69,14 +73,28 @@ def segment_page(
         found = [row for row in found if any(wanted in lines[row].casefold() for lines in searched)]
 
     page = Paginator(found, PAGE_SIZE).get_page(number)
-    tokenizer = loaded.scorer().settings.tokenizer
+    scorer = loaded.scorer()
+    # An empty set of labels is an answer, where an empty line is no reference.
+    shows_empty = scorer.kind == Kind.MULTILABEL
     segments = []
     for row in page:
-        golds = [(name, lines[row]) for name, lines in references.items() if lines[row].strip()]
-        pieces = highlight(texts[0][row], texts[1][row], [text for _, text in golds], tokenizer)
+        golds = [(name, well_formed(lines[row])) for name, lines in references.items()]
+        golds = [(name, text) for name, text in golds if text.strip() or shows_empty]
+        first, second = (well_formed(lines[row]) for lines in texts)
+        pieces = _marked(scorer, first, second, [text for _, text in golds])
         outputs = [(entries[at].name, optional(scores[at][row]), pieces[at]) for at in (0, 1)]
-        source = test_set.source[row] if test_set.source else ""
+        source = well_formed(test_set.source[row]) if test_set.source else ""
         segments.append(
             Segment(loaded.line_numbers[row], source, golds, outputs, optional(gaps[row]))
         )
     return page, segments
+
+
+def _marked(
+    scorer: Scorer, first: str, second: str, golds: list[str]
+) -> tuple[list[Piece], list[Piece]]:
+    if scorer.kind == Kind.MULTILABEL:
+        return highlight_sets(first, second, golds[0], scorer)
+    if scorer.kind == Kind.TAGGING:
+        return highlight_tags(first, second, "".join(golds), scorer)
+    return highlight(first, second, golds, scorer.settings.tokenizer)

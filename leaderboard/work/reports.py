@@ -15,6 +15,7 @@ from scoring.errors import InputError
 from scoring.human.correlation import correlate
 from scoring.metrics.contract import Kind
 from scoring.reports.highlighting import advantages
+from scoring.reports.histograms import histogram
 from scoring.significance.design import Design
 from scoring.significance.pairs import against, wins_ties_losses
 from scoring.significance.procedure import fitting_tests, name_in_use
@@ -34,9 +35,9 @@ def compute(kind: str, version: TaskVersion, arguments: dict[str, Any]) -> dict[
     return (_pair if kind == Run.Kind.PAIR else _correlation)(version, arguments)
 
 
-def histogram(values: Array) -> dict[str, list[float]]:
-    counts, edges = np.histogram(values[np.isfinite(values)].round(9), BINS)
-    return {"counts": counts.tolist(), "edges": edges.tolist()}
+def _histogram(values: Array) -> dict[str, Any]:
+    counts, edges = histogram(values, BINS)
+    return {"counts": counts, "edges": edges}
 
 
 def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -59,8 +60,8 @@ def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
             for test in fitting_tests(kind)
         },
         "counts": wins_ties_losses(first, second),
-        "resampled": histogram(first.resamples - second.resamples),
-        "segments": histogram(first.segments - second.segments),
+        "resampled": _histogram(first.resamples - second.resamples),
+        "segments": _histogram(first.segments - second.segments),
     }
     if arguments["ngrams"]:
         step = -(-design.segments // NGRAM_SEGMENTS)

@@ -6,6 +6,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterable
+from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -77,25 +78,34 @@ def _once_each(items: Array, classes: Array) -> Labelled:
     return Labelled(at, distinct[number])
 
 
+class SetReader:
+    """Finds the labels of a line. `known` has the task's labels, or none while they are unknown."""
+
+    def __init__(self, known: KnownLabels) -> None:
+        self._exact = set(known.labels)
+        self._parts = cache(partial(_known_parts, known=known))
+
+    def labels(self, line: str) -> list[str]:
+        labels = [line] if line in self._exact else _labels_in(line.strip())
+        if not self._exact or self._exact.issuperset(labels):
+            return labels
+        return list(chain.from_iterable(map(self._parts, labels)))
+
+
 def _label_lists(text: Text, references: References, known: KnownLabels) -> list[list[str]]:
     lines = list(map(str, text.lines))
-    exact, parts = set(known.labels), {}
+    reader = SetReader(known)
     read: dict[str, list[str]] = {}
     faulty = {}
     for line in dict.fromkeys(lines):
         try:
-            labels = [line] if line in exact else _labels_in(line.strip())
+            labels = reader.labels(line)
         except (csv.Error, SyntaxError, ValueError):
             faulty[line] = "has a quotation mark or an escape that cannot be read"
             continue
-        if not exact.issuperset(labels) and exact:
-            for label in labels:
-                if label not in parts:
-                    parts[label] = _known_parts(label, known)
-            labels = [part for label in labels for part in parts[label]]
         if len(labels) > len(set(labels)) and set(labels) <= {"0", "1", "0.0", "1.0"}:
             faulty[line] = "is a row of 0 and 1, which does not name its labels"
-        read[line] = labels
+        read[line] = list(dict.fromkeys(labels))
     if faulty:
         places = references.flagged(np.array([line in faulty for line in lines]))
         refuse((f"{place} {faulty[lines[at]]}" for at, place in places), _SET_FIX)
@@ -127,7 +137,7 @@ def _known_parts(label: str, known: KnownLabels) -> list[str]:
     if known.index(label) is None:
         for separator in _OTHER_SEPARATORS:
             parts = list(filter(None, map(str.strip, separator.split(label))))
-            if parts and all(known.index(part) is not None for part in parts):
+            if parts and all(known.index(part) is not None for part in set(parts)):
                 return parts
     return [label]
 
@@ -182,12 +192,14 @@ def output_tags(output: Output, declared: tuple[str, ...], unlabelled: str | Non
     """The class of each word that is scored."""
     references, fix = output.references, "Write one tag for each word, with spaces between them."
     gold = references.derive(gold_tags, declared, unlabelled)
-    lists = [str(line).split() for line in output.lines]
-    uneven = references.flagged(np.array(list(map(len, lists))) != gold.lengths)
+    # Counted before any is kept, as a small packed file can hold millions.
+    counts = np.array([len(str(line).split()) for line in output.lines])
+    uneven = references.flagged(counts != gold.lengths)
     refuse(
-        (f"{place} has {len(lists[at])} tags for {gold.lengths[at]} words" for at, place in uneven),
+        (f"{place} has {counts[at]} tags for {gold.lengths[at]} words" for at, place in uneven),
         fix,
     )
-    predicted = classes_of_output(references, _found(lists).only(gold.scored), gold.classes, fix)
+    found = _found([str(line).split() for line in output.lines]).only(gold.scored)
+    predicted = classes_of_output(references, found, gold.classes, fix)
     _require_few_unknown(predicted)
     return predicted

@@ -7,10 +7,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from scoring.tokenizers.standard import Tokenizer
-from scoring.tokenizers.text import Text
+from scoring.tokenizers.text import Text, well_formed
 
 LONGEST_NGRAM = 4
 NGRAMS_LISTED = 10
+# Aligning two lines takes memory for each pair of their words.
+MOST_WORDS_MARKED = 10_000
 
 
 class Piece(NamedTuple):
@@ -31,7 +33,8 @@ class Advantage(NamedTuple):
 def words(lines: Sequence[str], tokenizer: Tokenizer) -> list[list[str]]:
     """The task's words as they are written, with punctuation split off."""
     name = tokenizer.name if tokenizer.name in ("ja-mecab", "ko-mecab", "zh", "char") else "none"
-    return [list(_split(line)) for line in Tokenizer(name).spaced(Text(lines))]
+    text = Text(list(map(well_formed, lines)))
+    return [list(_split(line)) for line in Tokenizer(name).spaced(text)]
 
 
 def _split(line: str) -> Iterator[str]:
@@ -54,7 +57,10 @@ def highlight(
     folded = [[word.lower() if tokenizer.lowercase else word for word in line] for line in split]
     known = {word for line in folded[2:] for word in line}
     marks = [["right" if word in known else "wrong" for word in line] for line in folded[:2]]
-    for left, right, size in Indel.opcodes(folded[0], folded[1]).as_matching_blocks():
+    for side in marks:
+        side[MOST_WORDS_MARKED:] = [""] * len(side[MOST_WORDS_MARKED:])
+    aligned = Indel.opcodes(folded[0][:MOST_WORDS_MARKED], folded[1][:MOST_WORDS_MARKED])
+    for left, right, size in aligned.as_matching_blocks():
         marks[0][left : left + size] = marks[1][right : right + size] = [""] * size
     return _pieces(first, split[0], marks[0]), _pieces(second, split[1], marks[1])
 

@@ -13,6 +13,8 @@ POWER = 0.8
 # others does not follow from that spread.
 TESTS_OF_KNOWN_POWER = ("bootstrap", "randomization")
 _QUANTILES, _HALVINGS = 1000, 30
+# Its square is still a number.
+_LARGEST_FACTOR = 1e100
 _EFFECT_NAMES = ((0.8, "large"), (0.5, "medium"), (0.2, "small"), (0, "negligible"))
 
 
@@ -50,7 +52,7 @@ def _students_multiple(freedom: float, alpha: float) -> float:
 
 def segments_needed(difference: float, detectable: float, segments: int) -> int:
     """How large a test set of the same kind would have to be to detect `difference`."""
-    return math.ceil(segments * (detectable / difference) ** 2)
+    return math.ceil(segments * min(detectable / abs(difference), _LARGEST_FACTOR) ** 2)
 
 
 def effect_name(effect: float) -> str:

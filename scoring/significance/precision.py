@@ -51,7 +51,7 @@ class Precision:
         if self.is_exact:
             return edges
         scale = 10**decimals
-        low, high = math.floor(edges[0] * scale), math.ceil(edges[-1] * scale)
+        low, high = float(math.floor(edges[0] * scale)), float(math.ceil(edges[-1] * scale))
         return [edge / scale for edge in np.linspace(low, max(high, low + 1), len(edges)).tolist()]
 
 

@@ -1,0 +1,48 @@
+"""A pair's page, its charts and the submissions' pages, for outputs of unusual kinds and sizes."""
+
+import html
+import re
+
+import pytest
+
+from leaderboard.models import Submission
+from tests.leaderboard.world import BOARD, phase, with_reports_at_once
+
+SIZE = 60
+
+
+def pair_of(world, gold, first, second, **task):
+    """Load a task with two outputs, and give its pair's address."""
+    files = {"gold.txt": gold, "source.txt": [f"item {at}" for at in range(SIZE)]}
+    world.load({"references": ["gold.txt"], **task}, files, phases=[phase()])
+    keys = [world.member(name).submit(lines).key for name, lines in (("a", first), ("b", second))]
+    return f"{BOARD}pairs/{keys[0]}/{keys[1]}/"
+
+
+def page_with_its_charts(world, address):
+    with with_reports_at_once():
+        page = world.organizer.get(address)
+        assert page.status_code == 200
+        charts = set(re.findall(r'src="([^"]+\.svg[^"]*)"', page.text))
+        assert charts
+        for chart in charts:
+            assert world.organizer.get(html.unescape(chart)).status_code == 200
+    return page.text
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["3.4e38"] * SIZE, list(range(SIZE))),
+        (["3.4e38", *range(1, SIZE)], list(range(SIZE))),
+        (["-1e100", "1e100"] * (SIZE // 2), ["1e100"] * SIZE),
+        ([f"{at}e-300" for at in range(SIZE)], ["0"] * SIZE),
+    ],
+)
+def test_numbers_of_any_size(world, first, second):
+    metrics = ["rmse", "mae", "pearson"]
+    gold = [at % 7 for at in range(SIZE)]
+    address = pair_of(world, gold, first, second, kind="regression", metrics=metrics)
+    for metric in metrics:
+        assert "Under each test" in page_with_its_charts(world, f"{address}?metric={metric}")
+    page_with_its_charts(world, f"/submissions/{Submission.objects.earliest('pk').key}/")
