@@ -18,6 +18,7 @@ class Bleu(AdditiveMetric):
     order: int = 4
 
     name = "bleu"
+    counts_words = True
 
     def __post_init__(self) -> None:
         self.require_between("order", 1, 9)

@@ -43,6 +43,8 @@ class Metric(ABC):
     scale: ClassVar[str] = "0–100"
     # True where a single item has no score in the metric's own sense, as for F1 or AUC.
     pooled: ClassVar[bool] = False
+    # True where the metric counts the task's tokens, and so needs to know where words end.
+    counts_words: ClassVar[bool] = False
     undefined_reason: ClassVar[str] = "There is nothing to score."
 
     def prepare(self, references: References) -> Any:
@@ -73,6 +75,12 @@ class Metric(ABC):
 
     def corpus_score(self, statistics: Array) -> float:
         return float(self.aggregate(statistics, np.ones((1, len(statistics))))[0])
+
+    def word_break_advice(self) -> str:
+        """What to set if the references have no spaces; empty if the metric is ready for that."""
+        if not self.counts_words or not self.settings.assumes_spaces:
+            return ""
+        return "Give their language (such as -l zh, ja or th), or a tokenizer (--tokenize)."
 
     def mistakes(self, statistics: Array) -> Array:
         """For McNemar's test on labels: each row's wrong answers, in any one unit."""

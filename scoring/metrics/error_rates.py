@@ -49,6 +49,7 @@ class ErrorRate(AdditiveMetric):
 
 class Wer(ErrorRate):
     name = "wer"
+    counts_words = True
 
     def edits(self, ours: Tokens, theirs: Tokens) -> Array:
         return kernels.edit_distance.compare(*ours, *theirs, False)
@@ -75,6 +76,7 @@ class Wer(ErrorRate):
 
 class Cer(Wer):
     name = "cer"
+    counts_words = False
 
     def conditions(self) -> dict[str, object]:
         return self.untokenized_conditions()
@@ -89,6 +91,7 @@ class Cer(Wer):
 
 class Per(ErrorRate):
     name = "per"
+    counts_words = True
 
     def edits(self, ours: Tokens, theirs: Tokens) -> Array:
         common = match(ours, theirs, 1).each[:, :, 0]
@@ -107,8 +110,23 @@ class Ter(ErrorRate):
 
     name = "ter"
 
+    @property
+    def _is_han_or_kana(self) -> bool:
+        """By the language or, where there is none, by the task's tokenizer."""
+        if script := self.settings.script:
+            return script in (*HAN_SCRIPTS, *KANA_SCRIPTS)
+        return not self.settings.language and self.settings.tokenizer.name in ("zh", "ja-mecab")
+
+    def word_break_advice(self) -> str:
+        if self.settings.script or self._is_han_or_kana or self.asian_support is not None:
+            return ""
+        return (
+            "TER has a tokenizer of its own: give their language (such as -l zh, ja or th), or"
+            " choose between ter:normalized=yes:asian_support=yes and ter:asian_support=no."
+        )
+
     def _splitter(self, passes: int) -> TercomWords:
-        unspaced = self.settings.script in (*HAN_SCRIPTS, *KANA_SCRIPTS)
+        unspaced = self._is_han_or_kana
         return TercomWords(
             unspaced if self.normalized is None else self.normalized,
             self.no_punct,

@@ -13,7 +13,7 @@ from scoring.arrays import Array, ratio
 from scoring.metrics.contract import MeanMetric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.synonyms import Synonyms, load_synonyms
-from scoring.tokenizers.text import Tokens
+from scoring.tokenizers.text import Tokens, well_formed
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Meteor(MeanMetric):
     gamma: float = 0.5
 
     name = "meteor"
+    counts_words = True
     title = "METEOR"
 
     def __post_init__(self) -> None:
@@ -60,7 +61,7 @@ class Meteor(MeanMetric):
     def _stem(self, words: list[str]) -> list[str]:
         if not self._stem_language:
             return words
-        return list(Stemmer.Stemmer(self._stem_language, 0).stemWords(words))
+        return list(Stemmer.Stemmer(self._stem_language, 0).stemWords(map(well_formed, words)))
 
     def options(self) -> dict[str, object]:
         stem = f"snowball-{self._stem_language}" if self._stem_language else "none"

@@ -23,6 +23,7 @@ class Nist(AdditiveMetric):
     order: int = 5
 
     name = "nist"
+    counts_words = True
     scale = "raw"
 
     def __post_init__(self) -> None:

@@ -17,6 +17,7 @@ class Ribes(MeanMetric):
     beta: float = 0.10
 
     name = "ribes"
+    counts_words = True
     title = "RIBES"
     scale = "0–1"
     undefined_reason = "Every reference is empty."

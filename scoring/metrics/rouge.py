@@ -21,6 +21,8 @@ _SKIP_BLOCK = 200
 class Rouge(MeanMetric):
     measure: str = "f"
 
+    counts_words = True
+
     def __post_init__(self) -> None:
         self.require("measure", "f", "precision", "recall")
 

@@ -15,6 +15,7 @@ from scoring.metrics.explanation import Explanation
 from scoring.metrics.registry import create_metric, kind_of
 from scoring.metrics.settings import Settings, read_local_file
 from scoring.tokenizers.standard import choose_tokenizer, default_tokenizer
+from scoring.tokenizers.unspaced import lacks_spaces
 
 DEFAULT_METRICS = ("bleu", "chrf")
 
@@ -79,14 +80,16 @@ class Scorer:
             _count_for_signature(self.references),
             read_file,
             script=script,
+            assumes_spaces=not tokenize and not script,
             unlabelled=unlabelled,
         )
         # Where no kind is named, the same lines may be read as labels by one metric and as numbers
         # by the next.
         required = self.kind if kind or self.kind in (Kind.MULTILABEL, Kind.TAGGING) else None
         self.metrics = {spec: create_metric(spec, self.settings, required) for spec in specs}
+        self._require_word_breaks()
         self._prepared: dict[str, Any] = {}
-        # Any text is a valid reference. Labels and numbers may not be, so they are read now.
+        # Labels and numbers may not be valid references, so they are read now.
         for spec in self._parsing_metrics():
             self._prepare(spec)
 
@@ -119,6 +122,16 @@ class Scorer:
     @cached_property
     def _references_are_composed(self) -> bool:
         return _is_composed(self.references.lines)
+
+    def _require_word_breaks(self) -> None:
+        """Refuse to take whole clauses for words."""
+        advice = {spec: metric.word_break_advice() for spec, metric in self.metrics.items()}
+        spec = next(filter(advice.get, advice), None)
+        if spec and lacks_spaces(self.references.lines):
+            raise InputError(
+                f"The references are in a script without spaces, where {spec} cannot tell the words"
+                f" apart. {advice[spec]} chrf and cer need neither."
+            )
 
     def _parsing_metrics(self) -> list[str]:
         return [spec for spec, metric in self.metrics.items() if metric.kind != Kind.TRANSLATION]

@@ -27,6 +27,8 @@ class Settings:
     read_file: Callable[[str], bytes] = field(default=read_local_file, compare=False)
     # The language's ISO 15924 script, if it is one that needs a tokenizer of its own.
     script: str = ""
+    # True where 13a was not asked for, but is all that the language, or the lack of one, gave.
+    assumes_spaces: bool = False
     # Words with this gold tag are not scored.
     unlabelled: str | None = None
 

@@ -42,6 +42,8 @@ class TalliedMetric(ConfusionMetric):
         tally = Tally(np.concatenate([ours, theirs]), self.fewest_classes())
         first, second = tally.matrix[:size], tally.matrix[size:]
         gains = csr_array((np.ones(size), (units, np.arange(size)))) @ (second - first)
+        # Single precision is quicker, and exact for whole numbers of this size.
+        gains = gains.astype(np.float32 if abs(gains).sum(axis=0).max() < 2**24 else float)
         our_sums, their_sums = first.sum(axis=0), second.sum(axis=0)
 
         def differences(swaps: Array) -> Array:

@@ -1,6 +1,8 @@
 """The paired bootstrap (Koehn 2004) and approximate randomization (Riezler and Maxwell 2005)."""
 
 import math
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from scoring.significance.samples import Sample
 TOLERANCE = 1e-10
 # With fewer trials as extreme as this, a count says little, and the tail of a normal curve is used.
 FEWEST_COUNTED = 10
+_BATCHES_JOINED = 8
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -79,7 +82,7 @@ def randomization(ours: Sample, theirs: Sample) -> float:
         differences = differences - metric.from_totals(theirs.statistics.sum(axis=0) - gained)
     elif isinstance(metric, TalliedMetric):
         swapped = metric.swapper(ours.statistics, theirs.statistics, ours.design.units)
-        differences = np.concatenate(list(map(swapped, ours.design.swaps())))
+        differences = np.concatenate(list(map(swapped, _joined(ours.design.swaps()))))
     else:
         differences = _swapped_differences(ours, theirs)
     other = np.array([theirs.value])
@@ -91,6 +94,13 @@ def randomization(ours: Sample, theirs: Sample) -> float:
     # Few documents have few swaps, and so a floor under p. Student's tail has none.
     errors = jackknife.standard_errors((ours.replicates - theirs.replicates)[None])
     return float(np.fmin(p, jackknifed(errors, ours.value, other, ours.design)[0]))
+
+
+def _joined(batches: Iterable[Array]) -> Iterator[Array]:
+    """Several batches as one: a sparse product is much quicker for many trials at a time."""
+    batches = iter(batches)
+    while several := list(islice(batches, _BATCHES_JOINED)):
+        yield np.concatenate(several)
 
 
 def _is_beyond_counting(differences: Array, ours: float, theirs: Array) -> bool:

@@ -10,7 +10,8 @@ from typing import Any
 from scoring import kernels
 from scoring.errors import InputError, quoted
 from scoring.languages import HAN_SCRIPTS, KANA_SCRIPTS, OTHER_UNSPACED_SCRIPTS
-from scoring.tokenizers.text import Text
+from scoring.tokenizers.text import Text, well_formed
+from scoring.tokenizers.unspaced import with_pauses
 from scoring.tokenizers.words import Words, split_at_spaces
 
 _SACREBLEU_CLASSES = {
@@ -86,10 +87,12 @@ def _spaced(text: Text, name: str, model: bytes) -> Sequence[str]:
         ]
     if name == "char":
         return [" ".join(line) for line in text.lines]
-    lines = [line.rstrip() for line in text.lines]
+    lines = [well_formed(line).rstrip() for line in text.lines]
     if model:
         pieces = _sentencepiece(model).encode(lines, out_type=str, num_threads=1)
         return [" ".join(line) for line in pieces]
+    if name.endswith("-mecab"):
+        lines = list(map(with_pauses, lines))
     return list(map(_from_sacrebleu(name), lines))
 
 

@@ -81,7 +81,7 @@ def noisy_systems(kind, size, noises):
         return gold, outputs
     gold = generator.integers(2 if kind is Kind.DETECTION else 3, size=size)
     outputs = [gold + generator.normal(0, 2 * noise, size) for noise in noises]
-    if kind is Kind.CLASSIFICATION:
+    if kind in (Kind.CLASSIFICATION, Kind.MULTILABEL):
         outputs = [output.round().clip(0, 2).astype(int) for output in outputs]
     return gold, outputs
 
