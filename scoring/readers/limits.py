@@ -10,6 +10,8 @@ MEGABYTE = 10**6
 _STEP, _BYTES, _MARKS = 100_000, 32 * MEGABYTE, 400_000
 # Each starts a tag, an attribute, a field or an escape, and so costs far more than a letter.
 _NOT_MARKS = bytes(set(range(256)) - set(b"<=&{[,;|\t\\"))
+# These start a character such as an emoji. With one, a whole text takes four bytes for each.
+_WIDE = range(0xF0, 0xF5)
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Allowance:
     def __init__(self, size: int, marks: int, lines: int, limits: Limits) -> None:
         self.most_bytes = min(size, limits.unpacked_bytes)
         self.most_marks, self.most_lines, self.limits = marks, lines, limits
+        self.most_wide_bytes = size
         self.size = self.marks = self.lines = 0
         self._uncounted: list[bytes] = []
 
@@ -42,7 +45,9 @@ class Allowance:
         steps = max(1, len(data) / _STEP)
         # With some to spare, for a header and blank lines.
         lines = max(limits.segments, DEFAULT_LIMITS.segments) + 1000
-        return cls(int(steps * _BYTES), int(steps * _MARKS), int(steps * lines), limits)
+        allowance = cls(int(steps * _BYTES), int(steps * _MARKS), int(steps * lines), limits)
+        allowance.most_wide_bytes //= 2
+        return allowance
 
     def require_room(self, size: int) -> None:
         if self.size + size > self.limits.unpacked_bytes:
@@ -63,8 +68,11 @@ class Allowance:
     def _count(self) -> None:
         while self._uncounted:
             data = self._uncounted.pop()
+            if any(start in data for start in _WIDE):
+                self.most_bytes = min(self.most_bytes, self.most_wide_bytes)
             self.marks += len(data.translate(None, _NOT_MARKS))
             self.lines += max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
+        self.require_room(0)
         if self.marks > self.most_marks:
             raise _out_of_proportion(f"{self.most_marks:,} tags and separators")
         if self.lines > self.most_lines:

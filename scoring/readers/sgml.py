@@ -6,8 +6,9 @@ import re
 from scoring.errors import InputError
 from scoring.readers.content import Content, Document, Part, Role, require_room
 from scoring.readers.limits import Limits
+from scoring.readers.sparseness import require_dense
 
-_TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]{0,2000}+|/)?>", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]{0,2000}|/)?>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\b(\w++)\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 # Only these: html.unescape alone would turn the text "R&D&copy" into something else.
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
@@ -54,11 +55,12 @@ def read_sgml(text: str, role: Role, limits: Limits) -> Content:
                 line = _unescaped(text[tag.end() : closing.start()].strip())
             part.add((document, attributes.get("id") or str(position)), line)
             require_room(part, limits)
+    require_dense(content, limits)
     return content
 
 
 def _unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
 def _attributes(text: str) -> dict[str, str]:

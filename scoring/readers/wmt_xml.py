@@ -5,6 +5,7 @@ from xml.parsers import expat
 from scoring.errors import InputError, quoted
 from scoring.readers.content import Content, Document, Part, Role, require_room
 from scoring.readers.limits import Limits
+from scoring.readers.sparseness import require_dense
 from scoring.readers.xml_parsing import new_parser, parse, problem
 
 _ROLES: dict[str, tuple[Role, str]] = {
@@ -13,6 +14,8 @@ _ROLES: dict[str, tuple[Role, str]] = {
     "hyp": ("output", "system"),
 }
 _DEEPEST = 20
+# A document's or collection's name goes with each of its segments.
+_LONGEST_NAME = 2000
 
 
 def read_xml(text: str, limits: Limits) -> Content:
@@ -30,6 +33,7 @@ def read_xml(text: str, limits: Limits) -> Content:
             f"line {reader.unnamed_line}: this <hyp> has no system attribute, though others do."
             ' Write <hyp system="NAME"> in every document.'
         )
+    require_dense(reader.content, limits)
     return reader.content
 
 
@@ -48,6 +52,12 @@ class _Reader:
     def problem(self, message: str) -> InputError:
         return problem(self.parser, message)
 
+    def name(self, attributes: dict[str, str], attribute: str) -> str:
+        value = attributes.get(attribute, "")
+        if len(value) > _LONGEST_NAME:
+            raise self.problem(f"{attribute} is past the limit of {_LONGEST_NAME:,} characters.")
+        return value
+
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
         if self.segment:
@@ -61,30 +71,33 @@ class _Reader:
         elif self.depth > _DEEPEST:
             raise self.problem(f"tags are nested deeper than the limit of {_DEEPEST}.")
         elif tag == "collection":
-            self.collection = attributes.get("id", "")
+            self.collection = self.name(attributes, "id")
         elif tag == "doc":
             self.start_document(attributes)
         elif tag in _ROLES:
             self.start_part(tag, attributes)
 
     def start_document(self, attributes: dict[str, str]) -> None:
-        self.document = attributes.get("id", "").strip()
+        self.document = self.name(attributes, "id").strip()
         if not self.document:
             raise self.problem("this <doc> has no id.")
         if len(self.content.documents) >= self.limits.segments:
             raise self.problem(
                 f"there are more than the limit of {self.limits.segments:,} documents."
             )
-        columns = {name: attributes.get(name, "") for name in ("domain", "origlang")}
-        self.content.documents[self.document] = Document(
-            columns | {"collection": self.collection}, attributes.get("testsuite", "")
-        )
+        columns = {
+            "domain": self.name(attributes, "domain"),
+            "origlang": self.name(attributes, "origlang"),
+            "collection": self.collection,
+        }
+        suite = self.name(attributes, "testsuite")
+        self.content.documents[self.document] = Document(columns, suite)
 
     def start_part(self, tag: str, attributes: dict[str, str]) -> None:
         if not self.document:
             raise self.problem(f"<{tag}> must be inside a <doc>.")
         role, naming = _ROLES[tag]
-        name = attributes.get(naming, "")
+        name = self.name(attributes, naming)
         if role == "output" and not name:
             self.unnamed_line = self.unnamed_line or self.parser.CurrentLineNumber
         language = attributes.get("lang") or attributes.get("language", "")
@@ -94,7 +107,8 @@ class _Reader:
         self.depth -= 1
         if self.segment and self.part:
             self.part.add((self.document, self.segment), "".join(self.text))
-            require_room(self.part, self.limits)
+            if len(self.part.lines) > self.limits.segments:
+                require_room(self.part, self.limits)
             self.segment, self.parser.CharacterDataHandler = "", None
             self.text.clear()
         elif tag in _ROLES:

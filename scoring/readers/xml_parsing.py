@@ -34,5 +34,5 @@ def parse(parser: expat.XMLParserType, data: bytes) -> None:
         if start - parser.CurrentByteIndex > _LONGEST_TAG:
             limit = megabytes(_LONGEST_TAG)
             raise problem(parser, f"a tag or comment is longer than the limit of {limit}.")
-        parser.Parse(data[start : start + _CHUNK], False)
+        parser.Parse(memoryview(data)[start : start + _CHUNK], False)
     parser.Parse(b"", True)

@@ -92,6 +92,9 @@ def in_cells(text):
 
 
 SEGMENTS = "".join(f'<seg id="{at}">a</seg>' for at in range(20_000))
+OWN_REFERENCES = "".join(
+    f'<doc id="{at}"><ref translator="{at}"><seg>a</seg></ref></doc>' for at in range(15_000)
+)
 DEFAULT = f'<!DOCTYPE dataset [<!ATTLIST seg note CDATA "{"a" * 10**5}">]>'
 NUMBER, FAR = "<row><c><v>1</v></c></row>", '<row><c r="GR1"><v>1</v></c></row>'
 SHARED = '<row><c t="s"><v>0</v></c></row>'
@@ -100,11 +103,14 @@ SMALL_FILES = {
     "blank lines": (lambda: packed("a.csv", "id,label\n" + "\n" * 10**7), "2,001,000 lines"),
     "endless rows": (lambda: packed("a.tsv", "1\ta\tb\n" * 3 * 10**6), "400,000 tags and sep"),
     "long text": (lambda: packed("a.txt", ("a" * 999 + "\n") * 33_000), "more than 32 MB"),
+    "wide text": (lambda: packed("a.txt", f"😀{'a' * 999}\r\n" * 31_000), "more than 16 MB"),
     "a default": (lambda: in_xml(SEGMENTS, DEFAULT), "<!ATTLIST> is not applied"),
     "empty tags": (lambda: in_xml("<a/>" * 5 * 10**6), "400,000 tags and separators"),
     "fewer tags": (lambda: in_xml("<a/>" * 350_000 + SEGMENTS[:19]), "read: 1"),
     "long attribute": (lambda: in_xml(f'<seg id="{"1" * 30 * 10**6}"/>'), "limit of 1 MB"),
     "long comment": (lambda: in_xml(f"<!--{'a' * 30 * 10**6}-->"), "limit of 1 MB"),
+    "long name": (lambda: in_xml(f'</ref></doc><doc id="{"d" * 10**5}"><ref>'), "2,000 char"),
+    "many references": (lambda: packed("a.xml", f"<dataset>{OWN_REFERENCES}</dataset>"), "lack"),
     "many members": (
         lambda: zip_file("a.zip", *(File(f"{at}", b"a" * 200_000) for at in range(200))),
         "more than 32 MB",
