@@ -15,6 +15,8 @@ from leaderboard.services import mail, queue, versions
 from leaderboard.services.changes import changing, record
 
 MOST_STRIKES = 8
+# A run that freezes its worker freezes the sweeper inside it too, which looks like an outage.
+_MOST_EXCUSED_ATTEMPTS = 2 * MOST_STRIKES
 REPORTS_KEPT = timedelta(days=7)
 
 
@@ -58,7 +60,8 @@ def _lapsed() -> QuerySet[Run]:
 
 def requeue_after_outage() -> None:
     """Take back, with no strike, the runs whose lease could not be renewed."""
-    _lapsed().update(status=Run.Status.QUEUED, slot=None)
+    excused = _lapsed().filter(attempt__lte=_MOST_EXCUSED_ATTEMPTS)
+    excused.update(status=Run.Status.QUEUED, slot=None)
 
 
 def requeue_abandoned() -> None:

@@ -11,6 +11,8 @@ from django.db import connection
 from leaderboard import child, heavy_files
 from leaderboard.errors import TooLargeError
 from leaderboard.models import Submission
+from leaderboard.services.campaign_sources import from_upload
+from scoring import InputError
 from scoring.readers.files import File
 from tests.files import text_file, zip_file
 from tests.leaderboard.forms import ADMIN, change, problems, resubmit, saved
@@ -99,3 +101,16 @@ def test_a_child_is_ended_at_its_limits(settings):
     settings.READ_SECONDS = 1
     with pytest.raises(TooLargeError, match="limit of 1 seconds"):
         child.call_in_child(time.sleep, 600)
+
+
+def test_a_campaigns_zip_unpacks_no_further_than_any_other():
+    table = text_file("campaign.toml", ['slug = "cup"'])
+    inner = File("ref.txt.gz", gzip.compress(b"a\n" * 900_000))
+    files = [inner._replace(name=f"{at}.txt.gz") for at in range(3)]
+    source = from_upload(zip_file("cup.zip", table, *files))
+    for _ in range(3):
+        assert source.file("0.txt.gz") == files[0]
+    with pytest.raises(InputError, match="limit for a packed file of its size"):
+        source.files("*.gz")
+    with pytest.raises(InputError, match="more than 32 MB"):
+        from_upload(zip_file("cup.zip", table, File("ref.txt", bytes(33 * 10**6))))

@@ -58,6 +58,17 @@ def test_a_run_that_keeps_killing_its_worker_fails_alone_and_gives_the_quota_bac
     assert "<strong>scored" in member.get(page).text
 
 
+def test_a_run_whose_every_stall_looks_like_an_outage_still_ends(world):
+    member = world.load().member("a")
+    page = member.send().json()["url"]
+    for _ in range(3 * failures.MOST_STRIKES):
+        assert queue.claim().kind == "score"
+        Run.objects.update(lease_until=in_days(-1))
+        failures.requeue_after_outage()
+        failures.requeue_abandoned()
+    assert "worker stopped" in member.get(page).text
+
+
 def test_a_fault_is_a_status_whose_message_and_log_quote_nothing(world, monkeypatch, caplog):
     def fail(self, lines):
         raise ValueError(REFERENCE[0])
