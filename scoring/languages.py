@@ -7,6 +7,7 @@ scoring with a two-letter code does without it.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import takewhile
 
 from scoring.errors import InputError, quoted
 
@@ -54,7 +55,8 @@ def language_code(tag: str | None) -> str:
             f"{quoted(tag)} is not a language code. Use one such as de, jpn or zh-Hans."
         )
     # sacrebleu's -l takes a pair; reading en-ja as English would pick the wrong tokenizer.
-    for second in rest:
+    # A single letter opens an extension, as in en-x-old, which may hold anything.
+    for second in takewhile(lambda subtag: len(subtag) > 1, rest):
         if _is_another_language(second, code):
             raise InputError(
                 f"{quoted(tag)} looks like a language pair. Give the target language alone"

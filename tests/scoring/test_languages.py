@@ -25,7 +25,7 @@ SPELLINGS = {
     "tl": "tgl fil",
     "no": "nor nob nb",
     "he": "heb iw",
-    "en": "eng en-us en-in en-UK",
+    "en": "eng en-us en-in en-UK en-x-old",
     "pt": "por pt-br",
     "liv": "liv_Latn",
 }
