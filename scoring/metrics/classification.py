@@ -195,3 +195,18 @@ class FMeasure(ClassAverage):
 
     def rate(self, counts: Counts) -> Array:
         return ratio((1 + self.beta**2) * counts.right, self.beta**2 * counts.gold + counts.claimed)
+
+
+@dataclass(frozen=True)
+class Jaccard(ClassAverage):
+    """For label sets only, so it is scored by its variants in `multilabel`."""
+
+    average: str = "samples"
+
+    name = "jaccard"
+    kind = Kind.MULTILABEL
+
+    def rate(self, counts: Counts) -> Array:
+        # As in SemEval-2018 Task 1, an item that rightly has no label is wholly right.
+        if_empty = self.average == "samples"
+        return ratio(counts.right, counts.gold + counts.claimed - counts.right, if_empty)

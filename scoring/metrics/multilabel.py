@@ -1,7 +1,5 @@
 """The classification metrics for a set of labels on each item, as on indicator matrices."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from scoring.arrays import Array, ratio
@@ -132,18 +130,6 @@ class ByItem(SetMetric, MeanMetric, ClassAverage):
         return statistics[:, 2]
 
 
-@dataclass(frozen=True)
-class _Jaccard(ClassAverage):
-    average: str = "samples"
-
-    name = "jaccard"
-
-    def rate(self, counts: Counts) -> Array:
-        # As in SemEval-2018 Task 1, an item that rightly has no label is wholly right.
-        if_empty = self.average == "samples"
-        return ratio(counts.right, counts.gold + counts.claimed - counts.right, if_empty)
-
-
 class Precision(ByLabel, classification.Precision):
     pass
 
@@ -160,7 +146,7 @@ class FMeasure(ByLabel, classification.FMeasure):
     pass
 
 
-class Jaccard(ByLabel, _Jaccard):
+class Jaccard(ByLabel, classification.Jaccard):
     pass
 
 
@@ -180,7 +166,7 @@ class ItemFMeasure(ByItem, classification.FMeasure):
     pass
 
 
-class ItemJaccard(ByItem, _Jaccard):
+class ItemJaccard(ByItem, classification.Jaccard):
     pass
 
 
@@ -191,5 +177,5 @@ VARIANTS: dict[type, tuple[type[LabelMetric], type[LabelMetric]]] = {
     classification.Recall: (Recall, ItemRecall),
     classification.Specificity: (Specificity, ItemSpecificity),
     classification.FMeasure: (FMeasure, ItemFMeasure),
-    ItemJaccard: (Jaccard, ItemJaccard),
+    classification.Jaccard: (Jaccard, ItemJaccard),
 }

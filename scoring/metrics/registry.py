@@ -10,10 +10,8 @@ from scoring.metrics import (
     classification,
     detection,
     error_rates,
-    multilabel,
     regression,
     rouge,
-    tagging,
 )
 from scoring.metrics.bleu import Bleu
 from scoring.metrics.chrf import Chrf
@@ -65,7 +63,7 @@ _BUILT_IN: dict[str, Entry] = {
     "f1": (classification.FMeasure, {"beta": 1.0}),
     "f": (classification.FMeasure, {}),
     "mcc": (classification.Mcc, {}),
-    "jaccard": (multilabel.ItemJaccard, {}),
+    "jaccard": (classification.Jaccard, {}),
     "roc-auc": (detection.RocAuc, {}),
     "average-precision": (detection.AveragePrecision, {}),
     "ap-11": (detection.ElevenPointPrecision, {}),
@@ -115,11 +113,16 @@ def look_up(spec: str, kind: str | None = None) -> Entry:
         raise InputError(f"Unknown metric {quoted(name)}. Use one of {', '.join(registry())}.")
     metric, fixed = entry
     kind = kind or metric.kind
+    # Loaded only for these kinds, to keep the start of a command short.
     if kind == Kind.TAGGING:
+        from scoring.metrics import tagging
+
         metric = tagging.VARIANTS.get(metric, metric)
-    elif kind == Kind.MULTILABEL and metric in multilabel.VARIANTS:
+    elif kind == Kind.MULTILABEL:
+        from scoring.metrics import multilabel
+
         average = dict(typed_options(spec)).get("average", getattr(metric, "average", None))
-        metric = multilabel.VARIANTS[metric][average == "samples"]
+        metric = multilabel.VARIANTS.get(metric, (metric, metric))[average == "samples"]
     if metric.kind != kind:
         raise InputError(f"{name} is a metric for {metric.kind} tasks, but this is a {kind} task.")
     return metric, fixed

@@ -50,11 +50,11 @@ def _lowercased(text: Text) -> Text:
 
 def well_formed(text: str) -> str:
     """With U+FFFD for each lone surrogate, which JSON can hold but no encoding can."""
-    return (
-        text
-        if text.isascii()
-        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
+    try:
+        text.encode("utf-32")
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
 
 
 def in_blocks(lines: Sequence[str]) -> Iterator[tuple[int, Tokens]]:
