@@ -30,6 +30,7 @@ MAY_WAIT = "leaderboard.may_wait"
 class _Request:
     may_wait: bool
     has_place: bool = False
+    remembers_light_files: bool = False
     # The result or refusal of each reading, so that none is done twice.
     outcomes: dict[bytes, object] = field(default_factory=dict)
 
@@ -64,6 +65,12 @@ def take_place() -> None:
             )
 
 
+def remember_all_readings() -> None:
+    """For a request that will read its files twice. Heavy ones are remembered in any case."""
+    if request := _request.get():
+        request.remembers_light_files = True
+
+
 def _are_light(files: Iterable[File]) -> bool:
     limits = replace(settings.LIMITS, archive_files=_LIGHT_MEMBERS)
     allowance = Allowance(LIGHT_BYTES, _LIGHT_MARKS, _LIGHT_LINES, limits)
@@ -81,10 +88,13 @@ def read_safely(files: Iterable[File], function: Callable[..., Result], *argumen
     request = _request.get()
     if request is None:
         return function(*arguments)
+    is_light = _are_light(files)
+    if is_light and not request.remembers_light_files:
+        return function(*arguments)
     key = _fingerprint(function, arguments)
     if key not in request.outcomes:
         try:
-            if _are_light(files):
+            if is_light:
                 request.outcomes[key] = function(*arguments)
             else:
                 take_place()

@@ -6,6 +6,8 @@ from django.contrib import admin
 from django.contrib.admin.utils import flatten_fieldsets, unquote
 from django.http import HttpRequest
 
+from leaderboard.heavy_files import remember_all_readings
+
 
 class ReadsFilesFirst(admin.ModelAdmin[Any]):
     """Django checks a form inside a transaction, which on SQLite stops every other write. So the
@@ -15,6 +17,7 @@ class ReadsFilesFirst(admin.ModelAdmin[Any]):
         self, request: HttpRequest, object_id: str | None = None, *rest: Any, **options: Any
     ) -> Any:
         if request.method == "POST":
+            remember_all_readings()
             row = self.get_object(request, unquote(object_id)) if object_id else None
             if row or not object_id:
                 fields = flatten_fieldsets(self.get_fieldsets(request, row))
