@@ -18,6 +18,7 @@ from leaderboard.policy import PUBLIC_VIEW
 from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
 from scoring.metrics.scorer import Scorer
+from scoring.readers.combining import require_short_runs
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, member_of
 from scoring.readers.formats import read_content
@@ -170,6 +171,8 @@ class Materials:
 
     def place(self, content: Content, part: Part) -> SystemOutput:
         """Join an output to the public order, and return it in the order of the files."""
+        if self.spec["nfc"] or self.spec["kind"] != "translation":
+            require_short_runs(part.lines)
         output = place(content, part, self.public.test_set)
         if self.public_order is None:
             return output

@@ -114,3 +114,9 @@ def test_a_campaigns_zip_unpacks_no_further_than_any_other():
         source.files("*.gz")
     with pytest.raises(InputError, match="more than 32 MB"):
         from_upload(zip_file("cup.zip", table, File("ref.txt", bytes(33 * 10**6))))
+
+
+def test_a_light_file_that_would_be_slow_to_normalize_is_refused(world):
+    member = world.load(task={"nfc": True}).member("a")
+    response = member.send(["a" + "\u0315\u0301\u0316" * 16_000, *GOOD[1:]])
+    assert "limit of 100 combining marks" in response.json()["detail"]
