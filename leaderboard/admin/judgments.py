@@ -11,21 +11,24 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from leaderboard.admin.fields import FilesField, shown_in_form
+from leaderboard.admin.fields import FilesField, ListField, shown_in_form
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.merging import MergingForm
 from leaderboard.models import JudgmentFile, Run
 from leaderboard.services import judgments
+from scoring.readers.bundles import bundled
+from scoring.readers.judgment_choices import ROLES, parse_weights
 
-_FIELDS = ("system", "segment", "score", "annotator", "criterion")
 _NO_SUBMISSION = "none"
 
 
 class FileForm(forms.ModelForm[JudgmentFile]):
     file = FilesField(
+        many=True,
         required=True,
-        help_text="A table (CSV, TSV or xlsx), WMT's DA files, Appraise's export or MQM's TSV. You"
-        " see a preview first.",
+        help_text="A table (CSV, TSV or xlsx), Appraise's export, MQM's TSV, or scores from WMT,"
+        " comet-score or mt-metrics-eval. Those of comet-score and WMT25 may be in several files."
+        " You see a preview first.",
     )
 
     class Meta:
@@ -37,7 +40,7 @@ class FileForm(forms.ModelForm[JudgmentFile]):
         if not self.errors:
             with shown_in_form():
                 self.staged = judgments.stage(
-                    data["task"], data["file"][0], data["holds"], data["name"]
+                    data["task"], bundled(data["file"]), data["holds"], data["name"]
                 )
         return data
 
@@ -69,7 +72,7 @@ class CorrectionForm(MergingForm, forms.Form):
     def __init__(self, row: JudgmentFile, data: Any) -> None:
         super().__init__(data, initial={"name": row.name, "first_segment": row.first_segment})
         self.row, report = row, row.report
-        for field in _FIELDS if report.get("headings") else ():
+        for field in ROLES if report.get("headings") else ():
             found = report.get("columns", {}).get(field)
             self.fields[f"column_{field}"] = forms.ChoiceField(
                 label=f"{field.capitalize()} column",
@@ -77,8 +80,15 @@ class CorrectionForm(MergingForm, forms.Form):
                     ("", f"As found: {found or 'none'}"),
                     *((each, each) for each in report["headings"]),
                 ],
-                initial=row.columns.get(field, ""),
+                # Elsewhere a column may have been chosen by its number.
+                initial=found if field in row.columns and found else row.columns.get(field, ""),
                 required=False,
+            )
+        if (report.get("kind", "mqm") == "mqm" and row.holds == row.Holds.HUMAN) or row.weights:
+            self.fields["weights"] = ListField(
+                label="MQM weights",
+                help_text="In place of the defaults, as in critical=10, minor:punctuation=1.",
+                initial=[f"{name}={weight:.15g}" for name, weight in row.weights.items()],
             )
         rows = row.task.submissions.values_list("pk", "name", "team__name", "key").order_by("name")
         options = [
@@ -97,11 +107,16 @@ class CorrectionForm(MergingForm, forms.Form):
             judgments.require_name(self.row.task, self.row.holds, self.cleaned_data["name"])
         return self.cleaned_data["name"]
 
+    def clean_weights(self) -> dict[str, float]:
+        with shown_in_form():
+            return parse_weights(self.cleaned_data["weights"])
+
     def correct(self) -> None:
         row, data = self.row, self.cleaned_data
         row.name, row.first_segment = data["name"], data["first_segment"]
+        row.weights = data.get("weights", {})
         row.columns = {
-            field: data[f"column_{field}"] for field in _FIELDS if data.get(f"column_{field}")
+            field: data[f"column_{field}"] for field in ROLES if data.get(f"column_{field}")
         }
         for at, (name, _, _) in enumerate(self.systems):
             if f"system_{at}" in self.changed_data:

@@ -15,7 +15,7 @@ class JudgmentFile(models.Model):
         HIGHER = "higher", "An outside metric on which higher is better, as COMET"
         LOWER = "lower", "An outside metric on which lower is better, as MetricX"
 
-    CHOICE_FIELDS = ("holds", "name", "columns", "first_segment", "names")
+    CHOICE_FIELDS = ("holds", "name", "columns", "first_segment", "weights", "names")
 
     task = models.ForeignKey(Task, models.CASCADE, related_name="judgment_files")
     file_name = models.CharField(max_length=255, editable=False)
@@ -24,13 +24,15 @@ class JudgmentFile(models.Model):
     name = models.CharField(
         max_length=60,
         blank=True,
-        help_text="The metric's name, or the criterion if the file names none. Files with the same"
-        " criterion are pooled.",
+        help_text="The metric's name, which picks it from a file that has several; or the"
+        " criterion, if the file names none. Files with the same criterion are pooled.",
     )
     columns = models.JSONField(default=dict, editable=False)
     first_segment = models.PositiveSmallIntegerField(
         "segment numbers start at", null=True, blank=True, choices={0: "0", 1: "1"}
     )
+    # MQM weights in place of the defaults, by severity, category or severity:category.
+    weights = models.JSONField(default=dict, editable=False)
     # Corrections: a name in the file, and its submission's id or null.
     names = models.JSONField(default=dict, editable=False)
     # The CHOICE_FIELDS as they were imported, with every name resolved. Empty until then.

@@ -24,6 +24,7 @@ _NOT_EDITABLE_BUT_KEPT = (
     "member",
     "system",
     "columns",
+    "weights",
     "names",
     "picked",
     "after_release",
@@ -38,6 +39,9 @@ _TYPES: list[tuple[type[models.Field[Any, Any]], tuple[type, ...], str]] = [
     (models.DateTimeField, (datetime, date), "a date or time, as in 2027-07-01T23:59:00-12:00"),
     (models.Field, (str,), "text in quotation marks"),
 ]
+_TABLE_OF: dict[str, tuple[tuple[type, ...], str]] = {
+    "weights": ((int, float), "numbers, as in { critical = 10 }")
+}
 
 
 def parse(data: bytes) -> Table:
@@ -84,8 +88,9 @@ def _converted(field: models.Field[Any, Any], value: Any) -> Any:
     if isinstance(field, models.JSONField):
         if isinstance(field.get_default(), list):
             return texts({field.name: value}, field.name)
-        if not isinstance(value, dict) or not all(isinstance(each, str) for each in value.values()):
-            raise InputError(f'{field.name} must be a table of texts, as in {{ key = "text" }}.')
+        held, example = _TABLE_OF.get(field.name, ((str,), 'texts, as in { key = "text" }'))
+        if not isinstance(value, dict) or not all(type(each) in held for each in value.values()):
+            raise InputError(f"{field.name} must be a table of {example}.")
         return value
     types, expected = next(rest for kind, *rest in _TYPES if isinstance(field, kind))
     if type(value) not in types or "\0" in str(value):

@@ -12,6 +12,7 @@ from leaderboard.services.changes import changing, record
 from scoring.errors import InputError, about
 from scoring.human.outside import outside_segments
 from scoring.readers.files import File
+from scoring.readers.judgment_choices import Choices
 from scoring.readers.testset import TestSet
 
 if TYPE_CHECKING:
@@ -45,13 +46,16 @@ def stage(task: Task, file: File, holds: str, name: str) -> JudgmentFile:
 
 def read_file(file: File, choices: dict[str, Any], test_set: TestSet) -> "Judgments":
     # It loads pandas, which the web process can do without.
-    from scoring.readers.judgments import Choices, read_judgments
+    from scoring.readers.judgments import read_judgments
 
     wanted = Choices(
-        choices["columns"], choices["name"], choices["first_segment"], test_set.languages
+        *(choices["columns"], choices["name"], choices["first_segment"], choices["weights"]),
+        is_metric=choices["holds"] != JudgmentFile.Holds.HUMAN,
     )
-    judgments = read_judgments(file, test_set.size, wanted, settings.LIMITS)
-    if choices["holds"] != JudgmentFile.Holds.HUMAN:
+    judgments = read_judgments(file, test_set, wanted, settings.LIMITS)
+    if wanted.weights and judgments.kind != "mqm":
+        raise InputError(f"{file.name}: Weights are for MQM's marked errors, and it has none.")
+    if wanted.is_metric:
         with about(file.name):
             outside_segments(judgments, test_set.size)
     return judgments

@@ -9,13 +9,19 @@ import numpy as np
 from leaderboard.models import Column, JudgmentFile, Run, Task, TaskVersion
 from leaderboard.packing import pack
 from leaderboard.queries.access import as_organizer
-from leaderboard.queries.columns import HUMAN_PREFIX, outside_procedure, outside_rows
+from leaderboard.queries.columns import (
+    HUMAN_PREFIX,
+    StoredColumn,
+    outside_procedure,
+    outside_rows,
+    stored_columns,
+)
 from leaderboard.queries.testsets import materials
 from leaderboard.services import queue, versions
 from leaderboard.services.changes import record
 from leaderboard.services.judgments import read_file
 from leaderboard.work import judgment_files as files
-from scoring.errors import InputError
+from scoring.errors import InputError, about
 from scoring.human import ranking
 from scoring.human.outside import outside_metric, outside_score, outside_segments
 from scoring.human.pooling import human_scores
@@ -109,11 +115,20 @@ def _columns(
     human = []
     for judgments, applied in loaded:
         if applied["holds"] == JudgmentFile.Holds.HUMAN:
-            human.append((judgments, files.system_keys(applied["names"])))
+            human.append((judgments, files.system_keys(_names(judgments, applied))))
         else:
             yield from _outside_columns(version, judgments, applied)
     for scores in human_scores(human, task.standardize) if human else ():
         yield _human_column(task, version, scores)
+
+
+def _names(judgments: Judgments, applied: dict[str, Any]) -> files.Names:
+    """Read again for another version or release, a file may yield other systems than it did."""
+    return {name: applied["names"].get(name) for name in judgments.rows.system.unique()}
+
+
+def _systems(scores: HumanScores) -> list[int | str]:
+    return [int(key[1:]) if key[0] == "#" else key[1:] for key in scores.systems]
 
 
 def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Column:
@@ -125,7 +140,7 @@ def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Colu
         "test": test,
         "units": len(scores.items),
         "two_sided": task.human_two_sided,
-        "systems": [int(key[1:]) if key[0] == "#" else key[1:] for key in scores.systems],
+        "systems": _systems(scores),
         "human": {name: getattr(scores, name) for name in _HUMAN_FACTS},
     }
     return Column(
@@ -143,8 +158,9 @@ def _outside_columns(
 ) -> Iterator[Column]:
     loaded, name = materials(version.spec), applied["name"]
     segments = outside_segments(judgments, loaded.test_set.size)
-    matched = {found: segments[judged] for judged, found in applied["names"].items() if found}
-    if not matched or len(matched) < sum(map(bool, applied["names"].values())):
+    names = _names(judgments, applied)
+    matched = {found: segments[judged] for judged, found in names.items() if found}
+    if not matched or len(matched) < sum(map(bool, names.values())):
         raise InputError("Match at least one name to a submission, and no two to the same one.")
     metric = outside_metric(name, applied["holds"] == JudgmentFile.Holds.HIGHER)
     scores = {str(found): {name: outside_score(metric, row)} for found, row in matched.items()}
@@ -180,3 +196,72 @@ def _outside_columns(
                 results=pack(values=found.values, intervals=found.intervals, pairs=found.pairs),
                 segments=b"" if view.key else pack(matrix=matrix),
             )
+
+
+def changed_columns(task: Task, version: TaskVersion) -> list[str]:
+    """A sentence for each imported file that is now refused, or would now give other scores."""
+    test_set, rows = materials(version.spec).test_set, task.judgment_files.exclude(applied={})
+    problems, loaded = {}, {}
+    for row in rows:
+        try:
+            loaded[row] = read_file(files.stored_file(row), row.applied, test_set)
+        except InputError as error:
+            problems[row] = f"{error} Its scores stay as they are until you settle that."
+    # Without a refused file, the criteria that it is pooled into cannot be compared.
+    unknown = {metric for row in problems for metric in row.applied["metrics"]}
+    stored = {each.metric: each for each in stored_columns(version) if each.metric not in unknown}
+    for row, judgments in loaded.items():
+        metrics = stored.keys() & row.applied["metrics"]
+        pooled = {other: loaded[other] for other in loaded if metrics & {*other.applied["metrics"]}}
+        try:
+            with about(row.file_name):
+                now = _system_scores(task, pooled or {row: judgments}, test_set.size)
+        except InputError as error:
+            problems[row] = f"{error} Its scores stay as they are until you settle that."
+            continue
+        if not all(_are_same(_stored_scores(stored[each]), now.get(each, {})) for each in metrics):
+            problems[row] = (
+                f"{row.file_name}: It is now read differently, and would give other scores. Preview"
+                " it, and import it again."
+            )
+    return [problems[row] for row in rows if row in problems]
+
+
+# By a submission's id, or else by a name.
+_Scores = dict[int | str, float]
+
+
+def _system_scores(
+    task: Task, loaded: dict[JudgmentFile, Judgments], size: int
+) -> dict[str, _Scores]:
+    found: dict[str, _Scores] = {}
+    human = []
+    for row, judgments in loaded.items():
+        names = _names(judgments, row.applied)
+        if row.applied["holds"] == JudgmentFile.Holds.HUMAN:
+            human.append((judgments, files.system_keys(names)))
+        else:
+            segments = outside_segments(judgments, size)
+            found[row.applied["name"]] = {
+                each: float(np.nanmean(segments[name])) for name, each in names.items() if each
+            }
+    for scores in human_scores(human, task.standardize) if human else ():
+        found[HUMAN_PREFIX + scores.criterion] = dict(
+            zip(_systems(scores), scores.values, strict=True)
+        )
+    return found
+
+
+def _stored_scores(column: StoredColumn) -> _Scores:
+    values = (
+        column.results["values"] if column.is_human else np.nanmean(column.segments["matrix"], 1)
+    )
+    return dict(zip(column.facts["systems"], values, strict=True))
+
+
+def _are_same(before: _Scores, now: _Scores) -> bool:
+    def in_order(scores: _Scores) -> list[tuple[int, float]]:
+        """Without bare names, which may be shown in another form now."""
+        return sorted((key if isinstance(key, int) else 0, value) for key, value in scores.items())
+
+    return len(before) == len(now) and np.allclose(in_order(before), in_order(now), 0, 1e-9)

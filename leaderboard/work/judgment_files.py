@@ -15,7 +15,7 @@ from leaderboard.services import queue
 from leaderboard.services.judgments import read_file
 from scoring.errors import InputError
 from scoring.human.correlation import doubt_of_ids
-from scoring.human.names import match_names
+from scoring.human.names import match_names, short_names
 from scoring.human.pooling import human_scores
 from scoring.readers.files import File
 from scoring.readers.judgments import Judgments, read_headings
@@ -53,7 +53,8 @@ def _by_name(submissions: SubmissionQuerySet, main: Phase | None) -> dict[str, i
 
 def system_keys(names: Names) -> dict[str, str]:
     """Pooling goes by text, so a submission is written #id and a bare name =name."""
-    return {name: f"={name}" if found is None else f"#{found}" for name, found in names.items()}
+    short = short_names(names)
+    return {name: f"#{found}" if found else f"={short[name]}" for name, found in names.items()}
 
 
 def column_names(judgments: Judgments, choices: dict[str, Any]) -> list[str]:
@@ -76,7 +77,7 @@ def make_report(
         "kind": judgments.kind,
         "read": judgments.read,
         "used": len(judgments.rows),
-        "left_out": judgments.left_out,
+        "reading": judgments.reading,
         "columns": judgments.columns,
         "headings": judgments.headings,
         "first_segment": judgments.first_segment,
@@ -84,6 +85,14 @@ def make_report(
         "systems": [[name, found, int(counts[name])] for name, found in sorted(names.items())],
         "notes": notes,
     }
+
+
+def _headings(file: File) -> list[str]:
+    """Those to choose from after a refusal. A file that is no table has none."""
+    try:
+        return read_headings(file, settings.LIMITS)
+    except InputError:
+        return []
 
 
 def preview(run: Run) -> None:
@@ -100,6 +109,6 @@ def preview(run: Run) -> None:
             version, judgments, choices, resolve_names(row.task, judgments, choices["names"])
         )
     except InputError as error:
-        report = {"problem": str(error), "headings": read_headings(file, settings.LIMITS)}
+        report = {"problem": str(error), "headings": _headings(file)}
     with queue.finishing(run):
         JudgmentFile.objects.filter(pk=row.pk, run=run).update(report=report)

@@ -122,10 +122,21 @@ def correlate(
     human: Annotated[list[str], Option(metavar="FILE", help="Judgments; repeat it to pool files.")],
     column: Annotated[
         list[str] | None,
-        Option(metavar="FIELD=HEADING", help="system, segment, score, annotator or criterion."),
+        Option(
+            metavar="ROLE=HEADING",
+            help="ROLE is system, segment, document, score, annotator or criterion. HEADING may be"
+            " a column's number, from 1.",
+        ),
     ] = None,
     first_segment: Annotated[
         int | None, Option(min=0, max=1, help="The number of the first line in the judgments.")
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=NUMBER",
+            help="An MQM error's weight; NAME is a severity, a category or severity:category.",
+        ),
     ] = None,
     standardize: Annotated[bool, Option("--standardize", help="z-score by annotator.")] = False,
     human_test: Annotated[
@@ -140,10 +151,21 @@ def correlate(
         list[str] | None, Option(metavar="SYSTEM", help="Also correlate without this system.")
     ] = None,
     outside: Annotated[
-        list[str] | None, Option(metavar="NAME=FILE", help="Scores from elsewhere; higher wins.")
+        list[str] | None,
+        Option(
+            metavar="NAME=FILE",
+            help="Scores from elsewhere; higher wins. NAME picks one of a file's metrics. FILE may"
+            " be a folder.",
+        ),
     ] = None,
     outside_error: Annotated[
         list[str] | None, Option(metavar="NAME=FILE", help="Scores from elsewhere; lower wins.")
+    ] = None,
+    outside_column: Annotated[
+        list[str] | None, Option(metavar="ROLE=HEADING", help="As --column, for those scores.")
+    ] = None,
+    outside_first_segment: Annotated[
+        int | None, Option(min=0, max=1, help="As --first-segment, for those scores.")
     ] = None,
 ) -> None:
     """Rank systems by human judgments, and measure how well each metric agrees with them."""
@@ -154,7 +176,7 @@ def correlate(
     from scoring.cli.printing import print_json, print_tables
     from scoring.human.correlation import correlate as agreement
     from scoring.human.ranking import HumanProcedure, rank_humans
-    from scoring.readers.judgments import Choices
+    from scoring.readers.judgment_choices import Choices, parse_weights
     from scoring.reports.comparisons import comparison_json
     from scoring.significance.comparison import compare as compare_scores
 
@@ -164,14 +186,16 @@ def correlate(
     inputs = load(given)
     if unknown := set(leave_out or ()) - set(inputs.outputs):
         raise InputError(f"--leave-out: no output is named {', '.join(sorted(unknown))}.")
-    columns = correlating.assignments(column, "--column")
-    choices = Choices(columns, "", first_segment, inputs.test_set.languages)
+    columns = dict(correlating.assignments(column, "--column"))
+    choices = Choices(columns, first_segment=first_segment, weights=parse_weights(weight or ()))
     criteria = correlating.load_judgments(human, inputs, choices, standardize)
     scores = inputs.scores()
     comparison = compare_scores(scores, inputs.test_set.documents, **asdict(testing))
+    columns = dict(correlating.assignments(outside_column, "--outside-column"))
+    choices = Choices(columns, first_segment=outside_first_segment)
     for files, higher_wins in ((outside, True), (outside_error, False)):
         named = correlating.assignments(files, "--outside")
-        correlating.add_outside(scores, named, higher_wins, inputs)
+        correlating.add_outside(scores, named, higher_wins, inputs, choices)
 
     omissions = {"all": [], **({"without " + ", ".join(leave_out): leave_out} if leave_out else {})}
     results = []

@@ -1,53 +1,73 @@
 """The steps of `mtscore correlate`."""
 
+import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from scoring.cli.inputs import Inputs, open_file, warn
 from scoring.errors import InputError, about, quoted
 from scoring.human.correlation import Agreement
-from scoring.human.names import match_names
+from scoring.human.names import match_names, short_names
 from scoring.human.outside import outside_metric, outside_score, outside_segments
 from scoring.human.pooling import human_scores
 from scoring.human.scores import HumanScores
 from scoring.metrics.scorer import Score
-from scoring.readers.judgments import Choices, Judgments, read_judgments
+from scoring.readers.bundles import read_bundle
+from scoring.readers.files import File
+from scoring.readers.judgment_choices import Choices
+from scoring.readers.judgments import Judgments, read_judgments
 from scoring.reports import human as reports
 from scoring.reports.table import Table
 from scoring.significance.comparison import Comparison
 
 
-def assignments(texts: Sequence[str] | None, option: str) -> dict[str, str]:
+def assignments(texts: Sequence[str] | None, option: str) -> list[tuple[str, str]]:
     if any("=" not in text for text in texts or ()):
         raise InputError(f"Write {option} as NAME=VALUE.")
-    return dict(text.split("=", 1) for text in texts or ())
+    return [text.partition("=")[::2] for text in texts or ()]
 
 
-def _read(path: str, inputs: Inputs, choices: Choices) -> tuple[Judgments, dict[str, str]]:
-    judgments = read_judgments(open_file(path), inputs.test_set.size, choices)
-    for reason, count in judgments.left_out.items():
-        warn(f"{path}: {count:,} of {judgments.read:,} rows are left out: {reason}.")
+def _read(file: File, inputs: Inputs, choices: Choices) -> tuple[Judgments, dict[str, str]]:
+    """The judgments, and the output's name for each of their systems that has one."""
+    judgments = read_judgments(file, inputs.test_set, choices)
+    print(f"mtscore: {file.name}:", *judgments.reading, sep="\n  ", file=sys.stderr)
     matches = match_names(judgments.rows.system.unique(), inputs.outputs)
-    if unmatched := [quoted(name) for name, match in matches.items() if not match]:
-        warn(f"{path}: no output is named {', '.join(unmatched)}; left out of correlations.")
+    for name, match in matches.items():
+        if match not in (None, name):
+            print(f"  {quoted(name, 80)} is the output {quoted(match)}.", file=sys.stderr)
+    if unmatched := [quoted(name, 80) for name, match in matches.items() if not match]:
+        warn(f"{file.name}: no output is named {', '.join(unmatched)}; left out of correlations.")
     return judgments, {name: match for name, match in matches.items() if match}
 
 
 def load_judgments(
     paths: Sequence[str], inputs: Inputs, choices: Choices, standardize: bool
 ) -> list[HumanScores]:
-    return human_scores([_read(path, inputs, choices) for path in paths], standardize)
+    files = [_read(open_file(path), inputs, choices) for path in paths]
+    if choices.weights and all(judgments.kind != "mqm" for judgments, _ in files):
+        raise InputError("--weight is for MQM's marked errors, and no file has them.")
+    return human_scores(
+        [(each, short_names(each.rows.system.unique()) | names) for each, names in files],
+        standardize,
+    )
 
 
 def add_outside(
-    scores: dict[str, dict[str, Score]], files: Mapping[str, str], higher_wins: bool, inputs: Inputs
+    scores: dict[str, dict[str, Score]],
+    named_paths: Sequence[tuple[str, str]],
+    higher_wins: bool,
+    inputs: Inputs,
+    choices: Choices,
 ) -> None:
-    for title, path in files.items():
-        if title in inputs.scorer.metrics:
+    """A name that is given several times has its scores in several files."""
+    for title in dict(named_paths):
+        if any(title in system for system in scores.values()):
             raise InputError(f"{quoted(title)} is already a metric. Choose another name.")
-        judgments, names = _read(path, inputs, Choices(languages=inputs.test_set.languages))
+        file = read_bundle([path for name, path in named_paths if name == title], open_file)
+        judgments, names = _read(file, inputs, replace(choices, name=title, is_metric=True))
         metric = outside_metric(title, higher_wins)
-        with about(path):
+        with about(file.name):
             for name, segments in outside_segments(judgments, inputs.test_set.size).items():
                 if name in names:
                     scores[names[name]][title] = outside_score(metric, segments)

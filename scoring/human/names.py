@@ -3,14 +3,36 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
+
+from scoring.readers.files import plain_stem
+from scoring.readers.system_names import name_in_wmt_file
 
 
 def match_names(judged: Iterable[str], submitted: Collection[str]) -> dict[str, str | None]:
-    """Exactly, or else without a trailing `.N`. Two names that would share one get none."""
-    names = list(judged)
-    shortened = {name: name if name in submitted else re.sub(r"\.\d+$", "", name) for name in names}
-    claims = Counter(shortened.values())
-    return {
-        name: short if short in submitted and (short == name or claims[short] == 1) else None
-        for name, short in shortened.items()
+    """Exactly, or else as a file's name or without a trailing `.N`.
+
+    Two names that would share one submission get none.
+    """
+    found = {
+        name: next((each for each in _readings(name) if each in submitted), None) for name in judged
     }
+    claims = Counter(found.values())
+    return {
+        name: match if match == name or claims[match] == 1 else None
+        for name, match in found.items()
+    }
+
+
+def _readings(name: str) -> Iterable[str]:
+    # The end of Llama-3.1-8B is no extension.
+    is_file = PurePosixPath(name).suffix[1:].isalpha()
+    stem = plain_stem(name) if is_file else name
+    return filter(None, [name, name_in_wmt_file(name), stem, re.sub(r"\.\d{1,9}$", "", name)])
+
+
+def short_names(judged: Iterable[str]) -> dict[str, str]:
+    """What to call systems without a submission: one of WMT's files is NAME or refA, if unique."""
+    short = {name: name_in_wmt_file(name) or name for name in judged}
+    uses = Counter(short.values())
+    return {name: each if uses[each] == 1 else name for name, each in short.items()}

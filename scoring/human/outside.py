@@ -38,19 +38,19 @@ def outside_score(metric: Metric, segments: Any) -> Score:
 def outside_segments(judgments: "Judgments", size: int) -> dict[str, Array]:
     """Each system's score for every line, or its one system-level score."""
     rows = judgments.rows.assign(score=judgments.rows.z.fillna(judgments.rows.raw))
-    if rows.criterion.nunique() > 1:
-        raise InputError("It has several columns of scores. Choose the one to import.")
     if judgments.kind == "system":
         return {
             name: np.array([score]) for name, score in zip(rows.system, rows.score, strict=True)
         }
     if judgments.first_segment is None:
-        raise InputError(f"Its segment ids must be line numbers of the {size:,} in the test set.")
+        raise InputError(
+            f"It must have one score for each system, or name segments of the test set's {size:,}"
+            " by line number or document."
+        )
     twice = rows[rows.duplicated(["system", "segment"])]
     refuse(
         (
-            f"{quoted(row.system)} has two scores for segment"
-            f" {row.segment + judgments.first_segment}"
+            f"{quoted(row.system)} has two scores for line {row.segment + 1} of the test set"
             for row in twice.itertuples()
         ),
         "Give one for each system and segment.",

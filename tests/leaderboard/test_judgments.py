@@ -1,12 +1,23 @@
 import io
+from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.db import connection
 
-from leaderboard.models import Column, JudgmentFile
+from leaderboard import storage
+from leaderboard.models import Campaign, Column, JudgmentFile, Run
+from leaderboard.services.campaign_import import import_campaign
+from leaderboard.services.campaign_sources import from_upload
+from leaderboard.work.columns import changed_columns
+from scoring import InputError
+from scoring.readers.files import File
 from tests import needs
-from tests.files import table_file
+from tests.files import on_disk, table_file
+from tests.judged import LIVONIAN, LIVONIAN_RATINGS, LIVONIAN_TEST_SET
 from tests.leaderboard.forms import problems, resubmit, saved
 from tests.leaderboard.world import API, BOARD, systems, upload, with_reports_at_once, work
 
@@ -157,3 +168,122 @@ def test_the_command_on_wmt21(db, client):
     assert said.getvalue().count("do not seem to be line numbers") == 1
     with pytest.raises(CommandError, match="no task 'wmt21'"):
         call_command("import_judgments", "wmt21", file)
+
+
+def test_wmt22_into_livonian_through_the_admin(world):
+    world.campaign = import_campaign(
+        from_upload(on_disk(needs.data(LIVONIAN_TEST_SET))), None, True
+    )
+    work()
+    page = previewed(world, on_disk(needs.data(LIVONIAN_RATINGS)))
+    assert "Segments are joined by line number, from 1." in world.organizer.get(page).text
+    saved(world.organizer, page, **{"import": "yes"})
+    work()
+    world.step("human_published")
+    address = f"/api/v1/campaigns/{world.campaign.slug}/tasks/en-liv"
+    judged = world.organizer.get(f"{address}/human").json()["systems"]
+    assert {each["name"]: each["score"] for each in judged} == pytest.approx(LIVONIAN, abs=5e-5)
+    with with_reports_at_once():
+        found = world.organizer.get(f"{address}/correlations").json()["correlations"]
+    by_segment = [each["value"] for each in found if each["level"] == "segment"]
+    assert len(by_segment) == 4
+    assert min(by_segment) > 0.1
+
+
+MARKS = table_file(
+    "mqm.tsv",
+    [("system", "seg_id", "category", "severity")]
+    + [(name, 1, "Other", severity) for name, severity in (("good", "Minor"), ("poor", "Fatal"))],
+    "\t",
+)
+
+
+def penalties(world):
+    return [-each["score"] for each in human(world.organizer).values()]
+
+
+def test_weights_are_set_in_the_preview(world):
+    page = previewed(world, MARKS)
+    assert "the severity 'Fatal'" in problems(world.organizer.get(page))
+    assert "is no weight" in problems(resubmit(world.organizer, page, weights="fatal"))
+    saved(world.organizer, page, weights="fatal=50, minor=0.5", preview="yes")
+    work()
+    assert "Errors weigh: fatal 50, minor 0.5." in world.organizer.get(page).text
+    saved(world.organizer, page, **{"import": "yes"})
+    work()
+    assert penalties(world) == [0.5, 50]
+
+
+def test_weights_are_set_by_the_command(world, tmp_path):
+    (tmp_path / "mqm.tsv").write_bytes(MARKS.data)
+    arguments = ("cup/de-en", tmp_path / "mqm.tsv", "--weight", "fatal=7")
+    call_command("import_judgments", *arguments, stdout=io.StringIO())
+    assert penalties(world) == [1, 7]
+
+
+def test_weights_of_a_campaign_file_survive_the_findings_package(world):
+    def load(weights):
+        world.load({"judgments": [{"file": "m.tsv", "weights": weights}]}, {"m.tsv": MARKS.data})
+
+    with pytest.raises(InputError, match="weights must be a table of numbers"):
+        load({"fatal": "7"})
+    load({"fatal": 7, "minor:other": 0.25})
+    package = world.export("package")
+    Campaign.objects.get().delete()
+    world.campaign = import_campaign(from_upload(File("p.zip", package)), None, True)
+    world.campaign.organizers.add(world.organizer.user)
+    work()
+    assert penalties(world) == [0.25, 7]
+
+
+def test_a_metric_may_come_in_a_file_for_each_system(world, client):
+    files = [
+        upload([f"{name}.txt\tSegment {at}\tscore: {score}" for at in range(60)], f"{name}.comet")
+        for name, score in (("good", 0.75), ("poor", 0.25))
+    ]
+    page = saved(world.organizer, ADD, task=world.task.pk, file=files, holds="higher", name="C").url
+    work()
+    saved(world.organizer, page, **{"import": "yes"})
+    work()
+    assert [systems(client)[name]["scores"]["C"]["value"] for name in ("good", "poor")] == [
+        0.75,
+        0.25,
+    ]
+    assert changed_columns(world.task, world.task.versions.get(state="published")) == []
+
+
+def test_files_that_are_now_read_differently_are_named_and_keep_their_scores(world):
+    imported(world, ratings())
+    version, before = world.task.versions.get(state="published"), human(world.organizer)
+    assert changed_columns(world.task, version) == []
+    for data, said in (
+        (ratings(shift=1).data, "would give other scores"),
+        (b"system,score\ngood,x\n", "has the score"),
+    ):
+        JudgmentFile.objects.update(digest=storage.store(data))
+        (sentence,) = changed_columns(world.task, version)
+        assert sentence.startswith("ratings.csv: ")
+        assert said in sentence
+    assert human(world.organizer) == before
+
+
+def test_what_an_earlier_release_imported_or_queued_still_works(world):
+    file = table_file("j.csv", [("system", "item", "score"), ("good", 2, 9), ("poor", 2, 1)])
+    page = previewed(world, file)
+    saved(world.organizer, page, first_segment="1", preview="yes")
+    work()
+    saved(world.organizer, page, **{"import": "yes"})
+    work()
+    saved(world.organizer, page, preview="yes")
+    # That release had no weights, and took such numbers to start at 1 without asking.
+    row, run = JudgmentFile.objects.get(), Run.objects.latest("pk")
+    del row.applied["weights"], row.report["reading"], run.arguments["choices"]["weights"]
+    row.applied["first_segment"], row.report["left_out"] = None, {"no score": 3}
+    row.save()
+    run.save()
+    migration = import_module("leaderboard.migrations.0004_judgment_weights")
+    migration.fill_in(apps, SimpleNamespace(connection=connection))
+    assert JudgmentFile.objects.get().report["reading"][0] == "3 are left out: no score."
+    work()
+    assert Run.objects.get(pk=run.pk).status == "done"
+    assert changed_columns(world.task, world.task.versions.get(state="published")) == []

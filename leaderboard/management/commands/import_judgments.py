@@ -8,7 +8,9 @@ from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.services import judgments, tasks
 from scoring.errors import InputError, quoted
 from scoring.metrics.settings import read_local_file
+from scoring.readers.bundles import read_bundle
 from scoring.readers.files import File
+from scoring.readers.judgment_choices import ROLES, parse_weights
 
 WHO = "the command line"
 
@@ -18,9 +20,16 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("task", metavar="CAMPAIGN/TASK")
-        parser.add_argument("file", type=Path)
         parser.add_argument(
-            "--name", default="", help="The criterion, or the outside metric's name."
+            "files",
+            nargs="+",
+            metavar="FILE",
+            help="Scores of comet-score or WMT25 may be in several files, or a folder.",
+        )
+        parser.add_argument(
+            "--name",
+            default="",
+            help="The criterion; or the metric's name, which picks it from a file of several.",
         )
         parser.add_argument(
             "--metric",
@@ -30,7 +39,20 @@ class Command(SiteCommand):
         parser.add_argument(
             "--first-segment", type=int, choices=[0, 1], help="The number of the first line."
         )
-        parser.add_argument("--column", action="append", default=[], metavar="FIELD=HEADING")
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="ROLE=HEADING",
+            help=f"ROLE is one of {', '.join(ROLES)}. HEADING may be a number, from 1.",
+        )
+        parser.add_argument(
+            "--weight",
+            action="append",
+            default=[],
+            metavar="NAME=NUMBER",
+            help="An MQM error's weight; NAME is a severity, a category or severity:category.",
+        )
         parser.add_argument(
             "--map",
             action="append",
@@ -46,7 +68,7 @@ class Command(SiteCommand):
             "--publish", action="store_true", help="Show the human results to everyone."
         )
 
-    def handle(self, *, task: str, file: Path, **options: Any) -> None:
+    def handle(self, *, task: str, files: list[str], **options: Any) -> None:
         from leaderboard.management.waiting import see_through
 
         campaign, _, slug = task.partition("/")
@@ -58,11 +80,11 @@ class Command(SiteCommand):
         names = {
             name: _submission(found, wanted) for name, wanted in _pairs(options["map"]).items()
         }
-        columns = _pairs(options["column"])
+        columns, weights = _pairs(options["column"]), parse_weights(options["weight"])
         holds = options["metric"] or JudgmentFile.Holds.HUMAN
-        row = judgments.stage(
-            found, File(file.name, read_local_file(str(file))), holds, options["name"]
-        )
+        file = read_bundle(files, lambda path: File(Path(path).name, read_local_file(path)))
+        row = judgments.stage(found, file, holds, options["name"])
+        row.weights |= weights
         row.columns, row.names = row.columns | columns, row.names | names
         row.first_segment = (
             row.first_segment if options["first_segment"] is None else options["first_segment"]
@@ -89,14 +111,12 @@ class Command(SiteCommand):
             )
 
     def report(self, task: Task, report: dict[str, Any]) -> None:
-        first = report["first_segment"]
         criteria = ", ".join(name.removeprefix(HUMAN_PREFIX) for name in report["metrics"])
         lines = [f"{report['read']:,} rows read; {report['used']:,} judgments of {criteria}."]
-        lines += [f"Left out, {reason}: {count:,}" for reason, count in report["left_out"].items()]
-        lines += [] if first is None else [f"Segment numbers start at {first}."]
+        lines += report["reading"]
         names = dict(task.submissions.values_list("pk", "name"))
         lines += [
-            f"  {quoted(name)} is {quoted(names[found]) if found else 'no submission'}"
+            f"  {quoted(name, 80)} is {quoted(names[found]) if found else 'no submission'}"
             for name, found, _ in report["systems"]
         ]
         self.stdout.write("\n".join([*lines, *report["notes"]]))

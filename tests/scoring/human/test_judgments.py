@@ -10,15 +10,17 @@ from scoring.human.names import match_names
 from scoring.human.outside import outside_metric, outside_score, outside_segments
 from scoring.human.pooling import human_scores
 from scoring.human.ranking import HUMAN, HumanProcedure, rank_humans
-from scoring.readers.judgments import Choices, read_judgments
+from scoring.readers.judgment_choices import Choices
+from scoring.readers.judgments import read_judgments
 from tests.files import TABLE_AS, table_file
+from tests.judged import of_lines
 
 HEADER = ("system", "segment", "annotator", "score")
 RATINGS = [HEADER, ("A", 1, "x", 1.5), ("A", 1, "y", 2.5), ("A", 2, "x", 5.0), ("B", 2, "y", 1.0)]
 
 
 def read(rows, segments=3, **choices):
-    return read_judgments(table_file("j.csv", rows), segments, Choices(**choices))
+    return read_judgments(table_file("j.csv", rows), of_lines(segments), Choices(**choices))
 
 
 def pooled(*tables, **options):
@@ -31,7 +33,7 @@ def values(scores):
 
 @pytest.mark.parametrize("save", TABLE_AS.values(), ids=TABLE_AS)
 def test_ratings_may_be_saved_in_any_way(save):
-    (scores,) = human_scores([(read_judgments(save(RATINGS), 3), {})])
+    (scores,) = human_scores([(read_judgments(save(RATINGS), of_lines(3)), {})])
     assert values(scores) == {"A": 3.5, "B": 1.0}
     assert scores.items.tolist() == [0, 1]
 
@@ -45,7 +47,7 @@ def test_a_column_for_each_criterion():
 
 
 def test_unfamiliar_columns_can_be_chosen():
-    rows = [("who", "where", "how good", "when"), ("A", 1, 4, 9), ("B", 1, 3, 9)]
+    rows = [("who", "where", "how good", "when"), ("A", 1, 4, 9), ("B", 3, 3, 9)]
     with pytest.raises(InputError, match="not clear which column holds the system"):
         read(rows)
     chosen = {"system": "who", "segment": "where", "score": "how good"}

@@ -15,6 +15,7 @@ from scoring.readers.judgments import read_judgments
 from scoring.readers.plain import read_lines
 from tests import needs
 from tests.files import on_disk
+from tests.judged import of_lines
 
 WMT21 = ["ad-seg-scores-ja-en.csv", "ad-jaen-good-stnd-redup.csv", "judgments.tsv"]
 CORRELATIONS = {
@@ -36,7 +37,7 @@ def wmt21_scores():
 
 
 def judged(path, segments, submitted=()):
-    judgments = read_judgments(on_disk(needs.data(path)), segments)
+    judgments = read_judgments(on_disk(needs.data(path)), of_lines(segments))
     names = match_names(judgments.rows.system.unique(), submitted)
     (scores,) = human_scores([(judgments, {name: found for name, found in names.items() if found})])
     return scores

@@ -15,6 +15,7 @@ from scoring.readers.outputs import read_output
 from scoring.readers.testset import read_test_set
 from scoring.readers.warnings import find_warnings
 from tests.files import SAVED_AS, table_file, text_file, workbook, zip_file
+from tests.judged import of_documents
 
 ROWS = [("id", "label", "fold"), ("1", "0.5", "a"), ("2", "1", "b"), ("3", "1", "a")]
 SEGMENTS = '<p><seg id="1">a b</seg><seg id="2">c &amp; d</seg><seg id="3">e</seg></p>'
@@ -59,6 +60,8 @@ OUTPUTS = [
     text_file("fairseq.txt", ["H-1\t-0.5\ta b </s>", "H-0\t-1.5\tc", "H-2\t-2\td"]),
     text_file("marian.txt", [f"{at} ||| a b ||| F0= -3.1 ||| -0.9" for at in range(3)]),
 ]
+WMT25_ID = {"language_pair": "en-de", "domain": "news", "document_id": "a"}
+JUDGED = of_documents({"d": 3}), of_documents({"en-de_#_news_#_a": 3})
 JUDGMENTS = [
     text_file("j.csv", ["system,segment,annotator,score", "A,1,x,3", "A,1,y,4", "B,2,x,5"]),
     text_file("j.csv", ["SYS SID RAW.SCR Z.SCR N", "A.1 1 50 0.1 2", "B.2 2 60 -0.2 1"]),
@@ -66,6 +69,13 @@ JUDGMENTS = [
     text_file("j.tsv", ["system\tseg_id\trater\tcategory\tseverity", "A\t1\tr\tOther\tMajor"]),
     text_file("j.csv", ["system;segment;outcome", "A;1;win", "A;2;tie", "B;1;loss"]),
     text_file("j.csv", ["system,score", "A,1", "B,2"]),
+    text_file("j.csv", [f"u,A,{at},TGT,eng,deu,70,d#2-3,False,1.5,2.5" for at in range(2)]),
+    text_file("j.csv", [f"u,A,{at},TGT,eng,deu,70" for at in range(3)]),
+    text_file("j.tsv", ["A\td\t1\t0\tr\tx\ty\tOther\tMajor\t{}"] * 2),
+    text_file("j.txt", [f"A.txt\tSegment {at}\tscore: 0.5" for at in range(3)]),
+    text_file("j.json", [json.dumps({"A.txt": [{"mt": "a", "COMET": 0.5}] * 3})]),
+    text_file("j.seg.score", ["A 1", "A None", "A 3"]),
+    text_file("j.jsonl", [json.dumps(WMT25_ID | {"metric_scores": {"M": [1, None, 3]}})]),
 ]
 INSERTS = [
     *(b"", b"\n", b"\r", b"\0", b"\xff", b'"', b",", b";", b"\t", b" ", b"<", b">", b"&", b"{"),
@@ -118,7 +128,8 @@ def test_outputs_and_test_sets(seed, data, kind):
 @settings(max_examples=120)
 @given(data=st.data())
 def test_judgments(seed, data):
-    assert len(read_judgments(seed, 3).rows)
+    test_set = JUDGED[seed.extension == ".jsonl"]
+    assert len(read_judgments(seed, test_set).rows)
     with suppress(InputError):
-        judgments = read_judgments(data.draw(mangled(seed)), 3)
+        judgments = read_judgments(data.draw(mangled(seed)), test_set)
         assert all(len(each.systems) for each in human_scores([(judgments, {})]))

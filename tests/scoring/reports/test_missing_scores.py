@@ -10,11 +10,12 @@ from scoring.human.coefficients import williams
 from scoring.human.correlation import Agreement, MetricPair
 from scoring.human.pooling import human_scores
 from scoring.human.ranking import HUMAN, HumanProcedure, rank_humans
-from scoring.readers.judgments import Choices, read_judgments
+from scoring.readers.judgments import read_judgments
 from scoring.reports import comparisons
 from scoring.reports.human import metric_pair_table
 from scoring.reports.writers import write_json, write_latex
 from tests.files import table_file
+from tests.judged import of_lines
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def with_a_constant():
 
 
 def judged(rows, header=("system", "segment", "score"), **options):
-    judgments = read_judgments(table_file("j.csv", [header, *rows]), 60, Choices())
+    judgments = read_judgments(table_file("j.csv", [header, *rows]), of_lines(60))
     return rank_humans(human_scores([(judgments, {})])[0], HumanProcedure(**options))
 
 

@@ -1,0 +1,145 @@
+"""The steps that follow any format's own: segments get their lines, and the reading is recorded."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scoring.errors import InputError, quoted, refuse
+from scoring.readers.judgment_choices import ROLES
+from scoring.readers.judgments.draft import FROM_ZERO, Draft
+from scoring.readers.judgments.joining import Join, join, unjoined_ids
+
+_COLUMNS = ["system", "segment", "annotator", "criterion", "raw", "z", "ratings"]
+_LONGEST_NAME = 200
+# JSON can escape these, but no page or database can hold them.
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True, eq=False)
+class Judgments:
+    """`rows` has system, segment (from 0), annotator, criterion, raw, z and a count of ratings."""
+
+    kind: str  # ratings, mqm, pairwise or system
+    rows: pd.DataFrame
+    read: int
+    left_out: dict[str, int]
+    headings: list[str]
+    columns: dict[str, str]
+    # The number that the file gives the first segment; None if its ids name no lines.
+    first_segment: int | None
+    # Sentences: the format, the columns used, the rows left out, the join and the first judgment.
+    reading: list[str]
+
+
+def finish(draft: Draft) -> Judgments:
+    draft.require_rows()
+    criterion = draft.choices.name or draft.criterion
+    defaults = {"annotator": "", "criterion": criterion, "raw": np.nan, "z": np.nan, "ratings": 1.0}
+    draft.rows = draft.rows.assign(
+        **{name: value for name, value in defaults.items() if name not in draft.rows}
+    )
+    _require_names(draft)
+    _require_complete(draft)
+    by_position = None
+    if "segment" in draft.rows:
+        draft.refuse_blank("segment")
+    else:
+        by_position = _number_rows(draft)
+    _leave_out_unscored(draft)
+    joined = by_position if by_position and by_position.first_segment is None else join(draft)
+    draft.require_rows()
+    return Judgments(
+        draft.kind,
+        draft.rows[_COLUMNS].reset_index(drop=True),
+        draft.read,
+        dict(draft.left_out),
+        draft.headings,
+        {role: heading for role, heading in draft.columns.items() if role in ROLES},
+        joined.first_segment,
+        _reading(draft, by_position or joined),
+    )
+
+
+def _require_names(draft: Draft) -> None:
+    for name in {*draft.rows.criterion.unique(), *draft.rows.system.unique()}:
+        if not 0 < len(name) <= _LONGEST_NAME or _UNWRITABLE.search(name):
+            raise InputError(
+                f"{quoted(name)} cannot be a system's or criterion's name, which is text of up to"
+                f" {_LONGEST_NAME} characters. Check the columns."
+            )
+
+
+def _row_counts(draft: Draft) -> pd.Series:
+    return draft.rows.groupby(["criterion", "system"], sort=False).size()
+
+
+def _are_lines(counts: pd.Series, draft: Draft) -> pd.Series:
+    """Whether each system has a row for each line, with the test suites or else without."""
+    whole = draft.test_set.layout.length
+    return counts == (whole if counts.iloc[0] == whole else draft.test_set.size)
+
+
+def _require_complete(draft: Draft) -> None:
+    if not draft.is_complete:
+        return
+    counts = _row_counts(draft)
+    if counts.max() > 1 or "segment" in draft.rows:
+        wrong = counts[~_are_lines(counts, draft)]
+        refuse(
+            (f"{quoted(system)} has {count:,} scores" for (_, system), count in wrong.items()),
+            f"Give a system one score, or one for each of the {draft.test_set.size:,} segments."
+            " Scores of documents are not read. Other ratings need a table with a header.",
+        )
+
+
+def _number_rows(draft: Draft) -> Join:
+    """With no segment column, a system's rows are its lines only if it has one for each."""
+    counts = _row_counts(draft)
+    draft.rows = draft.rows.drop(columns="document", errors="ignore")
+    positions = draft.rows.groupby(["criterion", "system"]).cumcount()
+    if counts.max() > 1 and _are_lines(counts, draft).all():
+        draft.rows["segment"], draft.numbering = positions, FROM_ZERO
+        return Join(0, "Each system's rows are the test set's lines, in their order.")
+    ids = draft.rows.system.to_numpy(object) + ":" + positions.astype(str).to_numpy(object)
+    draft.rows["segment"] = unjoined_ids(ids)
+    if counts.max() > 1:
+        return Join(None, "Segments are not joined to the test set: it does not name them.")
+    draft.kind = "system"
+    return Join(None, "Each system has one score, for the whole test set.")
+
+
+def _leave_out_unscored(draft: Draft) -> None:
+    is_unscored = (draft.rows.raw.isna() & draft.rows.z.isna()).to_numpy()
+    unscored = draft.rows[is_unscored]
+    draft.leave_out(is_unscored, "no score")
+    draft.require_rows()
+    if draft.choices.is_metric and len(unscored):
+        # A metric's means can be compared only over the same segments.
+        keys = [name for name in ("document", "segment") if name in draft.rows]
+        gaps = unscored[unscored.system.isin(draft.rows.system.unique())].set_index(keys).index
+        is_in_a_gap = draft.rows.set_index(keys).index.isin(gaps)
+        draft.leave_out(is_in_a_gap, "another system has no score for the segment")
+        draft.require_rows()
+
+
+def _reading(draft: Draft, joined: Join) -> list[str]:
+    used = [
+        f"{quoted(heading)} as the {role.split()[0]}"
+        for role, heading in draft.columns.items()
+        if role.split()[0] in (*ROLES, "severity", "category")
+    ]
+    first = draft.rows.iloc[0]
+    place = f" on line {first.segment + 1:,}" if joined.first_segment is not None else ""
+    return [
+        f"It is read as {draft.format}" + (f", with {', '.join(used)}." if used else "."),
+        *draft.notes,
+        *(
+            f"{count:,} of {draft.read:,} rows are left out: {reason}."
+            for reason, count in draft.left_out.items()
+        ),
+        joined.description,
+        f"The first gives {quoted(first.system, 80)}"
+        f" {first.raw if np.isnan(first.z) else first.z:g}{place} for {quoted(first.criterion)}.",
+    ]

@@ -1,0 +1,154 @@
+"""MQM: a row for each marked error, weighted as in Google's Marot unless the organizer says."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.arrays import Array
+from scoring.errors import InputError, quoted, refuse
+from scoring.readers.judgment_choices import Choices, require_sound_weights
+from scoring.readers.judgments import columns
+from scoring.readers.judgments.columns import Found
+from scoring.readers.judgments.draft import Draft, Numbering
+from scoring.readers.judgments.joining import resolve_documents
+from scoring.readers.sheets import Sheet, simplified
+from scoring.readers.testset import TestSet
+
+DEFAULT_WEIGHTS = {
+    "critical": 5.0,
+    "major": 5.0,
+    "minor": 1.0,
+    "trivial": 0.1,
+    "neutral": 0.0,
+    "no-error": 0.0,
+    "minor:punctuation": 0.1,
+    "non-translation": 25.0,
+    "source issue": 0.0,
+    "source error": 0.0,
+    "reinterpretation": 0.0,
+}
+_HEADINGS = {"severity": ["severity"], "category": ["category"], "within": ["docsegid", "docid"]}
+# Marot needs no header. The source and the translation are in between.
+_MAROT_COLUMNS = {"system": 0, "document": 1, "within": 2, "segment": 3, "annotator": 4}
+_MAROT_COLUMNS |= {"category": 7, "severity": 8}
+_MOST_KINDS = 2000
+
+
+def find_columns(sheet: Sheet, choices: Choices) -> Found:
+    """Nothing, if it is not a table of errors."""
+    if not sheet.header:
+        severities = set(sheet.columns[8]) if len(sheet.columns) > 8 else set()
+        is_marot = any(severity.lower() in DEFAULT_WEIGHTS for severity in severities)
+        return columns.with_chosen(_MAROT_COLUMNS, sheet, choices.columns) if is_marot else {}
+    if sheet.find(["severity"]) is None:
+        return {}
+    found = columns.by_heading(sheet, choices.columns)
+    found = columns.named(sheet, _HEADINGS | {"segment": ["id"]}, found.values()) | found
+    return found if "severity" in found and "score" not in found else {}
+
+
+def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
+    draft = columns.draft_of("MQM", sheet, found, test_set, choices)
+    draft.kind, draft.criterion = "mqm", "MQM"
+    if "category" not in draft.rows:
+        draft.rows["category"] = ""
+    if "annotator" in draft.rows:
+        rows = draft.rows
+        is_blank = (rows.annotator == "") & (rows.category == "") & (rows.severity == "")
+        draft.leave_out(is_blank, "metadata only")
+    draft.leave_out(draft.each("severity", simplified) == "hotwtest", "quality control")
+    draft.require_rows()
+    _choose_segment_ids(draft)
+    draft.refuse_blank("segment")
+    marks = draft.rows.assign(raw=0 - _weigh(draft), line=draft.rows.index)
+    keys = [
+        key for key in ("system", "document", "segment", "annotator", "criterion") if key in marks
+    ]
+    sums = marks.groupby(keys, as_index=False, sort=False).agg({"raw": "sum", "line": "first"})
+    draft.rows = sums.set_index("line")
+    return draft
+
+
+def _choose_segment_ids(draft: Draft) -> None:
+    """A document with the number within it, unless the overall number says more."""
+    rows, draft.numbering = draft.rows, Numbering(1)
+    if {"document", "within"} <= set(rows) and "segment" not in draft.choices.columns:
+        places = len(rows[["document", "within"]].drop_duplicates())
+        overall = rows.segment.nunique() if "segment" in rows else 0
+        if overall < places or (overall == places and resolve_documents(draft)):
+            draft.rows["segment"], draft.columns["segment"] = rows.within, draft.columns["within"]
+            draft.numbering = Numbering(1, in_documents=True)
+    if "segment" not in draft.rows:
+        raise columns.unclear("segment", draft.headings)
+
+
+def _words(text: str) -> str:
+    """With a space on either side of each, so that `in` finds whole words."""
+    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+
+
+class _Rule(NamedTuple):
+    """`name` is a severity, words of a category, or severity:words."""
+
+    name: str
+    weight: float
+    is_given: bool
+
+    def fit(self, severity: str, category: str) -> tuple[int, bool] | None:
+        """None if the error is not of this kind; else, the closer the fit, the greater."""
+        named_severity, _, words = self.name.rpartition(":")
+        if not named_severity and simplified(words) == simplified(severity):
+            return 0, self.is_given
+        if named_severity and simplified(named_severity) != simplified(severity):
+            return None
+        if _words(words) in _words(category) or simplified(words) == simplified(category):
+            return 1 + bool(named_severity) + words.count("/"), self.is_given
+        return None
+
+
+def _rules(given: Mapping[str, float]) -> list[_Rule]:
+    require_sound_weights(given)
+    defaults = [_Rule(name, weight, False) for name, weight in DEFAULT_WEIGHTS.items()]
+    return [*defaults, *(_Rule(name, weight, True) for name, weight in given.items())]
+
+
+def _closest(rules: list[_Rule], severity: str, category: str) -> _Rule | None:
+    fits = {rule: fit for rule in rules if (fit := rule.fit(severity, category))}
+    closest = [rule for rule, fit in fits.items() if fit == max(fits.values())]
+    if len({rule.weight for rule in closest}) > 1:
+        raise InputError(
+            f"Both {quoted(closest[0].name)} and {quoted(closest[1].name)} give a weight to"
+            f" {quoted(f'{severity}:{category}', 100)}. Give that a weight of its own."
+        )
+    return closest[0] if closest else None
+
+
+def _weigh(draft: Draft) -> Array:
+    rules, errors = _rules(draft.choices.weights), draft.rows[["severity", "category"]]
+    codes = errors.groupby(list(errors), sort=False).ngroup().to_numpy()
+    kinds = list(errors.drop_duplicates().itertuples(index=False, name=None))
+    if len(kinds) > _MOST_KINDS:
+        raise InputError(f"It has more than the limit of {_MOST_KINDS:,} kinds of error.")
+    used = [_closest(rules, *kind) for kind in kinds]
+    weights = np.array([rule.weight if rule else np.nan for rule in used])[codes]
+    draft.refuse_rows(
+        np.isnan(weights),
+        "severity",
+        "Use critical, major, minor, trivial, neutral or no-error, or give it a weight: --weight"
+        " NAME=NUMBER, or in the preview.",
+    )
+    # A misspelt name would otherwise leave the default in force.
+    defaults = set(map(simplified, DEFAULT_WEIGHTS))
+    refuse(
+        (
+            f"no error in it is {quoted(rule.name)}"
+            for rule in rules
+            if simplified(rule.name) not in defaults and not any(rule.fit(*kind) for kind in kinds)
+        ),
+        "A weight's name is a severity, a category, or severity:category.",
+    )
+    listed = (f"{rule.name} {rule.weight:g}" for rule in rules if rule in used)
+    draft.notes.append(f"Errors weigh: {', '.join(listed)}.")
+    return np.asarray(weights)
