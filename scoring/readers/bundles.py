@@ -29,5 +29,5 @@ def bundled(files: Sequence[File]) -> File:
     with zipfile.ZipFile(buffer, "w") as archive:
         for at, (name, data) in enumerate(ordered):
             # In numbered folders, since two files may have one name.
-            archive.writestr(zipfile.ZipInfo(f"{at + 1}/{name}"), data, zipfile.ZIP_DEFLATED, 1)
+            archive.writestr(zipfile.ZipInfo(f"{at + 1}/{name}"), data)
     return File(f"{ordered[0][0]} and {len(files) - 1} more.zip", buffer.getvalue())

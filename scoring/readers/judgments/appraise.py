@@ -30,7 +30,8 @@ def find_columns(sheet: Sheet) -> Found:
     cells = sheet.columns[start:]
     if len(cells) >= len(_FIRST_COLUMNS) and "TGT" in cells[3]:
         roles = [*_FIRST_COLUMNS, *_later_columns(cells[len(_FIRST_COLUMNS) :])]
-        return dict(zip(roles, range(start, len(sheet.columns)), strict=False))
+        found = dict(zip(roles, range(start, len(sheet.columns)), strict=False))
+        return {role: at for role, at in found.items() if role != "start"}
     found = columns.named(sheet, _HEADINGS)
     if "type" in found and "TGT" in sheet.columns[found["type"]]:
         return columns.by_heading(sheet, {}) | found

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+import numpy as np
 import pandas as pd
 
 from scoring.errors import InputError, quoted
@@ -115,8 +116,12 @@ def draft_of(name: str, sheet: Sheet, found: Found, test_set: TestSet, choices: 
     headings = headings_of(sheet)
     if "system" not in found:
         raise unclear("system", headings)
-    cells = {role: pd.Series(sheet.columns[at], dtype=object) for role, at in found.items()}
-    draft = Draft(name, pd.DataFrame(cells).set_index(pd.Index(sheet.lines)), test_set, choices)
+    lines = np.fromiter(sheet.lines, int)
+    cells = {
+        role: pd.Series(np.fromiter(sheet.columns[at], object), lines, object, copy=False)
+        for role, at in found.items()
+    }
+    draft = Draft(name, pd.DataFrame(cells, copy=False), test_set, choices)
     draft.headings = headings
     draft.columns = {role: headings[at] for role, at in found.items()}
     _keep_language_pair(draft)
