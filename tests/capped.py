@@ -15,6 +15,7 @@ from scoring.readers.outputs import read_output
 from scoring.readers.testset import read_test_set
 from scoring.readers.warnings import find_warnings
 from tests import needs
+from tests.judged import for_fuzzing
 
 MEMORY = 400 * 10**6
 # Of processor time: twice what is promised, for slow and busy machines.
@@ -32,7 +33,7 @@ def as_output(file, reference, kind):
 
 
 def as_judgments(file):
-    return len(read_judgments(file, 3).rows)
+    return len(read_judgments(file, for_fuzzing(file)).rows)
 
 
 def outcomes(readings):

@@ -21,3 +21,8 @@ def of_documents(lengths, languages=("", "")):
     listing = [f"news\t{name}" for name, length in lengths.items() for _ in range(length)]
     reference = text_file("ref.txt", ["x"] * len(listing))
     return read_test_set([reference], None, text_file("docs.tsv", listing), languages=languages)
+
+
+def for_fuzzing(file):
+    """The three segments that the fuzzers' files of judgments are about."""
+    return of_documents({"en-de_#_news_#_a" if ".jsonl" in file.name else "d": 3})

@@ -29,7 +29,11 @@ def _as_it_was_read(file: Any) -> dict[str, Any]:
     """What the organizer saw in the preview and imported, where today's rules would ask or differ."""
     report = file.report
     choices: dict[str, Any] = {}
-    if report.get("metrics") != file.applied["metrics"]:
+    # The report is of another reading if corrections were previewed, but not imported.
+    is_corrected = any(
+        getattr(file, key) != file.applied[key] for key in ("columns", "first_segment")
+    )
+    if is_corrected or report.get("metrics") != file.applied["metrics"]:
         return choices
     positions = {
         role: report["headings"].index(heading) for role, heading in report["columns"].items()

@@ -278,7 +278,8 @@ def test_what_an_earlier_release_imported_or_queued_still_works(world):
     # That release had no weights, and took such numbers to start at 1 without asking.
     row, run = JudgmentFile.objects.get(), Run.objects.latest("pk")
     del row.applied["weights"], row.report["reading"], run.arguments["choices"]["weights"]
-    row.applied["first_segment"], row.report["left_out"] = None, {"no score": 3}
+    row.first_segment = row.applied["first_segment"] = None
+    row.report["left_out"] = {"no score": 3}
     row.save()
     run.save()
     migration = import_module("leaderboard.migrations.0004_judgment_weights")

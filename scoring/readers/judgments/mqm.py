@@ -41,11 +41,12 @@ def find_columns(sheet: Sheet, choices: Choices) -> Found:
     if not sheet.header:
         severities = set(sheet.columns[8]) if len(sheet.columns) > 8 else set()
         is_marot = any(severity.lower() in DEFAULT_WEIGHTS for severity in severities)
-        return columns.with_chosen(_MAROT_COLUMNS, sheet, choices.columns) if is_marot else {}
-    if sheet.find(["severity"]) is None:
+        found = columns.with_chosen(_MAROT_COLUMNS, sheet, choices.columns) if is_marot else {}
+    elif sheet.find(["severity"]) is None:
         return {}
-    found = columns.by_heading(sheet, choices.columns)
-    found = columns.named(sheet, _HEADINGS | {"segment": ["id"]}, found.values()) | found
+    else:
+        found = columns.by_heading(sheet, choices.columns)
+        found = columns.named(sheet, _HEADINGS | {"segment": ["id"]}, found.values()) | found
     return found if "severity" in found and "score" not in found else {}
 
 

@@ -53,6 +53,9 @@ def read(files: Sequence[File], test_set: TestSet, choices: Choices, limits: Lim
     if choices.is_metric:
         metric = choose_metric(list(dict.fromkeys(each.metric for each in found)), choices.name)
         found = _kept(found, "metric", metric, left_out, OTHER_METRIC)
+    if not any(_id_in_test_set(each.document, lengths) in lengths for each in found):
+        example = quoted(found[0].document, 100)
+        raise InputError(f"None of its documents, such as {example}, is in the test set.")
     records, lines = [], []
     for each in found:
         document = _id_in_test_set(each.document, lengths)

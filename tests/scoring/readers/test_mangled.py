@@ -15,7 +15,7 @@ from scoring.readers.outputs import read_output
 from scoring.readers.testset import read_test_set
 from scoring.readers.warnings import find_warnings
 from tests.files import SAVED_AS, table_file, text_file, workbook, zip_file
-from tests.judged import of_documents
+from tests.judged import for_fuzzing
 
 ROWS = [("id", "label", "fold"), ("1", "0.5", "a"), ("2", "1", "b"), ("3", "1", "a")]
 SEGMENTS = '<p><seg id="1">a b</seg><seg id="2">c &amp; d</seg><seg id="3">e</seg></p>'
@@ -61,7 +61,6 @@ OUTPUTS = [
     text_file("marian.txt", [f"{at} ||| a b ||| F0= -3.1 ||| -0.9" for at in range(3)]),
 ]
 WMT25_ID = {"language_pair": "en-de", "domain": "news", "document_id": "a"}
-JUDGED = of_documents({"d": 3}), of_documents({"en-de_#_news_#_a": 3})
 JUDGMENTS = [
     text_file("j.csv", ["system,segment,annotator,score", "A,1,x,3", "A,1,y,4", "B,2,x,5"]),
     text_file("j.csv", ["SYS SID RAW.SCR Z.SCR N", "A.1 1 50 0.1 2", "B.2 2 60 -0.2 1"]),
@@ -128,7 +127,7 @@ def test_outputs_and_test_sets(seed, data, kind):
 @settings(max_examples=120)
 @given(data=st.data())
 def test_judgments(seed, data):
-    test_set = JUDGED[seed.extension == ".jsonl"]
+    test_set = for_fuzzing(seed)
     assert len(read_judgments(seed, test_set).rows)
     with suppress(InputError):
         judgments = read_judgments(data.draw(mangled(seed)), test_set)
