@@ -176,7 +176,10 @@ def test_wmt22_into_livonian_through_the_admin(world):
     )
     work()
     page = previewed(world, on_disk(needs.data(LIVONIAN_RATINGS)))
-    assert "Segments are joined by line number, from 1." in world.organizer.get(page).text
+    assert (
+        "Segment numbers start at 1. Rows are joined by line number."
+        in world.organizer.get(page).text
+    )
     saved(world.organizer, page, **{"import": "yes"})
     work()
     world.step("human_published")

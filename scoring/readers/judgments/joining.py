@@ -86,7 +86,9 @@ def join(draft: Draft) -> Join:
             first = _settle(fitting, draft, numbers)
             draft.rows["segment"] = lines[first]
             draft.leave_out(lines[first] == _IN_A_SUITE, "test suite")
-            return Join(first, f"Segments are joined by {way.description}, from {first}.")
+            return Join(
+                first, f"Segment numbers start at {first}. Rows are joined by {way.description}."
+            )
     if are_known:
         _refuse_misfits(draft, [way.lines(numbers - first) for way in ways for first in firsts])
     return _unjoined(draft, f"its numbers go beyond the test set's {draft.test_set.size:,} lines")

@@ -27,7 +27,7 @@ def test_wmt22_into_livonian():
     assert human(found) == pytest.approx(LIVONIAN, abs=5e-5)
     assert correlation(found, "chrf", "system", "pearson")["n"] == 5
     assert correlation(found, "chrf", "segment", "pearson")["value"] > 0.3
-    for said in ("sentence level", "2,625 of 5,327 rows are left out", "by line number, from 1"):
+    for said in ("sentence level", "2,625 of 5,327 rows are left out", "numbers start at 1"):
         assert said in result.stderr
 
 

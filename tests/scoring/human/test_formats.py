@@ -180,7 +180,7 @@ def test_the_reading_says_what_was_done():
         "It is read as Appraise's export, sentence level, with 'column 1' as the annotator,"
         " 'column 2' as the system, 'column 3' as the segment, 'column 7' as the score.",
         "1 of 2 rows are left out: quality control.",
-        "Segments are joined by line number, from 1.",
+        "Segment numbers start at 1. Rows are joined by line number.",
         "The first gives 'A' 10 on line 2 for 'DA'.",
     ]
 
