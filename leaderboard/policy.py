@@ -21,6 +21,11 @@ from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.storage import digest_of
 
 PUBLIC_VIEW = "public"
+UNSETTLED = (
+    "Since an upgrade of the site, {} is no longer read as it was. The scores stand; all else has"
+    " to wait until the organizers publish a new version of the task."
+)
+UNSETTLED_TEST_SET = UNSETTLED.format("this task's test set")
 # A score on fewer segments than this is all but a segment's score.
 SMALLEST_PUBLIC_SUBSET = 5
 
@@ -241,6 +246,8 @@ class TaskAccess:
             if self.task.is_released and not self.task.closed:
                 return "This task is closed to submissions: its references or outputs are out."
             return "This task is closed to submissions."
+        if self.version.unsettled["test_set"]:
+            return self.why_not_download() or UNSETTLED_TEST_SET
         return self.why_not_download()
 
     def why_not_download(self) -> str:

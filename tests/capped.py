@@ -11,6 +11,7 @@ import traceback
 
 from scoring import InputError
 from scoring.readers.judgments import read_judgments
+from scoring.readers.options import ReadingOptions
 from scoring.readers.outputs import read_output
 from scoring.readers.testset import read_test_set
 from scoring.readers.warnings import find_warnings
@@ -22,12 +23,17 @@ MEMORY = 400 * 10**6
 SECONDS = 4
 
 
+def _test_set(file, kind):
+    options = ReadingOptions(input_format="kaldi" if "kaldi" in file.name else "")
+    return read_test_set([file], kind=kind, options=options)
+
+
 def as_test_set(file, kind):
-    return read_test_set([file], kind=kind).size
+    return _test_set(file, kind).size
 
 
 def as_output(file, reference, kind):
-    test_set = read_test_set([reference], kind=kind)
+    test_set = _test_set(reference, kind)
     lines = read_output(file, test_set).lines
     return find_warnings(lines, test_set.source, "en", kind)
 

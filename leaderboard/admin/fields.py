@@ -8,11 +8,14 @@ from django import forms
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from leaderboard.admin.kept_files import KeepingFileInput, KeepingFilesInput
 from leaderboard.errors import UnavailableError
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.responses import uploaded
 from leaderboard.services.accounts import find_account
 from scoring.errors import InputError
+from scoring.metrics.registry import split_metrics
+from scoring.metrics.specs import join_labels, split_labels
 from scoring.readers.files import File
 
 
@@ -48,6 +51,23 @@ class ListField(forms.CharField):
         return list(map(str, initial or ())) != self.items(data)
 
 
+class MetricsField(ListField):
+    def items(self, value: Any) -> list[str]:
+        return split_metrics(self.to_python(value) or "")
+
+
+class LabelsField(ListField):
+    """One on each line, as it is. On a single line, commas separate them."""
+
+    def prepare_value(self, value: Any) -> Any:
+        is_alone = isinstance(value, list) and len(value) == 1
+        return join_labels(value) if is_alone else super().prepare_value(value)
+
+    def items(self, value: Any) -> list[str]:
+        text = self.to_python(value) or ""
+        return super().items(text) if "\n" in text else split_labels(text)
+
+
 class AccountsField(ListField):
     """Typed rather than picked, since a list would show everyone who has an account."""
 
@@ -56,16 +76,15 @@ class AccountsField(ListField):
             return list(dict.fromkeys(map(find_account, super().clean(value))))
 
 
-class _ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
-
-
 class FilesField(forms.FileField):
     """Gives a list of `File`, even where only one may be chosen."""
 
     def __init__(self, many: bool = False, **options: Any) -> None:
         options.setdefault("required", False)
-        super().__init__(widget=_ManyFiles if many else forms.FileInput, **options)
+        super().__init__(widget=KeepingFilesInput if many else KeepingFileInput, **options)
+
+    def bound_data(self, data: Any, initial: Any) -> Any:
+        return data
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return bool(data)

@@ -13,7 +13,7 @@ from leaderboard.merging import MergingModelForm
 from leaderboard.models import Campaign, Run, Submission, TaskVersion
 from leaderboard.queries.access import acting_as, as_organizer, each_task
 from leaderboard.queries.entries import team_entries
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services import submissions
 from leaderboard.services.changes import touch
 from leaderboard.services.checks import check_file
@@ -40,7 +40,7 @@ class SubmissionForm(MergingModelForm):
                     self.add_error("in_time", InTimeField.NEEDED)
             with shown_in_form():
                 self.checked = check_file(
-                    materials(as_organizer(task).version.spec), data["file"][0]
+                    version_materials(as_organizer(task).version), data["file"][0]
                 )
         return super().clean()
 

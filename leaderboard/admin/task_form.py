@@ -1,16 +1,34 @@
 """The task form. It reads the files at once, and says if they do not fit together."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 
-from leaderboard.admin.fields import FilesField, InTimeField, ListField, shown_in_form
+from leaderboard.admin.fields import (
+    FilesField,
+    InTimeField,
+    LabelsField,
+    MetricsField,
+    shown_in_form,
+)
+from leaderboard.admin.reading_fields import (
+    COLUMN_FIELDS,
+    PREVIEW_BUTTON,
+    ColumnField,
+    ColumnsField,
+    PreviewWidget,
+    show_preview,
+)
+from leaderboard.heavy_files import read_safely
 from leaderboard.merging import MergingModelForm
 from leaderboard.models import Task
+from leaderboard.queries.previews import refused_preview, tables_in
 from leaderboard.queries.testsets import materials
 from leaderboard.services import tasks, versions
 from leaderboard.services.checks import Checked, check_systems
+from scoring.errors import InputError
 from scoring.metrics.presets import PRESETS
 from scoring.significance.procedure import TESTS
 
@@ -39,31 +57,44 @@ class TaskForm(MergingModelForm):
         widget=_ByKind,
         help_text="Fills in the kind and the metrics.",
     )
-    metrics = ListField(
+    metrics = MetricsField(
         help_text="With commas between; the first is the primary one. For example: bleu, chrf, ter,"
         " or"
         " accuracy, f1:label=1. Empty: the usual ones for the kind."
     )
-    labels = ListField(
+    labels = LabelsField(
         widget=forms.Textarea({"rows": 2}),
         help_text="For classification, one on each line. If given, an output with any other label"
         " is refused.",
     )
     references = FilesField(
         many=True,
-        help_text="Hidden from everyone else. Text, WMT XML, SGML, JSON Lines, or a table of gold"
-        " labels.",
+        help_text="Hidden from everyone else. Text, WMT XML, SGML, JSON Lines, Kaldi's or sclite's"
+        " lines, or a table.",
     )
     source = FilesField(
         help_text="What participants download. Not needed if the reference file holds it."
     )
-    source_columns = ListField(
-        help_text="If the source is a table: the columns that participants get, with commas"
-        " between. Empty: all, if the file holds no gold, and else only one called text."
+    reading = forms.Field(label="As read", required=False, disabled=True, widget=PreviewWidget)
+    id_column = ColumnField()
+    reference_columns = ColumnsField(
+        help_text="None: by the rules. Several are several references or, for sets of labels, a"
+        " 0/1 column each."
     )
-    documents = FilesField(
-        help_text="For plain text: the domain, a tab and the document id on each line."
+    source_column = ColumnField()
+    output_column = forms.CharField(
+        required=False,
+        max_length=200,
+        widget=forms.TextInput({"list": "output-headings"}),
+        help_text="The heading or number of the column that is scored, if outputs have several."
+        " Empty: by the rules, under which prediction always works.",
     )
+    source_columns = ColumnsField(
+        label="Columns to download",
+        help_text="Those that participants get, with the ids. None: a source file that holds no"
+        " gold goes out whole; of any other, only the source column or one called text.",
+    )
+    documents = FilesField(help_text="For plain text: the domain and the document id on each line.")
     subsets = FilesField(
         help_text="A table with a row for each segment. Each column, such as fold, gives boards of"
         " its own."
@@ -91,13 +122,16 @@ class TaskForm(MergingModelForm):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.found_systems: list[tuple[str, Checked]] = []
+        self._facts: dict[str, Any] | None = None
         self._as_loaded = self._values()
+        for role, name in COLUMN_FIELDS.items():
+            named = self.instance.columns.get(role, [])
+            self.initial[name] = named if role == "reference" else "".join(named)
         removable = []
         for role in ROLES:
             if names := ", ".join(
                 each["name"] for each in self.instance.files if each["role"] == role
             ):
-                self.fields[role].widget.template_name = "admin/stored_file.html"
                 self.fields[role].widget.attrs["data-stored"] = names
                 self.fields[role].widget.attrs["data-digests"] = self._digests(role)
                 removable += [(role, names)] if role != "references" else []
@@ -133,22 +167,58 @@ class TaskForm(MergingModelForm):
     def _post_clean(self) -> None:
         """After the instance has the form's values."""
         super()._post_clean()  # type: ignore[misc]
-        if self.errors:
+        # A preview needs no title.
+        if self.errors.keys() - {"campaign", "title", "slug", "in_time"}:
             return
         task, data = self.instance, self.cleaned_data
         try:
             with shown_in_form():
                 # An empty list is a value here, where Django would keep the old one.
                 task.metrics, task.labels = data["metrics"], data["labels"]
-                task.source_columns = data["source_columns"]
+                if set(data["source_columns"]) != set(self._as_loaded["source_columns"]):
+                    task.source_columns = data["source_columns"]
+                else:
+                    task.source_columns = self._as_loaded["source_columns"]
+                task.columns = {
+                    role: named if isinstance(named, list) else [named]
+                    for role, name in COLUMN_FIELDS.items()
+                    if (named := data[name])
+                }
                 tasks.fill_in_metrics(task, data["preset"])
                 for role in ROLES:
                     if data[role] or role in data.get("remove", ()):
                         versions.set_files(task, role, data[role])
-                versions.require_large_parts(task, versions.examine(task))
+                self._facts = versions.examine(task)
+                versions.require_large_parts(task, self._facts)
                 loaded = materials(versions.spec_of(task))
                 self.found_systems = [
                     each for file in data["systems"] for each in check_systems(loaded, file)
                 ]
         except ValidationError as error:
             self.add_error(None, error)
+
+    def is_valid(self) -> bool:
+        """A preview is checked like any save, and then shown instead."""
+        return super().is_valid() and PREVIEW_BUTTON not in self.data
+
+    def show_reading(self) -> None:
+        """Fill in how the files are read. It is for a form that is about to be shown."""
+        preview: dict[str, Any] = {}
+        with suppress(InputError):
+            preview = self._preview_of_test_set()
+            files = self.cleaned_data.get("systems", [])[:3] if self.is_bound else []
+            loaded = materials(versions.spec_of(self.instance))
+            outputs = read_safely(files, tables_in, loaded, files, "output")
+            preview = preview | {"tables": [*preview["tables"], *outputs]}
+        systems = [str(result.reading) for _, result in self.found_systems[:10]]
+        show_preview(self, preview | {"systems": systems, "is_unsaved": self.is_bound})
+
+    def _preview_of_test_set(self) -> dict[str, Any]:
+        task, facts = self.instance, self._facts
+        if not self.is_bound and task.pk:
+            facts = task.versions.latest("number").facts
+        try:
+            facts = facts if facts and "reading" in facts else versions.examine(task)
+        except InputError:
+            return versions.read_task_files(task, refused_preview)
+        return dict(facts["reading"])

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 
+from leaderboard.admin.reading_first import ReadsFilesFirst
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.admin.task_form import TaskForm
 from leaderboard.models import Task, TaskVersion
@@ -58,7 +59,7 @@ def _switch_action(flag: str) -> Callable[..., Any]:
     return action
 
 
-class TaskAdmin(ScopedAdmin):
+class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
     form = TaskForm
     list_display = ("title", "campaign", "kind", "submitted", "results_published", "version")
     list_filter = (("campaign", OwnChoices), "kind", "results_published")
@@ -72,13 +73,15 @@ class TaskAdmin(ScopedAdmin):
         js = ["leaderboard/task-form.js"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        files = ["references", "source", "source_columns", "documents", "subsets", "resources"]
+        files = ["references", "source", "documents", "subsets", "resources"]
         if obj and any(each["role"] != "references" for each in obj.files):
             files.append("remove")
         systems = ["systems", "in_time"] if obj and obj.is_released else ["systems"]
         rescoring = (
             "A change here makes a new version. You see how ranks would move before you publish it."
         )
+        reading = ["kind", "reading", "id_column", "reference_columns", "source_column"]
+        reading += ["output_column", "source_columns", "header", "input_format", "unlabelled"]
         testing = ["test", "unit", "samples", "seed", "alpha", "correction"]
         humans = ["standardize", "human_test", "human_two_sided", "human_correction"]
         return [
@@ -101,9 +104,10 @@ class TaskAdmin(ScopedAdmin):
                     "description": rescoring if obj else "",
                 },
             ),
+            ("How the files are read", {"fields": reading}),
             (
                 "Scoring",
-                {"fields": ["preset", "kind", "metrics", "tokenize", "lowercase", "nfc", "labels"]},
+                {"fields": ["preset", "metrics", "tokenize", "lowercase", "nfc", "labels"]},
             ),
             ("Significance", {"fields": testing, "classes": ["collapse"]}),
             (
@@ -122,6 +126,12 @@ class TaskAdmin(ScopedAdmin):
             ("Human ranking", {"fields": humans, "classes": ["collapse"]}),
             ("Publishing", {"fields": list(SWITCHES), "classes": ["collapse"]}),
         ]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *rest: Any, **options: Any
+    ) -> HttpResponse:
+        context["adminform"].form.show_reading()
+        return super().render_change_form(request, context, *rest, **options)
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return {} if obj else {"slug": ["title"]}

@@ -102,6 +102,7 @@ class Submission(Schema):
     status: Literal["queued", "scoring", "scored", "failed"]
     message: str
     warnings: list[str]
+    reading: dict[str, str] = Field(description="How the file was read, once it is scored.")
     primary: bool
     constrained: bool
     system_type: str
@@ -120,4 +121,5 @@ class Submissions(Schema):
 class Check(Schema):
     valid: bool
     segments: int
+    reading: dict[str, str] = Field(description="How the file was read.")
     warnings: list[str]

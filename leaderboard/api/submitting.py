@@ -63,7 +63,12 @@ def validate(request: HttpRequest, campaign: str, task: str, file: File[Uploaded
     found = find_task(request, campaign, task)
     rate_limit(request, "upload")
     result = checks.dry_run(found, uploaded(file))
-    return {"valid": True, "segments": result.segments, "warnings": result.warnings}
+    return {
+        "valid": True,
+        "segments": result.segments,
+        "reading": result.reading.details(),
+        "warnings": result.warnings,
+    }
 
 
 @router.post(TASK + "/submissions", auth=WRITING, response={201: schemas.Submission})
@@ -103,6 +108,7 @@ def _placed(placement: bundles.Placement) -> dict[str, Any]:
         "file": placement.member,
         "task": placement.task and placement.task.task.slug,
         "problem": placement.problem,
+        "reading": placement.result.reading.details() if placement.result else {},
         "warnings": placement.result.warnings if placement.result else [],
     }
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -6,11 +8,14 @@ from django.utils.text import capfirst
 
 from leaderboard.models.campaigns import Campaign
 from leaderboard.models.fields import MARKDOWN, TestLabel, random_key, random_seed
+from scoring.readers.options import INPUT_FORMATS
 from scoring.significance.procedure import CORRECTIONS, DEFAULT_SEED, TESTS
 
 KINDS = {
     "translation": "Translation, or any other text",
     "classification": "Classification",
+    "multilabel": "Classification with a set of labels for each item",
+    "tagging": "Tagging: a label for each word",
     "detection": "Detection: binary gold, numeric output",
     "regression": "Regression",
 }
@@ -25,6 +30,10 @@ class Task(models.Model):
         "files",
         "source_columns",
         "keeps_file_order",
+        "columns",
+        "input_format",
+        "header",
+        "unlabelled",
     )
     HUMAN_FIELDS = ("standardize", "human_test", "human_two_sided")
 
@@ -41,6 +50,28 @@ class Task(models.Model):
     )
     # Each is {"role", "name", "digest"}.
     files = models.JSONField(default=list, editable=False)
+    # By role, the headings or numbers of a table's columns, where the rules cannot find them.
+    columns = models.JSONField(default=dict, editable=False)
+    input_format = models.CharField(
+        "format",
+        max_length=10,
+        choices=INPUT_FORMATS,
+        blank=True,
+        help_text="Of the references and all outputs. Empty: each file's own, by the rules.",
+    )
+    header = models.BooleanField(
+        "first row",
+        null=True,
+        blank=True,
+        choices=[(None, "By the rules"), (True, "A header"), (False, "An item")],
+        help_text="Of a table of references.",
+    )
+    unlabelled = models.CharField(
+        "unlabelled mark",
+        max_length=100,
+        blank=True,
+        help_text="Gold items or words with this label, such as -, are not scored.",
+    )
     # Those of a source table that participants may download.
     source_columns = models.JSONField(default=list, blank=True)
     # Its teams already have the source in the order of the files, which therefore stays public.
@@ -184,3 +215,20 @@ class TaskVersion(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.number}"
+
+    @property
+    def is_reread(self) -> bool:
+        """False for a version of an earlier release, until a worker has read its files again."""
+        return "reading" in self.facts or "unsettled" in self.facts
+
+    @property
+    def unsettled(self) -> dict[str, Any]:
+        """What today's rules refuse or read differently, and why.
+
+        That is the `test_set`, `outputs` by their submissions' keys, or files of `judgments`.
+        """
+        return {"test_set": "", "outputs": {}, "judgments": [], **self.facts.get("unsettled", {})}
+
+    @property
+    def is_unsettled(self) -> bool:
+        return any(self.unsettled.values())

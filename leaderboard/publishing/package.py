@@ -12,7 +12,7 @@ from leaderboard.queries.access import acting_as, each_task
 from leaderboard.queries.boards import board
 from leaderboard.queries.humans import criteria, human_ranking
 from leaderboard.queries.selection import Selection
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import public_lines, version_materials
 from leaderboard.responses import table_file, zipped
 from leaderboard.services import queue
 from leaderboard.services.campaigns import once_results_are_in
@@ -81,7 +81,7 @@ def _charts(task: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
 
 
 def _texts(task: TaskAccess) -> Iterator[File]:
-    loaded, folder = materials(task.version.spec), f"text/{task.task.slug}"
+    loaded, folder = version_materials(task.version), f"text/{task.task.slug}"
     test_set = loaded.public.test_set
     if test_set.source:
         yield lines_file(f"{folder}/source.txt", test_set.source)
@@ -89,7 +89,7 @@ def _texts(task: TaskAccess) -> Iterator[File]:
         yield lines_file(f"{folder}/reference.{safe_name(name)}.txt", lines)
     for submission in task.task.submissions.standing().scored():
         name = f"{safe_name(submission.name)}.{submission.key}"
-        yield lines_file(f"{folder}/outputs/{name}.txt", loaded.public_lines(submission))
+        yield lines_file(f"{folder}/outputs/{name}.txt", public_lines(task.version, submission))
 
 
 def _descriptions(access: Access, tasks: list[TaskAccess]) -> Iterator[File]:

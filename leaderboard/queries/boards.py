@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.http import Http404
 
+from leaderboard.errors import ConflictError
 from leaderboard.models import Phase, TaskVersion
 from leaderboard.policy import TaskAccess
 from leaderboard.queries import rankings
@@ -21,7 +22,7 @@ from leaderboard.queries.entries import Entry, distinct_names, one_for_each_team
 from leaderboard.queries.facts import has_current_tests
 from leaderboard.queries.precision import shown_precision
 from leaderboard.queries.selection import Selection
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from scoring.arrays import Array
 from scoring.human.ranking import HumanProcedure
 from scoring.metrics.description import Description
@@ -124,7 +125,12 @@ class Board(Mapping[str, Ranking]):
             return Units(**self.view.units)
         if self.version.facts["unit"] == "segment":
             return Units("segment", self.view.segments, self.view.segments)
-        loaded = materials(self.version.spec)
+        try:
+            loaded = version_materials(self.version)
+        except ConflictError:
+            # Without the test set, only the whole's number of documents is known.
+            count = min(self.version.facts["documents"], self.view.segments)
+            return Units("document", count, count)
         return loaded.design(loaded.views[self.view.key]).summary
 
     def _testing(self, spec: str) -> rankings.Testing:

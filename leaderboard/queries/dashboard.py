@@ -30,6 +30,8 @@ class Dashboard:
     without_description: list[dict[str, Any]]
     lookalikes: list[Run]
     drafts: list[TaskVersion]
+    # For each task whose files today's rules refuse or read differently, the causes.
+    unsettled: list[tuple[Task, list[str]]]
     warnings: list[tuple[Task, str]]
     exports: list[Run]
 
@@ -78,12 +80,29 @@ def dashboard(campaign: Campaign) -> Dashboard:
                 "task"
             )
         ),
+        unsettled=[(task.task, _causes(task)) for task in tasks if task.version.is_unsettled],
         warnings=[(task.task, text) for task in tasks for text in task.version.facts["warnings"]]
         + _judged_but_gone(campaign),
         exports=list(
             runs.filter(kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE, Run.Kind.FREEZE])[:6]
         ),
     )
+
+
+def _causes(task: TaskAccess) -> list[str]:
+    found = task.version.unsettled
+    outputs = task.task.submissions.filter(key__in=list(found["outputs"])[:LISTED])
+    more = len(found["outputs"]) - LISTED
+    return [
+        *(
+            [f"The test set, so the task takes no uploads: {found['test_set']}"]
+            if found["test_set"]
+            else []
+        ),
+        *(f"{each.name} ({each.key}): {found['outputs'][each.key]}" for each in outputs),
+        *([f"{more:,} more outputs."] if more > 0 else []),
+        *found["judgments"],
+    ]
 
 
 def _judged_but_gone(campaign: Campaign) -> list[tuple[Task, str]]:

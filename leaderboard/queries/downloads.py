@@ -7,7 +7,7 @@ from leaderboard.errors import RefusedError
 from leaderboard.models import Submission
 from leaderboard.policy import TaskAccess
 from leaderboard.queries.handouts import has_source, source_file
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import public_lines, scored_output, version_materials
 from scoring.readers.files import File
 from scoring.reports import handouts
 
@@ -21,7 +21,7 @@ def task_file(task: TaskAccess, name: str) -> File:
         raise Http404("This task offers no such file.")
     if reason := task.why_not_download():
         raise RefusedError(reason)
-    loaded = materials(task.version.spec)
+    loaded = version_materials(task.version)
     test_set = loaded.public.test_set
     if is_reference:
         lines = test_set.references[test_set.reference_names.index(reference)]
@@ -40,7 +40,7 @@ def submission_file(task: TaskAccess, submission: Submission, name: str) -> File
     if name == "upload" and task.sees_upload(submission):
         return File(submission.file_name, storage.fetch(submission.digest))
     if name == "output" and task.sees_output(submission.team_id):
-        lines = materials(task.version.spec).public_lines(submission)
+        lines = public_lines(task.version, submission)
         return handouts.lines_file(f"{task.task.slug}.{submission.key}.txt", lines)
     raise Http404("This submission offers no such file.")
 
@@ -49,13 +49,15 @@ def suite_files(task: TaskAccess) -> list[File]:
     """For the authors of test suites: the source, and every standing submission's translation."""
     if not task.access.is_organizer:
         raise Http404("Test suites are for the organizers.")
-    loaded = materials(task.version.spec)
+    loaded = version_materials(task.version)
     layout = loaded.test_set.layout
     texts = {"source": layout.source or [""] * layout.length}
     texts["ids"] = ["\t".join(key) for key in layout.keys or ()]
     for submission in task.task.submissions.standing().not_failed():
         name = handouts.safe_name(submission.name)
-        texts[f"systems/{name}.{submission.key}"] = loaded.output(submission).all_lines
+        texts[f"systems/{name}.{submission.key}"] = scored_output(
+            task.version, submission
+        ).all_lines
     return [
         handouts.lines_file(f"{handouts.safe_name(suite)}/{name}.txt", [lines[at] for at in rows])
         for suite, rows in layout.suites.items()

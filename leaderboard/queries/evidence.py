@@ -5,7 +5,7 @@ from collections.abc import Collection
 from leaderboard.models import Statistics, TaskVersion
 from leaderboard.packing import unpack_counts
 from leaderboard.queries.columns import stored_columns
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from scoring.metrics.scorer import Score
 
 
@@ -13,7 +13,7 @@ def stored_scores(
     version: TaskVersion, submissions: Collection[int], reference: str = "", only: str = ""
 ) -> dict[int, dict[str, Score]]:
     """By submission and metric, outside metrics included; `only` picks one metric."""
-    metrics = materials(version.spec).scorer(reference).metrics
+    metrics = version_materials(version).scorer(reference).metrics
     rows = Statistics.objects.filter(
         run__version=version, run__submission__in=submissions, reference=reference
     )

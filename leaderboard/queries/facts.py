@@ -5,9 +5,11 @@ from typing import Any
 
 from leaderboard.models import TaskVersion
 from leaderboard.queries.handouts import handout_warnings, has_source
+from leaderboard.queries.previews import read_preview
 from leaderboard.queries.small_subsets import revealing_views
 from leaderboard.queries.testsets import Materials
 from scoring.readers.warnings import reference_warnings
+from scoring.reports.handouts import output_format, output_headings
 
 
 def has_current_tests(version: TaskVersion) -> bool:
@@ -19,7 +21,11 @@ def version_facts(loaded: Materials) -> dict[str, Any]:
     """The contents of `TaskVersion.facts`."""
     test_set, views = loaded.test_set, loaded.views.values()
     revealing = revealing_views(list(views), test_set.size)
-    warnings = reference_warnings(test_set.references[0], test_set.kind) + handout_warnings(loaded)
+    warnings = [
+        *test_set.warnings,
+        *reference_warnings(test_set.references[0], test_set.kind),
+        *handout_warnings(loaded),
+    ]
     if revealing:
         titles = ", ".join(view.title for view in views if view.key in revealing)
         warnings.append(
@@ -31,6 +37,14 @@ def version_facts(loaded: Materials) -> dict[str, Any]:
         "lines": test_set.layout.length,
         "documents": len(set(test_set.documents or ())),
         "format": test_set.layout.format,
+        "reading": read_preview(loaded),
+        "output": {
+            "format": output_format(test_set),
+            "is_required": test_set.options.input_format not in ("", "csv", "tsv", "jsonl"),
+            "headings": output_headings(test_set),
+            "has_ids": test_set.layout.has_item_ids,
+            "has_markup": test_set.layout.has_markup,
+        },
         "has_source": has_source(loaded),
         "suites": len(test_set.layout.suites),
         "languages": list(test_set.languages),

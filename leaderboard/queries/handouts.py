@@ -34,7 +34,8 @@ def handout_warnings(loaded: Materials) -> list[str]:
         )
     offered = _offered(loaded)
     held_back = [name for name in safe_columns(test_set) if name not in offered]
-    if held_back and not loaded.spec["source_columns"]:
+    is_unasked = not (loaded.spec["source_columns"] or test_set.options.column("source"))
+    if held_back and is_unasked and test_set.source is not None:
         found.append(
             "The source file may also hold the gold, so participants do not get its columns"
             f" {', '.join(held_back)}. Name all that they need as the task's source columns."

@@ -47,6 +47,8 @@ def _described(version: TaskVersion) -> dict[str, str]:
 def _worded(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_worded(each)}" for name, each in sorted(value.items()))
     if isinstance(value, list):
         return ", ".join(value)
     return "" if value is None else str(value)

@@ -10,7 +10,7 @@ from leaderboard.packing import unpack_floats
 from leaderboard.queries.boards import Board
 from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.entries import Entry
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import has_text, version_materials
 from scoring.arrays import Array, optional
 from scoring.metrics.contract import Kind
 from scoring.metrics.scorer import Scorer
@@ -32,7 +32,10 @@ class Segment:
 
 
 def may_read(board: Board, entries: list[Entry]) -> bool:
-    return board.task.sees_details and all(board.task.sees_output(each.team_id) for each in entries)
+    return board.task.sees_details and all(
+        board.task.sees_output(each.team_id) and has_text(board.version, each.key)
+        for each in entries
+    )
 
 
 def pair_scores(board: Board, entries: list[Entry]) -> list[Array]:
@@ -51,7 +54,7 @@ def segment_page(
     board: Board, entries: list[Entry], search: str, order: str, number: str
 ) -> tuple[Page[int], list[Segment]]:
     """`order` is "second" to start where the second system leads most, or "line"."""
-    loaded = materials(board.version.spec)
+    loaded = version_materials(board.version)
     test_set, view = loaded.test_set, loaded.views[board.view.key]
     submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
     texts = [loaded.output(submissions[entry.submission_id]).lines for entry in entries]

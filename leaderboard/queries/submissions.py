@@ -19,7 +19,7 @@ from leaderboard.queries.access import task_access
 from leaderboard.queries.boards import descriptions, visible_views
 from leaderboard.queries.entries import public_names, public_time, team_entries
 from leaderboard.queries.precision import shown_precision
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from scoring.arrays import Array, optional
 from scoring.metrics.description import Description
 from scoring.metrics.explanation import Breakdown, Curve, Explanation
@@ -53,6 +53,8 @@ class SubmissionCard:
     message: str = ""
     file_name: str = ""
     warnings: list[str] = field(default_factory=list)
+    # How its file was read, once it is scored.
+    reading: dict[str, str] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -77,7 +79,8 @@ def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> lis
     runs = Run.objects.filter(
         submission__in=rows, version__in=[each.version for each in by_id.values()]
     )
-    states = {row[0]: row[1:] for row in runs.values_list("submission", "status", "message")}
+    stored_states = runs.values_list("submission", "status", "message", "result__reading")
+    states = {row[0]: row[1:] for row in stored_states}
     visible = Q(pk__in=[])
     for task in by_id.values():
         view = next(iter(visible_views(task)))
@@ -96,7 +99,7 @@ def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> lis
         _card(
             by_id[each.task_id],
             each,
-            *states.get(each.pk, ("queued", "")),
+            *states.get(each.pk, ("queued", "", None)),
             figures.get(each.pk, {}),
             is_entry=each.pk in entries,
         )
@@ -119,6 +122,7 @@ def _card(
     submission: Submission,
     status: str,
     message: str,
+    reading: list[tuple[str, str]] | None,
     figures: dict[str, Any],
     is_entry: bool,
 ) -> SubmissionCard:
@@ -156,6 +160,7 @@ def _card(
         card.disqualified, card.message = submission.disqualified, message
         card.file_name = submission.member or submission.file_name
         card.warnings, card.answers = submission.warnings, submission.answers
+        card.reading = dict(reading or ())
     return card
 
 
@@ -184,8 +189,8 @@ def segment_scores(task: TaskAccess, submission: Submission) -> dict[str, Array]
     stored = dict(
         Statistics.objects.filter(run=run, reference="").values_list("metric", "segments")
     )
-    is_table = task.version.facts["format"] == "table"
-    rows = (is_table and materials(task.version.spec).public_order) or slice(None)
+    may_be_reordered = task.version.spec["kind"] != "translation"
+    rows = (may_be_reordered and version_materials(task.version).public_order) or slice(None)
     return {spec: unpack_floats(stored[spec])[rows] for spec in task.version.spec["metrics"]}
 
 

@@ -18,10 +18,10 @@ from leaderboard.policy import PUBLIC_VIEW
 from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
 from scoring.metrics.scorer import Scorer
-from scoring.readers.combining import require_short_runs
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, member_of
 from scoring.readers.formats import read_content
+from scoring.readers.options import ReadingOptions
 from scoring.readers.outputs import SystemOutput, place, read_output, sole_output
 from scoring.readers.public import in_order, public_order, reordered
 from scoring.readers.testset import TestSet, read_test_set
@@ -51,6 +51,13 @@ class Materials:
         self.procedure = Procedure(
             spec["test"], spec["unit"], samples=spec["samples"], seed=spec["seed"]
         )
+        self.options = ReadingOptions(
+            columns=spec["columns"],
+            input_format=spec["input_format"],
+            header=spec["header"],
+            unlabelled=spec["unlabelled"],
+            labels=spec["labels"],
+        )
         self._designs: dict[str, Design] = {}
         self._scorers: dict[str, Scorer] = {}
 
@@ -76,6 +83,7 @@ class Materials:
             kind=self.spec["kind"],
             languages=(self.spec["source_language"], self.spec["target_language"]),
             limits=settings.LIMITS,
+            options=self.options,
         )
 
     @cached_property
@@ -110,7 +118,9 @@ class Materials:
                 tokenize=self.spec["tokenize"] or None,
                 lowercase=self.spec["lowercase"],
                 nfc=self.spec["nfc"],
-                labels=self.spec["labels"],
+                labels=self.test_set.labels,
+                kind=self.spec["kind"],
+                unlabelled=self.test_set.unlabelled_tag,
                 ids=self.test_set.item_ids,
                 read_file=self._read_resource,
             )
@@ -171,8 +181,6 @@ class Materials:
 
     def place(self, content: Content, part: Part) -> SystemOutput:
         """Join an output to the public order, and return it in the order of the files."""
-        if self.spec["nfc"] or self.spec["kind"] != "translation":
-            require_short_runs(part.lines)
         output = place(content, part, self.public.test_set)
         if self.public_order is None:
             return output
@@ -182,10 +190,7 @@ class Materials:
         return replace(output, lines=lines, all_lines=lines, was_reordered=part.keys is None)
 
     def read_content(self, file: File) -> Content:
-        test_set = self.test_set
-        return read_content(
-            file, "output", test_set.kind, settings.LIMITS, test_set.layout.positions
-        )
+        return read_content(file, self.test_set.output_purpose, settings.LIMITS)
 
     def read(self, file: File, system: str = "", in_gold_order: bool = False) -> SystemOutput:
         """`system` picks one from a file that holds several."""
@@ -204,9 +209,6 @@ class Materials:
         self, file: File, member: str, system: str, in_gold_order: bool
     ) -> SystemOutput:
         return self.read(member_of(file, member, settings.LIMITS), system, in_gold_order)
-
-    def public_lines(self, submission: Submission) -> list[str]:
-        return in_order(self.output(submission).lines, self.public_order)
 
 
 def _natural(text: str) -> list[str]:

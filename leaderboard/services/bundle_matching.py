@@ -16,6 +16,7 @@ from scoring.languages import same_language
 from scoring.readers.content import Content
 from scoring.readers.files import File, unpack
 from scoring.readers.formats import read_content
+from scoring.readers.options import Purpose
 from scoring.readers.outputs import sole_output
 
 _NOTES = re.compile(r"(?<![a-z])readme(?![a-z])|^licen[cs]e(\.txt)?$|\.(md|pdf)$", re.IGNORECASE)
@@ -62,7 +63,7 @@ def _place_member(file: File, member: File, path: str, tasks: list[Target]) -> I
     candidates = _by_name(member.name, tasks)
     named = candidates if len(candidates) == 1 else []
     try:
-        content: Content | None = read_content(member, "output", "translation", settings.LIMITS)
+        content: Content | None = read_content(member, Purpose("output"), settings.LIMITS)
     except InputError as error:
         if not named:
             yield Match(member.name, "", problem=str(error))
@@ -89,7 +90,9 @@ def _place(task: Target, file: File, member: File, path: str, content: Content |
         return Match(member.name, task.slug, problem=f"{member.name}: {task.why_not_submit}")
     loaded = task.loaded
     try:
-        read = content or loaded.read_content(member)
+        read = (
+            content if content and not loaded.options.input_format else loaded.read_content(member)
+        )
         with about(member.name):
             output = loaded.place(read, sole_output(read, loaded.test_set))
         return Match(member.name, task.slug, checked(loaded, name_only(file), path, output))

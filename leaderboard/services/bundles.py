@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from leaderboard.errors import QuotaError, RefusedError
+from leaderboard.errors import ConflictError, QuotaError, RefusedError
 from leaderboard.heavy_files import read_safely
 from leaderboard.models import Submission
 from leaderboard.policy import Access, TaskAccess
 from leaderboard.queries.access import each_task
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services import submissions
 from leaderboard.services.bundle_matching import Match, Target, match_parts
 from leaderboard.services.checks import Checked, with_history
@@ -49,6 +50,10 @@ def plan(access: Access, file: File) -> list[Placement]:
 
 
 def _target(task: TaskAccess) -> Target:
+    try:
+        version_materials(task.version)
+    except ConflictError as error:
+        return Target(task.task.slug, task.version.spec, is_out=False, why_not_submit=str(error))
     is_out = not task.why_not_download()
     return Target(task.task.slug, task.version.spec, is_out, task.why_not_submit())
 

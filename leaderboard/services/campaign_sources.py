@@ -22,6 +22,7 @@ from scoring.readers.files import (
 )
 from scoring.readers.formats import read_content
 from scoring.readers.limits import Allowance
+from scoring.readers.options import Purpose
 
 MOST_FILES_IN_A_PACKAGE = 200_000
 
@@ -112,10 +113,11 @@ def from_upload(file: File) -> Source:
 
 def _describe(file: File) -> Table:
     """The campaign that a test set in XML or JSON Lines amounts to: a task for each pair."""
-    content = read_content(file, "reference", "translation", settings.LIMITS)
+    content = read_content(file, Purpose("reference"), settings.LIMITS)
     if not content.documents or not content.having("reference"):
         raise InputError(f"{file.name}: It is no campaign file, and holds no references either.")
-    pairs = {document.pair for document in content.documents.values()} - {("", "")}
+    translated = {name for part in content.having("reference") for name, _ in part.keys or ()}
+    pairs = {content.documents[name].pair for name in translated} - {("", "")}
     source = next((part.language for part in content.having("source")), "")
     pairs = pairs or {(source, part.language) for part in content.having("reference")}
     tasks = []

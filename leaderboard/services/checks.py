@@ -8,12 +8,15 @@ from leaderboard import storage
 from leaderboard.errors import RefusedError
 from leaderboard.heavy_files import read_safely
 from leaderboard.policy import TaskAccess
-from leaderboard.queries.testsets import Materials, materials
+from leaderboard.queries.testsets import Materials
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services.versions import require_size
 from scoring.errors import about
-from scoring.readers.files import File, plain_stem, unpack
+from scoring.readers.files import File, unpack
 from scoring.readers.outputs import SystemOutput, output_parts
 from scoring.readers.public import in_order
+from scoring.readers.reading import Reading
+from scoring.readers.system_names import system_name
 from scoring.readers.warnings import find_warnings
 
 
@@ -26,6 +29,7 @@ class Checked:
     system: str
     segments: int
     text_digest: str
+    reading: Reading
     warnings: list[str]
     # For an organizer, who may have had the gold file's order in mind.
     order_warnings: list[str]
@@ -48,6 +52,7 @@ def checked(loaded: Materials, file: File, member: str, output: SystemOutput) ->
         system=output.name,
         segments=len(lines),
         text_digest=storage.digest_of("\0".join(output.lines).encode()),
+        reading=output.reading,
         warnings=warnings,
         order_warnings=[ORDER_WARNING] if output.was_reordered else [],
     )
@@ -83,7 +88,7 @@ def _check_systems(loaded: Materials, file: File) -> list[tuple[str, Checked]]:
             outputs = [loaded.place(content, part) for part in parts]
         is_collection = len(parts) > 1 or (content.format == "xml" and content.having("reference"))
         for output in outputs:
-            name = (is_collection and output.name) or plain_stem(member.name)
+            name = (is_collection and output.name) or system_name(member.name)
             path = member.name if len(members) > 1 else ""
             found.append((name[:100], checked(loaded, name_only(file), path, output)))
     return found
@@ -103,4 +108,4 @@ def dry_run(task: TaskAccess, file: File) -> Checked:
     """It uses no quota, stores nothing and reveals no score."""
     if reason := task.why_not_download() if task.access.user else "Sign in to check a file.":
         raise RefusedError(reason)
-    return with_history(task, check_file(materials(task.version.spec), file))
+    return with_history(task, check_file(version_materials(task.version), file))

@@ -19,7 +19,8 @@ from leaderboard.services import mail, queue, teams
 from leaderboard.services.changes import changing, record
 from leaderboard.services.checks import Checked, dry_run
 from leaderboard.services.turns import one_at_a_time
-from scoring.readers.files import File, plain_stem
+from scoring.readers.files import File
+from scoring.readers.system_names import system_name
 
 
 def require_open(task: TaskAccess) -> None:
@@ -123,7 +124,7 @@ def add_systems(task: Task, systems: Sequence[tuple[str, Checked]], who: object)
 def _insert(
     submission: Submission, result: Checked, digest: str, task: TaskAccess, priority: int
 ) -> Submission:
-    submission.name = submission.name or plain_stem(result.file.name)[:100] or "unnamed"
+    submission.name = submission.name or system_name(result.file.name)[:100] or "unnamed"
     submission.file_name, submission.digest = result.file.name[-255:], digest
     submission.member, submission.system = result.member, result.system
     submission.text_digest, submission.warnings = result.text_digest, result.warnings

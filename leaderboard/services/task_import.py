@@ -17,9 +17,19 @@ from leaderboard.services.campaign_format import Table
 from leaderboard.services.campaign_sources import Source
 from leaderboard.services.checks import Checked, check_systems, checked
 from scoring.errors import InputError, about, quoted
+from scoring.readers.bundles import bundled
 from scoring.readers.files import File, member_of
+from scoring.readers.system_names import system_name
 
-_LISTS = ("preset", "systems", "submissions", "judgments", *form.SINGLE_FILES, *form.FILE_LISTS)
+_LISTS = (
+    "preset",
+    "columns",
+    "systems",
+    "submissions",
+    "judgments",
+    *form.SINGLE_FILES,
+    *form.FILE_LISTS,
+)
 _LINKS = ("file", "team", "phase", "label")
 _NAMED_FILE = re.compile(r"(?:synonyms|model)=(?!wordnet\b|none\b)([^:]+)")
 
@@ -47,6 +57,7 @@ class TaskImport:
         for name in set(Task.SCORING_FIELDS) - {"split_seed", "keeps_file_order"}:
             setattr(task, name, getattr(blank, name))
         form.assign(task, table, _LISTS)
+        task.columns = _columns(table)
         self.fields = form.fields_named(Task, table) | set(Task.SCORING_FIELDS)
         tasks.fill_in_metrics(task, form.text(table, "preset"))
         form.validate(task)
@@ -92,7 +103,7 @@ class TaskImport:
         if path.startswith("data/uploads/"):
             # A findings package that does not say is of format 1, which read by the gold's rows.
             table = {"in_gold_order": True} | table
-        submission = Submission(name=file.name.rpartition(".")[0] or file.name)
+        submission = Submission(name=system_name(file.name) or file.name)
         form.assign(submission, table, _LINKS)
         form.validate(submission)
         versions.require_size(file)
@@ -103,7 +114,7 @@ class TaskImport:
         return _Entry(submission.name, team[:100], result, storage.store(file.data), table)
 
     def _judgments(self, table: Table) -> tuple[JudgmentFile, File]:
-        file = self.source.file(form.text(table, "file", required=True))
+        file = bundled(self.source.files(form.text(table, "file", required=True)))
         wanted = JudgmentFile()
         form.assign(wanted, table, ("file",))
         form.validate(wanted)
@@ -185,6 +196,14 @@ class TaskImport:
             for outdated in same_name.exclude(digest__in=current):
                 judgments.remove(outdated, who)
             judgments.apply(staged, who, priority=Run.Priority.BULK)
+
+
+def _columns(table: Table) -> dict[str, list[str]]:
+    """By role, one heading or number, or a list of them."""
+    columns = table.get("columns", {})
+    if not isinstance(columns, dict):
+        raise InputError('columns must be a table, as in { reference = "English" }.')
+    return {role: form.texts(columns, role) for role in columns}
 
 
 def _without_bytes(result: Checked) -> Checked:

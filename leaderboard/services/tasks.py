@@ -1,6 +1,7 @@
 """Saving a task, and what follows from each kind of change."""
 
 from collections.abc import Collection
+from typing import cast
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,14 +12,8 @@ from leaderboard.queries.testsets import materials
 from leaderboard.services import mail, versions
 from leaderboard.services.changes import changing, record
 from scoring.errors import InputError
-from scoring.metrics.presets import PRESETS
-
-DEFAULT_METRICS = {
-    "translation": ["bleu", "chrf"],
-    "classification": ["accuracy", "f1"],
-    "detection": ["roc-auc", "average-precision"],
-    "regression": ["pearson", "spearman"],
-}
+from scoring.metrics.contract import Kind
+from scoring.metrics.presets import PRESETS, USUAL_METRICS
 
 
 def fill_in_metrics(task: Task, preset: str = "") -> None:
@@ -27,7 +22,7 @@ def fill_in_metrics(task: Task, preset: str = "") -> None:
             raise InputError(f"Unknown preset. Use one of {', '.join(PRESETS)}.")
         task.kind = str(PRESETS[preset].kind)
         task.metrics = list(dict.fromkeys([*PRESETS[preset].metrics, *task.metrics]))
-    task.metrics = task.metrics or DEFAULT_METRICS.get(task.kind, [])
+    task.metrics = task.metrics or list(USUAL_METRICS.get(cast(Kind, task.kind), ()))
 
 
 def save_task(
@@ -52,14 +47,22 @@ def _follow_changes(before: Task, task: Task) -> None:
         versions.rebuild_columns(task)
     if task.results_published and not before.results_published:
         _announce([task])
-    if task.keeps_file_order and _item_ids(before) != _item_ids(task):
+    if (
+        task.keeps_file_order
+        and before.files != task.files
+        and _item_ids(before) != _item_ids(task)
+    ):
         # The order that teams had is gone, and the new one may be the gold's.
         task.keeps_file_order = False
         task.save(update_fields=["keeps_file_order"])
 
 
 def _item_ids(task: Task) -> list[str]:
-    return materials(versions.spec_of(task)).test_set.item_ids
+    """There are none in files that an upgrade made unreadable."""
+    try:
+        return materials(versions.spec_of(task)).test_set.item_ids
+    except InputError:
+        return []
 
 
 def remember_releases(campaign_id: int) -> None:

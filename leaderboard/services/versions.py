@@ -1,5 +1,6 @@
 """A change to a task's files or scoring makes a new version, which is scored before it is shown."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -54,18 +55,20 @@ def examine(task: Task) -> dict[str, Any]:
     if not 0 < len(task.metrics) <= MOST_METRICS or len(set(task.metrics)) < len(task.metrics):
         raise InputError(f"Name from 1 to {MOST_METRICS} metrics, each of them once.")
     for spec in task.metrics:
-        if (kind := look_up(spec)[0].kind) != task.kind:
-            raise InputError(
-                f"{spec[:40]} is a metric for {kind} tasks, but this is a {task.kind} task."
-            )
+        look_up(spec, task.kind)
         if len(spec) > 300:
             raise InputError("A metric with its options can have 300 characters at most.")
     Procedure(task.test).require_fit(Kind(task.kind))
     language_code(task.source_language)
+    return read_task_files(task, _read_facts)
+
+
+def read_task_files(task: Task, read: Callable[[Materials], dict[str, Any]]) -> dict[str, Any]:
+    """Call a function on the task's materials: in a child process, if its files are heavy."""
     loaded = materials(spec_of(task))
     unread = () if loaded.is_read else task.files
     files = (File(each["name"], storage.fetch(each["digest"])) for each in unread)
-    return read_safely(files, _read_facts, loaded)
+    return read_safely(files, read, loaded)
 
 
 def _read_facts(loaded: Materials) -> dict[str, Any]:
@@ -97,18 +100,18 @@ def revise(
 ) -> TaskVersion | None:
     """Follow a saved task's settings. Returns the draft, if there now is one.
 
-    With `again`, there is a new version even if nothing changed.
+    With `again`, or to settle how its files are read, there is one even if nothing changed.
     """
     spec = spec_of(task)
     # Before the lock where a new version is certain, since reading may take a while.
     facts = examine(task) if again else None
     with changing(task.campaign_id):
         published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
-        if draft and draft.spec == spec and not again:
+        if draft and draft.spec == spec and not (again or draft.is_unsettled):
             return draft
         if draft:
             draft.delete()
-        if published and published.spec == spec and not again:
+        if published and published.spec == spec and not (again or published.is_unsettled):
             return None
         task.refresh_from_db(fields=["last_version"])
         number = task.last_version = task.last_version + 1
@@ -133,17 +136,22 @@ def revise(
         ]
         Run.objects.bulk_create(runs)
         transaction.on_commit(wake_worker)
-        rebuild_columns(task)
+        rebuild_columns(task, is_incidental=True)
         if runs:
             return draft
         _switch(draft, who)
         return None
 
 
-def rebuild_columns(task: Task) -> None:
+def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
+    """It `is_incidental` if nobody has changed the judgments or their settings."""
     if task.judgment_files.exclude(applied={}).exists():
         queue.enqueue(
-            Run.Kind.JUDGMENTS, campaign=task.campaign, task=task, priority=Run.Priority.BULK
+            Run.Kind.JUDGMENTS,
+            campaign=task.campaign,
+            task=task,
+            priority=Run.Priority.BULK,
+            arguments={"is_incidental": is_incidental},
         )
 
 

@@ -11,17 +11,16 @@ from leaderboard.packing import pack
 from leaderboard.queries.access import as_organizer
 from leaderboard.queries.columns import (
     HUMAN_PREFIX,
-    StoredColumn,
     outside_procedure,
     outside_rows,
-    stored_columns,
 )
 from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services import queue, versions
 from leaderboard.services.changes import record
 from leaderboard.services.judgments import read_file
 from leaderboard.work import judgment_files as files
-from scoring.errors import InputError, about
+from scoring.errors import InputError
 from scoring.human import ranking
 from scoring.human.outside import outside_metric, outside_score, outside_segments
 from scoring.human.pooling import human_scores
@@ -70,7 +69,7 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
     def reading(row: JudgmentFile, version: TaskVersion, choices: dict[str, Any]) -> Judgments:
         if (row.pk, version.pk) not in read:
             queue.report_progress(run, 10, f"Reading {row.file_name}")
-            test_set = materials(version.spec).test_set
+            test_set = version_materials(version).test_set
             read[row.pk, version.pk] = read_file(files.stored_file(row), choices, test_set)
         return read[row.pk, version.pk]
 
@@ -91,7 +90,9 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
     active = [row for row in rows.values() if row.applied and row.pk not in replaced]
 
     columns: list[Column] = []
-    for version in task.versions.exclude(state=TaskVersion.State.RETIRED):
+    current = task.versions.exclude(state=TaskVersion.State.RETIRED)
+    rebuilt = [version for version in current if not _keeps_its_columns(version, run)]
+    for version in rebuilt:
         loaded = [(reading(row, version, row.applied), row.applied) for row in active]
         queue.report_progress(run, 60, "Testing every pair of systems")
         columns += _columns(task, version, loaded)
@@ -104,9 +105,20 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
             new.save(update_fields=["applied", "report"])
             task.judgment_files.filter(pk__in=replaced).delete()
             record(task.campaign_id, run.arguments["who"], "imported", new, f"into {task}")
-        Column.objects.filter(version__task=task).delete()
+        kept = {version.pk for version in current} - {version.pk for version in rebuilt}
+        Column.objects.filter(version__task=task).exclude(version__in=kept).delete()
         Column.objects.bulk_create(columns)
+        for version in rebuilt:
+            if version.unsettled["judgments"]:
+                version.facts["unsettled"]["judgments"] = []
+                version.save(update_fields=["facts"])
         versions.publish_if_ready(task)
+
+
+def _keeps_its_columns(version: TaskVersion, run: Run) -> bool:
+    """What an upgrade would change stays, until an organizer changes the judgments themselves."""
+    is_asked = not run.arguments.get("is_incidental")
+    return bool(version.unsettled["test_set"] or (version.unsettled["judgments"] and not is_asked))
 
 
 def _columns(
@@ -115,19 +127,19 @@ def _columns(
     human = []
     for judgments, applied in loaded:
         if applied["holds"] == JudgmentFile.Holds.HUMAN:
-            human.append((judgments, files.system_keys(_names(judgments, applied))))
+            human.append((judgments, files.system_keys(current_names(judgments, applied))))
         else:
             yield from _outside_columns(version, judgments, applied)
     for scores in human_scores(human, task.standardize) if human else ():
         yield _human_column(task, version, scores)
 
 
-def _names(judgments: Judgments, applied: dict[str, Any]) -> files.Names:
+def current_names(judgments: Judgments, applied: dict[str, Any]) -> files.Names:
     """Read again for another version or release, a file may yield other systems than it did."""
     return {name: applied["names"].get(name) for name in judgments.rows.system.unique()}
 
 
-def _systems(scores: HumanScores) -> list[int | str]:
+def stored_systems(scores: HumanScores) -> list[int | str]:
     return [int(key[1:]) if key[0] == "#" else key[1:] for key in scores.systems]
 
 
@@ -140,7 +152,7 @@ def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Colu
         "test": test,
         "units": len(scores.items),
         "two_sided": task.human_two_sided,
-        "systems": _systems(scores),
+        "systems": stored_systems(scores),
         "human": {name: getattr(scores, name) for name in _HUMAN_FACTS},
     }
     return Column(
@@ -158,7 +170,7 @@ def _outside_columns(
 ) -> Iterator[Column]:
     loaded, name = materials(version.spec), applied["name"]
     segments = outside_segments(judgments, loaded.test_set.size)
-    names = _names(judgments, applied)
+    names = current_names(judgments, applied)
     matched = {found: segments[judged] for judged, found in names.items() if found}
     if not matched or len(matched) < sum(map(bool, names.values())):
         raise InputError("Match at least one name to a submission, and no two to the same one.")
@@ -196,72 +208,3 @@ def _outside_columns(
                 results=pack(values=found.values, intervals=found.intervals, pairs=found.pairs),
                 segments=b"" if view.key else pack(matrix=matrix),
             )
-
-
-def changed_columns(task: Task, version: TaskVersion) -> list[str]:
-    """A sentence for each imported file that is now refused, or would now give other scores."""
-    test_set, rows = materials(version.spec).test_set, task.judgment_files.exclude(applied={})
-    problems, loaded = {}, {}
-    for row in rows:
-        try:
-            loaded[row] = read_file(files.stored_file(row), row.applied, test_set)
-        except InputError as error:
-            problems[row] = f"{error} Its scores stay as they are until you settle that."
-    # Without a refused file, the criteria that it is pooled into cannot be compared.
-    unknown = {metric for row in problems for metric in row.applied["metrics"]}
-    stored = {each.metric: each for each in stored_columns(version) if each.metric not in unknown}
-    for row, judgments in loaded.items():
-        metrics = stored.keys() & row.applied["metrics"]
-        pooled = {other: loaded[other] for other in loaded if metrics & {*other.applied["metrics"]}}
-        try:
-            with about(row.file_name):
-                now = _system_scores(task, pooled or {row: judgments}, test_set.size)
-        except InputError as error:
-            problems[row] = f"{error} Its scores stay as they are until you settle that."
-            continue
-        if not all(_are_same(_stored_scores(stored[each]), now.get(each, {})) for each in metrics):
-            problems[row] = (
-                f"{row.file_name}: It is now read differently, and would give other scores. Preview"
-                " it, and import it again."
-            )
-    return [problems[row] for row in rows if row in problems]
-
-
-# By a submission's id, or else by a name.
-_Scores = dict[int | str, float]
-
-
-def _system_scores(
-    task: Task, loaded: dict[JudgmentFile, Judgments], size: int
-) -> dict[str, _Scores]:
-    found: dict[str, _Scores] = {}
-    human = []
-    for row, judgments in loaded.items():
-        names = _names(judgments, row.applied)
-        if row.applied["holds"] == JudgmentFile.Holds.HUMAN:
-            human.append((judgments, files.system_keys(names)))
-        else:
-            segments = outside_segments(judgments, size)
-            found[row.applied["name"]] = {
-                each: float(np.nanmean(segments[name])) for name, each in names.items() if each
-            }
-    for scores in human_scores(human, task.standardize) if human else ():
-        found[HUMAN_PREFIX + scores.criterion] = dict(
-            zip(_systems(scores), scores.values, strict=True)
-        )
-    return found
-
-
-def _stored_scores(column: StoredColumn) -> _Scores:
-    values = (
-        column.results["values"] if column.is_human else np.nanmean(column.segments["matrix"], 1)
-    )
-    return dict(zip(column.facts["systems"], values, strict=True))
-
-
-def _are_same(before: _Scores, now: _Scores) -> bool:
-    def in_order(scores: _Scores) -> list[tuple[int, float]]:
-        """Without bare names, which may be shown in another form now."""
-        return sorted((key if isinstance(key, int) else 0, value) for key, value in scores.items())
-
-    return len(before) == len(now) and np.allclose(in_order(before), in_order(now), 0, 1e-9)

@@ -10,7 +10,7 @@ from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.queries.access import as_organizer
 from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.queries.evidence import stored_scores
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services import queue
 from leaderboard.services.judgments import read_file
 from scoring.errors import InputError
@@ -103,7 +103,7 @@ def preview(run: Run) -> None:
     file = stored_file(row)
     queue.report_progress(run, 10, "Reading the file")
     try:
-        judgments = read_file(file, choices, materials(version.spec).test_set)
+        judgments = read_file(file, choices, version_materials(version).test_set)
         queue.report_progress(run, 60, f"Matching {len(judgments.rows):,} judgments")
         report = make_report(
             version, judgments, choices, resolve_names(row.task, judgments, choices["names"])

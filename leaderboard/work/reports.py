@@ -8,7 +8,7 @@ import numpy as np
 from leaderboard.models import Run, Submission, TaskVersion
 from leaderboard.queries.columns import outside_rows, stored_columns
 from leaderboard.queries.evidence import stored_scores
-from leaderboard.queries.testsets import materials
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services import queue
 from scoring.arrays import Array, optional
 from scoring.errors import InputError
@@ -41,7 +41,7 @@ def _histogram(values: Array) -> dict[str, Any]:
 
 
 def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
-    loaded, spec, ids = materials(version.spec), arguments["metric"], arguments["submissions"]
+    loaded, spec, ids = version_materials(version), arguments["metric"], arguments["submissions"]
     view = loaded.views[arguments["view"]]
     stored = stored_scores(version, ids, view.reference, only=spec)
     design, kind = loaded.design(view), Kind(version.spec["kind"])
@@ -90,6 +90,6 @@ def _correlation(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, A
         {str(submission): each for submission, each in scores.items()},
         leave_out=list(map(str, arguments["without"])),
         judged_only=arguments["judged_only"],
-        rows=materials(version.spec).views[""].rows,
+        rows=version_materials(version).views[""].rows,
     )
     return asdict(agreement)

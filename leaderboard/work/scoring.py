@@ -6,11 +6,13 @@ import numpy as np
 
 from leaderboard.models import Run, Score, Statistics, Submission, TaskVersion
 from leaderboard.packing import pack_counts, pack_floats
-from leaderboard.queries.testsets import materials
+from leaderboard.policy import UNSETTLED_TEST_SET
+from leaderboard.queries.unsettled import version_materials
 from leaderboard.services import queue, versions
-from leaderboard.work import resemblance
+from leaderboard.work import rereading, resemblance
 from leaderboard.work.pairing import Key, pairs_with, tested_fields
 from scoring.arrays import Array, optional
+from scoring.errors import InputError
 from scoring.significance.pairs import PAIR
 from scoring.significance.samples import Sample, measure
 
@@ -23,8 +25,11 @@ def score(run: Run) -> None:
     version, submission = run.version, run.submission
     assert version is not None
     assert submission is not None
-    loaded = materials(version.spec)
-    lines = loaded.output(submission).lines
+    loaded = version_materials(version)
+    if not version.is_reread and rereading.change_of_test_set(version):
+        raise InputError(UNSETTLED_TEST_SET)
+    output = loaded.output(submission)
+    lines = output.lines
     whole, explanations = loaded.scorer().explain(lines)
     singles = {view.reference for view in loaded.views.values()} - {""}
     scores = {"": whole} | {name: loaded.scorer(name).score(lines) for name in sorted(singles)}
@@ -48,7 +53,10 @@ def score(run: Run) -> None:
         for spec, each in scored.items()
     ]
     sketch = resemblance.sketch(lines)
-    result = {"explanations": list(map(asdict, explanations))}
+    result = {
+        "explanations": list(map(asdict, explanations)),
+        "reading": list(output.reading.details().items()),
+    }
 
     pairs = {key: np.zeros(0, PAIR) for key in samples}
     tested = 0

@@ -11,7 +11,10 @@ from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.facts import has_current_tests, version_facts
 from leaderboard.queries.testsets import Materials, View, materials
 from leaderboard.services import queue, versions
+from leaderboard.work import rereading
 from leaderboard.work.pairing import Key, pairs_with, tested_fields
+from leaderboard.work.rereading_judgments import changed_columns
+from scoring.errors import InputError
 from scoring.significance.samples import Sample, measure
 
 # A large version is done in turns of this many seconds, so that none meets the time limit.
@@ -22,30 +25,66 @@ def refresh(run: Run) -> None:
     """Bring a stored version's tests and facts up to date. Scores and signatures stay."""
     version = run.version
     assert version is not None
+    if "reread" not in run.arguments and (change := rereading.change_of_test_set(version)):
+        with queue.finishing(run):
+            _store_facts(version, version.facts | {"unsettled": {"test_set": change}})
+        return
     loaded = materials(version.spec)
     if not has_current_tests(version) and not _retest_for_a_turn(run, version, loaded):
         queue.postpone(run, 0, "Testing the pairs again")
         return
-    facts = version_facts(loaded) | {"metrics": version.facts["metrics"]}
-    is_misjoined = _has_misjoined_outputs(version, loaded)
+    if not _reread_for_a_turn(run, version, loaded):
+        queue.postpone(run, 0, "Reading the outputs again")
+        return
+    task = Task.objects.get(pk=version.task_id)
+    unsettled = {"outputs": run.arguments["outputs"], "judgments": changed_columns(task, version)}
+    facts = version_facts(loaded) | {"metrics": version.facts["metrics"], "unsettled": unsettled}
     # Boards trust the stored tests from this commit on.
     with queue.finishing(run):
-        TaskVersion.objects.filter(pk=version.pk).update(facts=facts)
-        if is_misjoined:
-            versions.revise(Task.objects.get(pk=version.task_id), None, again=True)
+        _store_facts(version, facts)
+        has_draft = task.versions.filter(state=TaskVersion.State.DRAFT).exists()
+        if run.arguments.get("is_misjoined") and not has_draft:
+            versions.revise(task, None, again=True)
         if not all(column.has_current_tests for column in stored_columns(version)):
             # Dated as this run is, so that an export which waited for it waits for that too.
             queue.enqueue(
-                Run.Kind.JUDGMENTS, campaign_id=run.campaign_id, task=run.task, created=run.created
+                Run.Kind.JUDGMENTS,
+                campaign_id=run.campaign_id,
+                task=run.task,
+                created=run.created,
+                arguments={"is_incidental": True},
             )
 
 
-def _has_misjoined_outputs(version: TaskVersion, loaded: Materials) -> bool:
-    """Whether lines in the template's order were scored in the gold file's. That takes a review."""
-    if version.state != TaskVersion.State.PUBLISHED or loaded.public_order is None:
-        return False
-    uploads = version.task.submissions.scored().filter(in_gold_order=False)
-    return any(loaded.output(submission).was_reordered for submission in uploads)
+def _store_facts(version: TaskVersion, facts: dict[str, Any]) -> None:
+    TaskVersion.objects.filter(pk=version.pk).update(facts=facts)
+
+
+def _remember(run: Run, **progress: Any) -> None:
+    """Note how far the run has come, for its next turn."""
+    run.arguments |= progress
+    queue.held(run).update(arguments=run.arguments)
+
+
+def _reread_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> bool:
+    """Find the outputs that are now refused or read differently. Returns whether all are done."""
+    causes = run.arguments.setdefault("outputs", {})
+    until = time.monotonic() + TURN
+    for scored in rereading.scored_runs(version, run.arguments.get("reread", 0)):
+        assert scored.submission is not None
+        assert scored.position is not None
+        try:
+            outcome = rereading.reread(loaded, scored)
+            if outcome is not rereading.Outcome.SAME:
+                causes[scored.submission.key] = rereading.READ_DIFFERENTLY
+            if outcome is rereading.Outcome.SAME_IN_GOLD_ORDER:
+                run.arguments["is_misjoined"] = True
+        except InputError as refusal:
+            causes[scored.submission.key] = str(refusal)
+        if time.monotonic() >= until:
+            _remember(run, reread=scored.position + 1)
+            return False
+    return True
 
 
 def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> bool:
@@ -66,8 +105,9 @@ def _retest_for_a_turn(run: Run, version: TaskVersion, loaded: Materials) -> boo
                 for (view, spec), sample in samples.items():
                     _replace_score(scored, view, spec, tested_fields(sample, pairs[view, spec]))
         if time.monotonic() >= until:
-            queue.held(run).update(arguments={"position": position + 1})
+            _remember(run, position=position + 1)
             return False
+    _remember(run, position=version.scored)
     return True
 
 

@@ -1,5 +1,6 @@
 """Beside every run, a thread renews its lease and enforces its limits."""
 
+import faulthandler
 import logging
 import os
 import time
@@ -34,10 +35,14 @@ def memory_message() -> str:
 @contextmanager
 def watched(run: Run) -> Iterator[None]:
     watchdog = _Watchdog(run)
+    # Code that never releases the interpreter stops the watchdog too, and an embedded worker has
+    # no Celery above it to end it. This timer needs no interpreter.
+    faulthandler.dump_traceback_later(settings.RUN_SECONDS + 2 * _LONGEST_WAIT, exit=True, file=2)
     Thread(target=watchdog.watch, daemon=True).start()
     try:
         yield
     finally:
+        faulthandler.cancel_dump_traceback_later()
         watchdog.done.set()
 
 

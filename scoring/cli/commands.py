@@ -25,10 +25,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def _subset_json(given: Shared) -> dict[str, str]:
-    return {"subset": given.subset} if given.subset else {}
-
-
 @app.callback()
 def mtscore(
     version: Annotated[
@@ -69,7 +65,7 @@ def score(
         systems = reports.systems_json(scores, segments)
         for system in systems if explain else ():
             system["explanations"] = list(map(asdict, explanations[system["name"]]))
-        print_json({"systems": systems, **_subset_json(given)})
+        print_json({"systems": systems, **inputs.as_json()})
         return
     breakdowns = [
         reports.breakdown_table(part, f"{name}: ")
@@ -103,7 +99,7 @@ def compare(
     comparison = compare_scores(inputs.scores(), documents, rows=inputs.rows, **procedure)
     specs = list(comparison.rankings)
     if given.output_format is Format.JSON:
-        print_json(reports.comparison_json(comparison) | _subset_json(given))
+        print_json(reports.comparison_json(comparison) | inputs.as_json())
         return
     if show is Show.RANKING:
         tables = [reports.ranking_table(comparison, specs[0])]
@@ -120,14 +116,6 @@ def correlate(
     given: Shared,
     testing: Testing,
     human: Annotated[list[str], Option(metavar="FILE", help="Judgments; repeat it to pool files.")],
-    column: Annotated[
-        list[str] | None,
-        Option(
-            metavar="ROLE=HEADING",
-            help="ROLE is system, segment, document, score, annotator or criterion. HEADING may be"
-            " a column's number, from 1.",
-        ),
-    ] = None,
     first_segment: Annotated[
         int | None, Option(min=0, max=1, help="The number of the first line in the judgments.")
     ] = None,
@@ -176,17 +164,18 @@ def correlate(
     from scoring.cli.printing import print_json, print_tables
     from scoring.human.correlation import correlate as agreement
     from scoring.human.ranking import HumanProcedure, rank_humans
-    from scoring.readers.judgment_choices import Choices, parse_weights
+    from scoring.readers.judgment_choices import ROLES, Choices, parse_weights
     from scoring.reports.comparisons import comparison_json
     from scoring.significance.comparison import compare as compare_scores
 
     if given.subset:
         raise InputError("Judgments cover the whole test set; leave out --subset.")
     procedure = HumanProcedure(human_test, two_sided, human_correction, testing.alpha)
-    inputs = load(given)
+    inputs = load(given, ROLES)
     if unknown := set(leave_out or ()) - set(inputs.outputs):
         raise InputError(f"--leave-out: no output is named {', '.join(sorted(unknown))}.")
-    columns = dict(correlating.assignments(column, "--column"))
+    named = correlating.assignments(given.columns, "--column")
+    columns = {role: heading for role, heading in named if role in ROLES}
     choices = Choices(columns, first_segment=first_segment, weights=parse_weights(weight or ()))
     criteria = correlating.load_judgments(human, inputs, choices, standardize)
     scores = inputs.scores()
@@ -208,7 +197,8 @@ def correlate(
             warn(agreements["all"].note)
         results.append((criterion, rank_humans(criterion, procedure), agreements))
     if given.output_format is Format.JSON:
-        print_json(comparison_json(comparison) | correlating.as_document(results, judged_only))
+        judged = correlating.as_document(results, judged_only)
+        print_json(comparison_json(comparison) | judged | inputs.as_json())
     else:
         titles = {
             spec: each.metric.title for system in scores.values() for spec, each in system.items()

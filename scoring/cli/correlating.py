@@ -1,11 +1,10 @@
 """The steps of `mtscore correlate`."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from scoring.cli.inputs import Inputs, open_file, warn
+from scoring.cli.inputs import Inputs, open_file, tell, warn
 from scoring.errors import InputError, about, quoted
 from scoring.human.correlation import Agreement
 from scoring.human.names import match_names, short_names
@@ -31,11 +30,13 @@ def assignments(texts: Sequence[str] | None, option: str) -> list[tuple[str, str
 def _read(file: File, inputs: Inputs, choices: Choices) -> tuple[Judgments, dict[str, str]]:
     """The judgments, and the output's name for each of their systems that has one."""
     judgments = read_judgments(file, inputs.test_set, choices)
-    print(f"mtscore: {file.name}:", *judgments.reading, sep="\n  ", file=sys.stderr)
     matches = match_names(judgments.rows.system.unique(), inputs.outputs)
-    for name, match in matches.items():
-        if match not in (None, name):
-            print(f"  {quoted(name, 80)} is the output {quoted(match)}.", file=sys.stderr)
+    renamed = [
+        f"{quoted(name, 80)} is the output {quoted(match)}."
+        for name, match in matches.items()
+        if match not in (None, name)
+    ]
+    tell("\n  ".join([f"read {file.name}:", *judgments.reading, *renamed]), inputs.given)
     if unmatched := [quoted(name, 80) for name, match in matches.items() if not match]:
         warn(f"{file.name}: no output is named {', '.join(unmatched)}; left out of correlations.")
     return judgments, {name: match for name, match in matches.items() if match}

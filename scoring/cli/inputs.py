@@ -2,22 +2,27 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from scoring.arrays import Array
 from scoring.cli.options import Shared
-from scoring.errors import InputError, about
-from scoring.metrics.registry import look_up
-from scoring.metrics.scorer import DEFAULT_METRICS, Score, Scorer
+from scoring.errors import InputError, about, quoted
+from scoring.metrics.contract import Kind
+from scoring.metrics.presets import USUAL_METRICS
+from scoring.metrics.registry import kind_of, split_labels, split_metrics
+from scoring.metrics.scorer import Score, Scorer
 from scoring.metrics.settings import read_local_file
 from scoring.readers.content import Content, Part
-from scoring.readers.files import File, plain_stem, unpack
+from scoring.readers.files import File, unpack
 from scoring.readers.formats import read_content
 from scoring.readers.limits import DEFAULT_LIMITS
+from scoring.readers.options import ROLES, ReadingOptions
 from scoring.readers.outputs import output_parts, place
 from scoring.readers.plain import filled_length
+from scoring.readers.reading import Reading
+from scoring.readers.system_names import system_name
 from scoring.readers.testset import TestSet, read_test_set
 from scoring.readers.warnings import find_warnings, reference_warnings
 
@@ -30,6 +35,13 @@ class Inputs:
     scorer: Scorer
     outputs: dict[str, list[str]]
     rows: Array | None
+    readings: list[Reading]
+    given: Shared
+
+    def as_json(self) -> dict[str, object]:
+        """What a result in JSON says of its inputs."""
+        subset = {"subset": self.given.subset} if self.given.subset else {}
+        return {**subset, "readings": list(map(asdict, self.readings))}
 
     def each_output(self) -> Iterator[tuple[str, list[str]]]:
         """The outputs, with a progress bar if someone is watching."""
@@ -57,78 +69,113 @@ def warn(message: str) -> None:
     print(f"mtscore: warning: {message}", file=sys.stderr)
 
 
-def load(given: Shared) -> Inputs:
-    paths = [
-        *(given.outputs or ()),
-        *given.references,
-        given.source,
-        given.documents,
-        given.subsets,
-    ]
-    if paths.count("-") > 1:
+def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
+    """`other_roles` are those of `--column` that the command reads itself."""
+    paths = [given.source, given.documents, given.subsets]
+    if [*(given.outputs or ()), *given.references, *paths].count("-") > 1:
         raise InputError("Standard input (-) can be read only once.")
-    specs = _items(",".join(given.metrics or ())) or list(DEFAULT_METRICS)
-    kind = str(look_up(specs[0])[0].kind)
+    kind, specs = _kind_and_metrics(given)
+    options = _reading_options(given, other_roles)
     references = [open_file(path) for path in given.references]
     files = [member for path in given.outputs or () for member in unpack(open_file(path))]
+    source, documents, subsets = (open_file(path) if path else None for path in paths)
 
     def read(at_least: int) -> TestSet:
-        source, documents, subsets = others
-        languages = (given.source_language or "", given.language or "")
         return read_test_set(
             references,
             source,
             documents,
             subsets,
             kind=kind,
-            languages=languages,
+            languages=(given.source_language or "", given.language or ""),
             at_least=at_least,
+            options=options,
         )
 
-    others = [open_file(path) if path else None for path in paths[-3:]]
     test_set = read(0)
     found = list(_outputs(files or references[:1], test_set, bool(files)))
     reach = max((filled_length(each.part.lines) for each in found), default=0)
     if reach > test_set.layout.length and kind == "translation":
         test_set = read(reach)
     scorer = Scorer(
-        *(test_set.references, specs, test_set.languages[1]),
+        test_set.references,
+        specs,
+        test_set.languages[1],
+        kind=kind if given.multilabel or given.tags else None,
         tokenize=given.tokenize,
         lowercase=given.lowercase,
         nfc=given.nfc,
-        labels=_items(given.labels or ""),
+        labels=test_set.labels,
+        unlabelled=test_set.unlabelled_tag,
         ids=test_set.item_ids,
     )
-    for warning in reference_warnings(test_set.references[0], kind):
+    readings = list(test_set.readings)
+    for reading in readings:
+        tell(f"read {reading}", given)
+    for warning in [*test_set.warnings, *reference_warnings(test_set.references[0], kind)]:
         warn(warning)
     outputs = {}
     for name, each in zip(_distinct_names(found), found, strict=True):
         with about(each.file):
             output = place(each.content, each.part, test_set)
+            tell(f"read {output.reading}", given)
             warnings = [*output.warnings, *scorer.check(output.lines)]
         warnings += find_warnings(output.lines, test_set.source, test_set.languages[1], kind)
+        if len(each.content.columns) > 1 and output.lines in test_set.references:
+            warnings.append("It equals the reference. Check which of its columns was read.")
         for warning in warnings:
             warn(f"{name}: {warning}")
         outputs[name] = output.lines
-    return Inputs(test_set, scorer, outputs, test_set.rows(given.subset) if given.subset else None)
+        readings.append(output.reading)
+    rows = test_set.rows(given.subset) if given.subset else None
+    return Inputs(test_set, scorer, outputs, rows, readings, given)
+
+
+def tell(message: str, given: Shared) -> None:
+    """Say how a file was read."""
+    if not given.quiet:
+        print(f"mtscore: {message}", file=sys.stderr)
+
+
+def _kind_and_metrics(given: Shared) -> tuple[str, list[str]]:
+    if given.multilabel and given.tags:
+        raise InputError("Give either --multilabel or --tags.")
+    kind = "multilabel" if given.multilabel else "tagging" if given.tags else ""
+    specs = [spec for text in given.metrics or () for spec in split_metrics(text)]
+    specs = specs or list(USUAL_METRICS[Kind(kind or "translation")])
+    return kind or str(kind_of(specs)), specs
+
+
+def _reading_options(given: Shared, other_roles: Collection[str]) -> ReadingOptions:
+    columns: dict[str, list[str]] = {}
+    for text in given.columns or ():
+        role, _, heading = text.partition("=")
+        if not heading or role not in (*ROLES, *other_roles):
+            roles = ", ".join([*ROLES, *other_roles])
+            raise InputError(f"--column {quoted(text)}: write ROLE=HEADING, with one of {roles}.")
+        if role in ROLES:
+            columns.setdefault(role, []).append(heading)
+    return ReadingOptions(
+        columns=columns,
+        input_format=given.input_format,
+        header=given.header,
+        unlabelled=given.unlabelled,
+        labels=split_labels(given.labels or ""),
+    )
 
 
 def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[_Found]:
     """With no outputs named, the reference file may hold them, as WMT's XML does."""
     for file in files:
-        ids = test_set.layout.positions
-        content = read_content(file, "output", test_set.kind, DEFAULT_LIMITS, ids)
-        if not are_named and not (content.having("output") and content.having("reference")):
+        content = read_content(file, test_set.output_purpose, DEFAULT_LIMITS)
+        has_both = content.having("output") and content.having("reference")
+        if not (are_named or has_both or test_set.options.column("output")):
             raise InputError("Name at least one output to score.")
         with about(file.name):
             parts = output_parts(content, test_set)
-        stem = "stdin" if file.name == STANDARD_INPUT else plain_stem(file.name)
+        own_name = "stdin" if file.name == STANDARD_INPUT else system_name(file.name)
         for part in parts:
-            yield _Found(file.name, content, part, part.name if len(parts) > 1 else stem)
-
-
-def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+            yield _Found(file.name, content, part, part.name if len(parts) > 1 else own_name)
 
 
 def open_file(path: str) -> File:

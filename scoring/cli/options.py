@@ -59,6 +59,31 @@ class Shared:
     labels: Annotated[
         str | None, Option(metavar="LABEL,...", help="The only labels that an output may use.")
     ] = None
+    multilabel: Annotated[bool, Option("--multilabel", help="An item has a set of labels.")] = False
+    tags: Annotated[bool, Option("--tags", help="A line has a label for each word.")] = False
+    unlabelled: Annotated[
+        str, Option(metavar="LABEL", help="Gold items or words with this label are not scored.")
+    ] = ""
+    columns: Annotated[
+        list[str] | None,
+        Option(
+            "--column",
+            metavar="ROLE=HEADING",
+            help="A table's id, source, reference or output, by heading or number. For judgments"
+            " also system, segment, document, score, annotator or criterion.",
+        ),
+    ] = None
+    input_format: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="Of references and outputs: plain, csv, tsv, jsonl, kaldi, trn, xml or sgml.",
+        ),
+    ] = ""
+    header: Annotated[
+        bool | None,
+        Option("--header/--no-header", help="Whether a table of references starts with a header."),
+    ] = None
     source: Annotated[
         str | None, Option(metavar="FILE", help="The source, for warnings and to join on ids.")
     ] = None
@@ -75,6 +100,7 @@ class Shared:
         str | None, Option(metavar="COLUMN=VALUE", help="Use these segments only: domain=news.")
     ] = None
     output_format: OutputFormat = Format.TABLE
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Do not say how files were read.")] = False
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,15 @@ class Preset(NamedTuple):
     metrics: tuple[str, ...]
 
 
+# Those of a task that names none.
+USUAL_METRICS = {
+    Kind.TRANSLATION: ("bleu", "chrf"),
+    Kind.CLASSIFICATION: ("accuracy", "f1"),
+    Kind.MULTILABEL: ("f1", "f1:average=micro", "jaccard"),
+    Kind.TAGGING: ("accuracy", "f1", "mcc"),
+    Kind.DETECTION: ("roc-auc", "average-precision"),
+    Kind.REGRESSION: ("pearson", "spearman"),
+}
 PRESETS = {
     "wmt": Preset("WMT", Kind.TRANSLATION, ("bleu", "chrf")),
     "wat": Preset("WAT", Kind.TRANSLATION, ("bleu", "ribes")),

@@ -9,6 +9,7 @@ from typing import Any
 from scoring.arrays import Array, optional
 from scoring.errors import InputError, about, quoted
 from scoring.languages import language_code, tokenized_script
+from scoring.metrics.combining import require_short_runs
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
@@ -183,6 +184,8 @@ def _check_shapes(references: Sequence[Sequence[str]]) -> None:
 
 
 def _as_list(lines: Sequence[str], nfc: bool) -> list[str]:
+    if nfc:
+        require_short_runs(lines)
     return [unicodedata.normalize("NFC", line) for line in lines] if nfc else list(lines)
 
 

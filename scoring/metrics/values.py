@@ -10,6 +10,7 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError, quoted, refuse
+from scoring.metrics.combining import require_short_runs
 from scoring.metrics.corpus import Output, References
 from scoring.tokenizers.text import Text, well_formed
 
@@ -24,7 +25,9 @@ def distinct_labels(text: Text) -> tuple[list[str], Array]:
 
 
 def _canonical(label: object) -> str:
-    return unicodedata.normalize("NFC", well_formed(str(label)).strip())
+    text = well_formed(str(label)).strip()
+    require_short_runs([text])
+    return unicodedata.normalize("NFC", text)
 
 
 class KnownLabels:

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from scoring.errors import InputError, refuse
-from scoring.readers.delimited import delimited_rows, find_delimiter
+from scoring.readers.delimited import delimited_rows, find_separator
 from scoring.readers.files import File
 from scoring.readers.layout import Layout
 from scoring.readers.limits import Limits
-from scoring.readers.plain import decode
+from scoring.readers.numbers import whole_number
+from scoring.readers.plain import decode, with_line_feeds
 from scoring.readers.workbook import workbook_rows
 
 
@@ -17,11 +18,14 @@ class Documents(NamedTuple):
 
 
 def read_documents(lines: list[str]) -> Documents:
-    """Each line is `domain<TAB>document id`."""
-    rows = [[cell.strip() for cell in line.strip().split("\t")] for line in lines]
+    """Each line is the domain and the document's id, with a tab or else a space between."""
+    rows = [
+        [cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)]
+        for line in lines
+    ]
     refuse(
         (f"line {number} is not two fields" for number, row in enumerate(rows, 1) if len(row) != 2),
-        "Each line must be the domain, a tab, and the document id.",
+        "Each line must be the domain, a tab or a space, and the document id.",
     )
     return Documents([row[0] for row in rows], [row[1] for row in rows])
 
@@ -31,8 +35,8 @@ def read_subsets(file: File, layout: Layout, limits: Limits) -> dict[str, list[s
     if file.is_workbook:
         rows = workbook_rows(file, limits)
     else:
-        text = decode(file.data)
-        rows = list(delimited_rows(text, find_delimiter(text) or "\t", limits))
+        text = with_line_feeds(decode(file.data))
+        rows = list(delimited_rows(text, find_separator(text) or "\t", limits))
     if not rows:
         raise InputError("It is empty.")
     names = [name.strip().lower() for name in rows[0][1]]
@@ -48,10 +52,10 @@ def read_subsets(file: File, layout: Layout, limits: Limits) -> dict[str, list[s
         if name
     }
     ids = columns.pop("id", None)
-    if ids and layout.format == "table" and layout.keys:
-        keys = [("", key) for key in ids]
+    if ids and layout.has_item_ids:
+        keys = [("", whole_number(key)) for key in ids]
         return {
-            name: layout.by_key(dict(zip(keys, values, strict=True)))
+            name: layout.scored_only(layout.by_key(dict(zip(keys, values, strict=True))))
             for name, values in columns.items()
         }
     return {

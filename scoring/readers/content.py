@@ -1,16 +1,18 @@
 """What a file holds, whatever its format."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.limits import Limits
 from scoring.readers.markup import Form, Marked
+from scoring.readers.options import GoldHeadings, Role
+from scoring.readers.plain import filled_length
+from scoring.readers.reading import Reading
 
 # A document's id, which is empty in a table, and the id of the segment or item.
 Key = tuple[str, str]
-Role = Literal["source", "reference", "output"]
 
 
 class Document(NamedTuple):
@@ -51,8 +53,18 @@ class Content:
     format: str
     parts: list[Part] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)
-    # A table's further columns, by name.
+    reading: Reading = field(default_factory=Reading)
+    first_rows: dict[str, list[str]] = field(default_factory=dict)
+    # Of a table: the columns that hold no reference or output, by heading.
     columns: dict[str, list[str]] = field(default_factory=dict)
+    # Of a table of references: the columns that give subsets, and its 0/1 columns' labels.
+    subsets: dict[str, list[str]] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+    headings: GoldHeadings = field(default_factory=GoldHeadings)
+    # Whether empty rows are left out already, so that an empty item is meant.
+    has_exact_rows: bool = False
+    # Of a source table: whether a column's heading leaves room for it to be the gold.
+    may_hold_gold: bool = False
     # Whether the keys are the row numbers that pandas leaves, rather than ids.
     numbered: bool = False
     _named: dict[tuple[Role, str, str], Part] = field(default_factory=dict)
@@ -66,6 +78,19 @@ class Content:
 
     def having(self, role: Role) -> list[Part]:
         return [part for part in self.parts if part.role == role and part.lines]
+
+    def count(self, part: Part) -> int:
+        """How many items a part has for certain. Blank lines at the end of a file may be none."""
+        return len(part.lines) if part.keys or self.has_exact_rows else filled_length(part.lines)
+
+    def reading_of(self, part: Part) -> Reading:
+        """The file's reading, with what one of its parts holds."""
+        return replace(
+            self.reading,
+            items=self.count(part),
+            first_id=name_of(part.keys[0]) if part.keys else "",
+            first_item=part.lines[0][:200] if part.lines else None,
+        )
 
 
 def name_of(key: Key) -> str:

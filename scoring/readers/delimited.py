@@ -1,7 +1,6 @@
 """The rows of a CSV or TSV file, or of one with spaces between its fields."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,43 +11,58 @@ from scoring.readers.limits import Limits
 from scoring.readers.plain import each_line
 
 Row = tuple[int, list[str]]
+# The rules look at this many rows.
 SAMPLE = 60
-_QUOTED = re.compile(r'"[^"]*(?:""[^"]*)*"')
+SEPARATORS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
+# It occurs in no text, and so leaves each line whole.
+NO_SEPARATOR = "\0"
+_SAMPLED_CHARACTERS = 500_000
+_QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
+_QUOTED_FIELD = re.compile(rf"(?<![^\n\t;,| ]){_QUOTED.pattern}(?![^\n\t;,|])")
 
 
 def first_lines(text: str) -> list[str]:
-    head = each_line(text[:500_000])
-    return list(islice((line.rstrip("\r\n") for line in head if line.strip()), SAMPLE))
+    head = each_line(text[:_SAMPLED_CHARACTERS])
+    return list(islice((line.rstrip("\n") for line in head if line.strip()), SAMPLE))
 
 
-def find_delimiter(text: str, spaces: bool = False) -> str | None:
-    """The mark that cuts most of the first lines into the same number of fields."""
-    lines = first_lines(_QUOTED.sub("x", text[:500_000]))
+def find_separator(text: str, spaces: bool = False) -> str | None:
+    """The mark that cuts half or more of the first rows into the same number of fields.
+
+    A tab comes first. Of the others, the one that fits the most rows does.
+    """
     raw = first_lines(text)
-    agreement = {}
-    for delimiter, sample in (("\t", raw), (";", lines), (",", lines), ("|", lines)):
-        counts = Counter(line.count(delimiter) for line in sample if delimiter in line)
-        if counts and 2 * max(counts.values()) >= len(sample):
-            agreement[delimiter] = max(counts.values()) / len(sample)
-    if "\t" not in agreement and lines and all("\t" in line for line in lines):
-        agreement = {"\t": 1.0}
-    best = next(iter(agreement), None)
+    unquoted = first_lines(_QUOTED_FIELD.sub("x", text[:_SAMPLED_CHARACTERS]))
+    tabs = max(_share_alike(raw, "\t"), _share_alike(unquoted, "\t"))
+    if raw and all("\t" in line for line in raw) and not spaces:
+        return "\t"
+    shares = {"\t": tabs} if tabs else {mark: _share_alike(unquoted, mark) for mark in ";,|"}
+    best = max(shares, key=shares.__getitem__)
     # WMT's files mix spaces and tabs.
-    if spaces and best in (None, "\t") and agreement.get("\t") != 1:
+    if spaces and raw and (tabs or not shares[best]):
         widths = Counter(len(line.split()) for line in raw)
-        if widths and max(widths.values()) / len(raw) > agreement.get("\t", 0.5):
+        if max(widths.values()) / len(raw) > max(tabs, 0.5):
             return " "
-    return best
+    return best if shares[best] else None
 
 
-def delimited_rows(text: str, delimiter: str, limits: Limits) -> Iterator[Row]:
+def _share_alike(lines: list[str], mark: str) -> float:
+    """The share of lines that have the mark equally often, if that is at least half."""
+    counts = Counter(line.count(mark) for line in lines if mark in line)
+    most = max(counts.values(), default=0)
+    return most / len(lines) if most and 2 * most >= len(lines) else 0
+
+
+def delimited_rows(text: str, separator: str, limits: Limits) -> Iterator[Row]:
     """Rows with the number of the line on which each starts."""
+    if text.count("\n") > limits.segments + SAMPLE:
+        raise InputError(f"It has more than the limit of {limits.segments:,} rows.")
     lines = _bounded(each_line(text), limits)
-    if delimiter == " ":
+    if separator == " ":
         return enumerate(map(str.split, lines), 1)
-    if delimiter == "\t" and not is_quoted(text, delimiter):
-        return enumerate((line.rstrip("\r\n").split("\t") for line in lines), 1)
-    return _csv_rows(lines, delimiter, limits)
+    if separator in ("\t", NO_SEPARATOR) and not _is_quoted(text, separator):
+        return enumerate((line.rstrip("\n").split(separator) for line in lines), 1)
+    return _csv_rows(lines, separator, limits)
 
 
 def _bounded(lines: Iterator[str], limits: Limits) -> Iterator[str]:
@@ -56,13 +70,11 @@ def _bounded(lines: Iterator[str], limits: Limits) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if len(line) > longest:
             raise InputError(f"line {number} is longer than the limit of {longest:,} characters.")
-        if number > 2 * limits.segments + SAMPLE:
-            raise InputError(f"It has more than the limit of {limits.segments:,} rows.")
         yield line
 
 
-def _csv_rows(lines: Iterator[str], delimiter: str, limits: Limits) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
+def _csv_rows(lines: Iterator[str], separator: str, limits: Limits) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=separator > "\t")
     start = 1
     try:
         for cells in reader:
@@ -78,24 +90,30 @@ def _csv_rows(lines: Iterator[str], delimiter: str, limits: Limits) -> Iterator[
         raise InputError(f"line {start}: {cause}") from None
 
 
-def is_quoted(text: str, delimiter: str) -> bool:
-    """Whether quotation marks were put there by a CSV writer, rather than being part of the text.
-
-    They were if such a writer, given the parsed rows, writes the very same file.
-    """
+def _is_quoted(text: str, separator: str) -> bool:
+    """Whether a CSV writer put the quotation marks there, so that they are no part of the text."""
     if '"' not in text:
         return False
-    text = text.replace("\r\n", "\n").strip("\n") + "\n"
-    try:
-        rows = list(csv.reader(each_line(text), delimiter=delimiter, strict=True))
-    except csv.Error:
+    # What lies between quotation marks is at the odd places.
+    pieces = text.split('"')
+    inside, outside = pieces[1::2], pieces[::2]
+    ends = ("", "\n", separator)
+    is_obeyed = (
+        len(pieces) % 2
+        and all(piece[-1:] in ends for piece in outside[:-1])
+        and all(piece[:1] in ends for piece in outside[1:])
+    )
+    if not is_obeyed:
         return False
-    if len(rows[0]) > 1 and all(map(_QUOTED.fullmatch, text[: text.index("\n")].split(delimiter))):
+    # A quotation that runs over rows, each of which is complete, is text.
+    if separator == "\t" and any("\n" in piece and "\t" in piece for piece in inside):
+        return len({line.count("\t") for line in each_line(text) if line.strip()}) > 1
+    # A writer quotes all text, or just the fields that need it. Excel counts a comma as a need.
+    unquoted, first_row = "".join(outside), text.partition("\n")[0].split(separator)
+    if not re.search(r"[^\W\deE]", unquoted):
         return True
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
-        written = io.StringIO()
-        writer = csv.writer(written, delimiter=delimiter, quoting=quoting, lineterminator="\n")
-        writer.writerows(rows)
-        if written.getvalue() == text:
-            return True
-    return False
+    if len(first_row) > 1 and all(_QUOTED.fullmatch(cell) for cell in first_row):
+        return True
+    needs = ['"', "\n", separator, *(mark for mark in ",;" if mark not in unquoted)]
+    fields = (quotation[0][1:-1] for quotation in _QUOTED.finditer(text))
+    return all(not field or any(mark in field for mark in needs) for field in fields)

@@ -8,12 +8,16 @@ from collections.abc import Iterable
 import numpy as np
 
 from scoring.arrays import Array
-from scoring.readers.items import TEXTS
-from scoring.readers.sheets import NUMBER, simplified
+from scoring.readers.headings import ANY_GOLD, TEXTS, simplified
+from scoring.readers.numbers import NUMBER
 
 # In fewer rows than this, a close fit may well be chance.
 _ENOUGH_ROWS = 20
 _SUSPECT_NAME = re.compile("label|gold|answer|rationale|explanation", re.IGNORECASE)
+
+
+def is_named_like_gold(heading: str) -> bool:
+    return simplified(heading) in (*ANY_GOLD, "answer", "category", "score", "value", "y")
 
 
 def restates(column: list[str], gold: list[str], kind: str) -> bool:
@@ -71,7 +75,7 @@ def _numbers(values: list[str]) -> Array:
     """All zero, unless all are numbers."""
     if not all(NUMBER.fullmatch(value.strip()) for value in set(values)):
         return np.zeros(len(values))
-    return np.array([float(value.replace(",", ".")) for value in values])
+    return np.array([float(value.replace(",", ".").replace("−", "-")) for value in values])
 
 
 def _correlation(first: Array, second: Array) -> float:

@@ -1,209 +1,150 @@
-"""Labels, numbers or text in a table: which column holds them, and which their ids."""
-
-import csv
-import re
-from collections import Counter
-from collections.abc import Collection
+"""From a table's columns to the items that they hold: texts, labels or numbers, and their ids."""
 
 from scoring.errors import InputError, quoted, refuse
-from scoring.readers.content import Content, Key, Part, Role
-from scoring.readers.delimited import delimited_rows, find_delimiter, first_lines, is_quoted
-from scoring.readers.files import File
-from scoring.readers.limits import Limits
-from scoring.readers.plain import split_lines
-from scoring.readers.sheets import (
-    NUMBER,
-    Sheet,
-    simplified,
-    to_sheet,
-    whole_number,
-    with_decimal_points,
-)
-from scoring.readers.workbook import workbook_rows
-
-IDS = (
-    *("id", "itemid", "exampleid", "sampleid", "sentenceid", "segmentid", "segid", "pairid"),
-    *("tweetid", "guid", "uid", "idx", "index", "item", "segment", "line", "row", ""),
-)
-_SCORES = ("probability", "prob", "proba", "score", "confidence")
-_PREDICTIONS = (
-    *("prediction", "predictions", "predicted", "pred", "predictedlabel", "predlabel", "ypred"),
-    *("hypothesis", "hyp", "output", "mt"),
-)
-_GOLD = ("gold", "goldlabel", "truelabel", "truth", "ytrue", "reference", "ref")
-_EITHER = ("label", "labels", "class", "category", "target", "translation", "answer", "y", "value")
-TEXTS = ("text", "sentence", "source", "src")
-SUBSETS = ("domain", "genre", "fold", "subset", "split", "part")
-DOCUMENTS = ("document", "documentid", "docid", "doc")
-_KNOWN = frozenset((*IDS, *_SCORES, *_PREDICTIONS, *_GOLD, *_EITHER, *TEXTS))
-_COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+([eE][+-]?\d+)?)?")
+from scoring.readers import roles
+from scoring.readers.content import Content, Key, Part
+from scoring.readers.giveaways import is_named_like_gold
+from scoring.readers.headings import IDS, simplified
+from scoring.readers.label_sets import from_marks
+from scoring.readers.numbers import whole_number, with_decimal_points
+from scoring.readers.options import GoldHeadings, Purpose, option
+from scoring.readers.reading import Reading
+from scoring.readers.sheets import ONE_COLUMN, Sheet
 
 
-def read_items(
-    file: File, text: str, role: Role, kind: str, ids: Collection[Key], limits: Limits
-) -> Content:
-    """A table, or else plain lines. `ids` are the test set's, where those are known."""
-    is_text = kind == "translation" or role == "source"
-    is_numeric = not is_text and (kind == "regression" or (kind, role) == ("detection", "output"))
-    if file.is_workbook:
-        sheet: Sheet | None = to_sheet(iter(workbook_rows(file, limits)), _KNOWN, limits)
-    elif is_numeric and _has_decimal_commas(text, ids):
-        sheet = None
-    else:
-        sheet = _as_table(file, text, is_text, ids, limits)
-
-    if sheet is None:
-        content = Content("text", [Part(role, lines=_one_column(file, text, is_text, limits))])
-    else:
-        content = _from_sheet(sheet, role, kind, is_text)
-    part = content.parts[0]
-    if is_numeric:
-        part.lines = with_decimal_points(part.lines)
-    if (kind, role) == ("classification", "reference") and not (sheet and sheet.header):
-        _refuse_possible_header(file, part.lines)
+def read_items(sheet: Sheet, purpose: Purpose) -> Content:
+    sheet = _with_first_row_settled(sheet, purpose)
+    id_at = roles.id_column(sheet, purpose)
+    index_at = roles.index_column(sheet)
+    free = [at for at in range(len(sheet.columns)) if at not in (id_at, index_at)]
+    if not free or (len(sheet.columns) == 1 and simplified(sheet.headings[0]) == IDS[0]):
+        raise InputError("Its only column is that of the ids. Add the one with the values.")
+    keys = None if id_at is None else _keys(sheet, id_at)
+    content = Content("table", numbered=id_at is not None and id_at == index_at)
+    content.has_exact_rows = sheet.format != ONE_COLUMN
+    content.first_rows = sheet.first_rows()
+    read = {"source": _read_source, "reference": _read_references, "output": _read_output}
+    used = read[purpose.role](content, sheet, free, purpose)
+    for part in content.parts:
+        part.keys = keys
+    id_heading = sheet.headings[id_at] if id_at is not None and sheet.header else ""
+    values = [sheet.headings[at] for at in used.get("reference", ()) if sheet.header]
+    content.headings = GoldHeadings(id_heading, values, list(content.columns))
+    used = used if id_at is None else {"id": [id_at], **used}
+    content.reading = Reading(
+        format=sheet.format,
+        columns={role: [sheet.headings[at] for at in found] for role, found in used.items()},
+        left_out=sheet.left_out,
+    )
     return content
 
 
-def _is_serial(values: list[str]) -> bool:
-    """Whether nearly all are different row numbers; the exceptions are then named as such."""
-    rows = {int(value) for value in values if value.isdecimal() and len(value) < 10}
-    return sum(row <= 1.1 * len(values) + 1 for row in rows) >= max(2, 0.8 * len(values))
-
-
-def _are_ids(values: list[str], ids: Collection[Key]) -> bool:
-    return _is_serial(values) or 2 * sum(("", value) in ids for value in set(values)) > len(values)
-
-
-def _has_decimal_commas(text: str, ids: Collection[Key]) -> bool:
-    """`0,53` may be one number, or the id 0 with the value 53."""
-    sample = first_lines(text)
-    rows = [line for line in sample if _COMMA_NUMBER.fullmatch(line.strip())]
-    others = [line for line in sample if line not in rows]
-    if len(others) > 2 or "," in "".join(others) or "," not in "".join(rows):
-        return False
-    rows = [line for line in text.split() if _COMMA_NUMBER.fullmatch(line)]
-    wholes = [line.partition(",")[0] for line in rows]
-    if others or 2 * len(set(wholes)) <= len(wholes) or not all("," in line for line in rows):
-        return True
-    if _are_ids(wholes, ids) and len(rows) >= 10:
-        return False
-    raise InputError(
-        "A line of two numbers around a comma may be an id with its value, or one number with a"
-        " decimal comma. Add a header (id,score), or write decimal points."
-    )
-
-
-def _as_table(
-    file: File, text: str, is_text: bool, ids: Collection[Key], limits: Limits
-) -> Sheet | None:
-    delimiter = find_delimiter(text)
-    if delimiter is None:
-        return None
-    if is_text:
-        # Prose is full of commas, so it takes a header or a column of ids to make it a table.
-        starts = [line.split(delimiter) for line in first_lines(text)]
-        named = any(
-            len(cells) > 1
-            and sum(simplified(cell) in _KNOWN for cell in cells if len(cell) < 20) > 1
-            and any(map(simplified, cells))
-            for cells in starts[:3]
-        )
-        is_saved_table = file.extension in (".csv", ".tsv") or delimiter == "\t"
-        keyed = sum(bool(re.fullmatch(r'"?\S*\d\S*', cells[0])) for cells in starts if cells[1:])
-        has_id = any(simplified(cells[0]) in IDS[:-1] for cells in starts[:3] if cells[1:])
-        if not is_saved_table or not (named or has_id or keyed > 0.8 * len(starts)):
-            return None
-    sheet = to_sheet(delimited_rows(text, delimiter, limits), _KNOWN, limits)
-    first = sheet.columns[0]
-    if sheet.header or len(sheet.columns) == 1 or _are_ids(first, ids):
+def _with_first_row_settled(sheet: Sheet, purpose: Purpose) -> Sheet:
+    """Where the rules left it open, the number of references decides. Of these, the user does."""
+    if not sheet.is_first_row_unclear:
         return sheet
-    return sheet if 2 * len(set(first)) > len(first) > 2 else None
-
-
-def _one_column(file: File, text: str, is_text: bool, limits: Limits) -> list[str]:
-    lines = split_lines(text, limits)
-    if is_text and file.extension not in (".csv", ".tsv"):
-        return lines
-    for delimiter in ",;\t":
-        if is_quoted(text, delimiter):
-            rows = list(
-                csv.reader(text.replace("\r\n", "\n").splitlines(True), delimiter=delimiter)
-            )
-            if max(map(len, rows)) == 1 and len(text.splitlines()) == len(lines):
-                lines = ["".join(row) for row in rows]
-                break
-    for at, line in enumerate(lines[:4]):
-        if line and simplified(line[:40]) in _KNOWN - {""} and lines.count(line) == 1:
-            if simplified(line) in IDS and not is_text:
-                raise InputError("Its only column is that of the ids. Add the one with the values.")
-            return lines[at + 1 :]
-    return lines
-
-
-def _refuse_possible_header(file: File, labels: list[str]) -> None:
-    """An unfamiliar heading, in the gold and the output alike, would count as a right answer."""
-    counts = Counter(labels)
-    if len(labels) < 20 or counts.pop(labels[0]) > 1 or min(counts.values()) < 2:
-        return
-    are_numbers = all(map(NUMBER.fullmatch, counts)) and not NUMBER.fullmatch(labels[0])
-    if are_numbers or file.extension in (".csv", ".tsv", ".xlsx"):
+    if purpose.role == "reference":
         raise InputError(
-            "Its first label occurs nowhere else, and may be a heading. Start the file with the"
-            " heading label."
+            f"Its line {sheet.lines[0]} may be a header or an item. Say which with"
+            f" {option('--header or --no-header', 'first row')}."
         )
+    has_one_more = len(sheet.columns) > 1 and len(sheet.lines) == purpose.expected.length + 1
+    return sheet.with_first_row_as_header() if has_one_more else sheet
 
 
-def _from_sheet(sheet: Sheet, role: Role, kind: str, is_text: bool) -> Content:
-    header = sheet.header or [f"column {at + 1}" for at in range(len(sheet.columns))]
-    id_at = sheet.find(IDS) if len(header) > 1 else None
-    rest = [at for at, name in enumerate(header) if at != id_at and simplified(name)]
-    if id_at is None and len(rest) > 1 and simplified(header[0]) not in _KNOWN | set(SUBSETS):
-        # With no name to go by, the first column is the id if it looks like one.
-        first = sheet.columns[0]
-        if 2 * len(set(first)) > len(first) and not any(" " in value for value in first):
-            id_at = rest.pop(0)
-    content = Content("table", numbered=id_at is not None and not simplified(header[id_at]))
-    if role == "source":
-        shown = [at for at in rest if simplified(header[at]) not in (*_GOLD, *_EITHER, "score")]
-        content.columns = {header[at]: sheet.columns[at] for at in rest}
-        texts = [sheet.columns[at] for at in shown]
-        lines = ["\t".join(cells) for cells in zip(*texts, strict=True)]
-        lines = lines or [""] * len(sheet.lines)
-        # Any column that is left out may be the gold, unless it is pandas's index.
-        if set(range(len(header))) - {*shown, id_at, None if simplified(header[0]) else 0}:
-            content.parts.append(Part("reference", lines=[""] * len(lines)))
-    else:
-        for name in (*SUBSETS, *DOCUMENTS):
-            if (at := sheet.find([name])) is not None and at in rest and len(rest) > 1:
-                content.columns["document" if name in DOCUMENTS else name] = sheet.columns[at]
-                rest.remove(at)
-        lines = sheet.columns[_value_column(sheet, rest, role, kind, is_text)]
-    part = Part(role, lines=lines)
-    if id_at is not None:
-        numbered = zip(sheet.lines, sheet.columns[id_at], strict=True)
+def _keys(sheet: Sheet, id_at: int) -> list[Key]:
+    ids = sheet.columns[id_at]
+    if "" in ids:
+        numbered = zip(sheet.lines, ids, strict=True)
         refuse(
             (f"line {line} has no id" for line, key in numbered if not key), "Give each row one."
         )
-        part.keys = [("", whole_number(key)) for key in sheet.columns[id_at]]
-    content.parts.insert(0, part)
-    return content
+    return [("", whole_number(key)) for key in ids]
 
 
-def _value_column(sheet: Sheet, candidates: list[int], role: Role, kind: str, is_text: bool) -> int:
-    names: tuple[str, ...]
-    if role == "reference":
-        names = (*_GOLD, *_EITHER, "score")
-    elif kind == "detection":
-        names = (*_SCORES, *_PREDICTIONS)
+def _read_source(
+    content: Content, sheet: Sheet, free: list[int], purpose: Purpose
+) -> dict[str, list[int]]:
+    content.columns = _by_heading(sheet, free)
+    if named := purpose.options.column("source"):
+        shown = [sheet.required(named, "source")]
     else:
-        names = (*_PREDICTIONS, *_EITHER, *(("score",) if kind == "regression" else ()))
-    found = sheet.find((*names, *(("text", "sentence") if is_text else ())))
-    if found in candidates:
-        return found
-    if len(candidates) == 1:
-        return candidates[0]
-    listed = f" ({', '.join(map(quoted, sheet.header[:10]))})" if sheet.header else ""
-    raise InputError(
-        f"It is not clear which of its columns{listed if role == 'output' else ''} to read."
-        f" Give it a header that calls them id and {names[0]}."
+        shown = [at for at in free if not is_named_like_gold(sheet.headings[at])]
+    lines = ["\t".join(cells) for cells in zip(*(sheet.columns[at] for at in shown), strict=True)]
+    content.parts.append(Part("source", lines=lines or [""] * len(sheet.lines)))
+    # A column without a heading among others that have one may be anything.
+    content.may_hold_gold = len(shown) < len(free) or not all((sheet.header or ())[1:])
+    return {"source": shown} if shown else {}
+
+
+def _read_references(
+    content: Content, sheet: Sheet, free: list[int], purpose: Purpose
+) -> dict[str, list[int]]:
+    options, used = purpose.options, {}
+    # The source column may lie in a file of its own instead.
+    source_at = sheet.named(options.column("source"))
+    named = options.columns.get("reference", ())
+    values = [sheet.required(name, "reference") for name in named]
+    if len(set(values) & set(free)) < len(values):
+        raise InputError("A column can have only one role. Name another as the id or reference.")
+    if source_at is not None and source_at in free and source_at not in values:
+        used["source"] = [source_at]
+    rest = [at for at in free if at not in used.get("source", ())] or free
+    subsets = {
+        name: at for name, at in roles.subset_columns(sheet, rest).items() if at not in values
+    }
+    rest = [at for at in rest if at not in subsets.values()]
+    values = used["reference"] = values or roles.reference_columns(sheet, rest, purpose)
+
+    content.subsets = {name: sheet.columns[at] for name, at in subsets.items()}
+    content.columns = _by_heading(sheet, [at for at in free if at not in values])
+    if purpose.kind == "multilabel" and len(values) > 1:
+        content.labels = _labels(sheet, values)
+        content.parts.append(Part("reference", lines=_values(sheet, values, purpose)))
+    else:
+        for at in values:
+            name = sheet.headings[at] if sheet.header and len(values) > 1 else ""
+            content.parts.append(Part("reference", name, lines=_values(sheet, [at], purpose)))
+    content.parts += [Part("source", lines=sheet.columns[at]) for at in used.get("source", ())]
+    return used
+
+
+def _read_output(
+    content: Content, sheet: Sheet, free: list[int], purpose: Purpose
+) -> dict[str, list[int]]:
+    subsets = roles.subset_columns(sheet, free).values()
+    named = sheet.named(purpose.options.column("output"))
+    values = roles.output_columns(
+        sheet, [at for at in free if at not in subsets or at == named], purpose
     )
+    others = [at for at in range(len(sheet.columns)) if at not in values]
+    content.columns = _by_heading(sheet, others) if sheet.header else {}
+    content.parts.append(Part("output", lines=_values(sheet, values, purpose)))
+    return {"output": values}
+
+
+def _by_heading(sheet: Sheet, columns: list[int]) -> dict[str, list[str]]:
+    return {sheet.headings[at]: sheet.columns[at] for at in columns}
+
+
+def _labels(sheet: Sheet, columns: list[int]) -> list[str]:
+    """What each 0/1 column stands for: its heading, or else its place among them."""
+    places = range(1, len(columns) + 1)
+    return [sheet.headings[at] for at in columns] if sheet.header else list(map(str, places))
+
+
+def _values(sheet: Sheet, columns: list[int], purpose: Purpose) -> list[str]:
+    if len(columns) > 1:
+        marks = [sheet.columns[at] for at in columns]
+        return from_marks(_labels(sheet, columns), marks, sheet.lines)
+    heading, values = sheet.headings[columns[0]], sheet.columns[columns[0]]
+    if heading in sheet.nested:
+        raise InputError(
+            f"Its key {quoted(heading)} holds a list or an object, not one value. For sets of"
+            f" labels or a tag for each word, use {option('--multilabel or --tags', 'kind')}."
+        )
+    if sheet.format == ONE_COLUMN and purpose.role == "reference" and purpose.has_single_values:
+        values = [value for value in values if value.strip()]
+    if purpose.is_numeric:
+        return with_decimal_points(values, sheet.has_semicolons)
+    return values

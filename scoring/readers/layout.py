@@ -19,6 +19,13 @@ class Layout:
     keys: list[Key] | None = None
     documents: Mapping[str, Document] = field(default_factory=dict)
     source: list[str] | None = None
+    # The positions of items without a gold label. Like test suites, they are not scored.
+    unlabelled: frozenset[int] = frozenset()
+
+    @property
+    def has_item_ids(self) -> bool:
+        """Whether each item has an id of its own, as in a table, rather than in a document."""
+        return bool(self.keys) and not self.documents
 
     @cached_property
     def positions(self) -> dict[Key, int]:
@@ -36,7 +43,7 @@ class Layout:
 
     @cached_property
     def scored(self) -> Sequence[int]:
-        unscored = {at for positions in self.suites.values() for at in positions}
+        unscored = self.unlabelled.union(*self.suites.values())
         everything = range(self.length)
         return [at for at in everything if at not in unscored] if unscored else everything
 
@@ -46,12 +53,12 @@ class Layout:
         return any(document.form for document in self.documents.values())
 
     def scored_only(self, lines: list[str]) -> list[str]:
-        return [lines[at] for at in self.scored] if self.suites else lines
+        return [lines[at] for at in self.scored] if len(self.scored) < self.length else lines
 
     def by_position(self, lines: list[str], measure: str = "the test set") -> list[str]:
-        """Lines with or without the test suites."""
+        """Lines with or without the items that are not scored."""
         count = len(self.scored)
-        if self.suites and filled_length(lines) <= count <= len(lines) != self.length:
+        if count < self.length and filled_length(lines) <= count <= len(lines) != self.length:
             placed = dict(zip(self.scored, lines, strict=False))
             return [placed.get(at, "") for at in range(self.length)]
         if self.suites:
@@ -59,7 +66,7 @@ class Layout:
         return fit_lines(lines, self.length, measure)
 
     def by_key(self, segments: Mapping[Key, str], complete: bool = True) -> list[str]:
-        """Test suites may be left out; unless it must be `complete`, anything may."""
+        """What is not scored may be left out; unless it must be `complete`, anything may."""
         keys = self.keys or []
         missing = [keys[at] for at in self.scored if complete and keys[at] not in segments]
         extra = [key for key in segments if key not in self.positions]

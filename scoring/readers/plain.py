@@ -23,18 +23,28 @@ def decode(data: bytes) -> str:
     return text
 
 
+def with_line_feeds(text: str) -> str:
+    """Turn Windows's line ends into Unix's, and an old Mac's too if the file has no others."""
+    if "\r" not in text:
+        return text
+    text = text.replace("\r\n", "\n")
+    # Excel on such a Mac still breaks the lines within a quoted cell by LF.
+    first_line, _, rest = text.partition("\n")
+    is_mac = "\r" in first_line and (not rest.strip() or first_line.count('"') % 2)
+    return text.replace("\r", "\n") if is_mac else text
+
+
 def each_line(text: str) -> Iterator[str]:
     """Lines with their ends, one at a time."""
     return (line[0] for line in re.finditer(r"[^\n]+\n?|\n", text))
 
 
 def read_lines(data: bytes, limits: Limits = DEFAULT_LIMITS) -> list[str]:
-    return split_lines(decode(data), limits)
+    return split_lines(with_line_feeds(decode(data)), limits)
 
 
 def split_lines(text: str, limits: Limits) -> list[str]:
-    """Only LF or CRLF ends a line; the last line needs neither."""
-    text = text.replace("\r\n", "\n")
+    """Split at line feeds. The last line needs none."""
     if text.count("\n", 0, -1) >= limits.segments:
         raise InputError(f"It has more than the limit of {limits.segments:,} lines.")
     lines = text.split("\n")
@@ -66,8 +76,6 @@ def fit_lines(lines: list[str], expected: int, measure: str = "the test set") ->
         return lines[:expected]
     found = len(lines) if len(lines) < expected else filled_length(lines)
     fix = "There must be one line for each segment, even if it is empty, and no header."
-    if len(lines) == 1 and "\r" in lines[0]:
-        fix = "Its lines end in a bare carriage return. Save it with Unix or Windows line ends."
     raise InputError(
         f"It has {found} line{'' if found == 1 else 's'}, but {measure} has {expected}. {fix}"
     )

@@ -6,15 +6,14 @@ from typing import TypeVar
 
 from scoring.errors import InputError, quoted
 from scoring.readers.giveaways import follows_order, restates
-from scoring.readers.items import TEXTS
-from scoring.readers.sheets import simplified
+from scoring.readers.headings import TEXTS, simplified
 from scoring.readers.testset import TestSet
 
 Item = TypeVar("Item")
 
 
 def public_order(test_set: TestSet) -> list[int] | None:
-    """The rows in the order that participants get, or None if that is the order of the files.
+    """The scored rows in the order that participants get, or None if it is that of the files.
 
     A table of gold labels or numbers may be sorted by them. So the order is that of the ids,
     shorter ones first, unless a source file of its own gives one that says nothing of the gold.
@@ -24,8 +23,14 @@ def public_order(test_set: TestSet) -> list[int] | None:
         return None
     if test_set.source_is_alone and not follows_order(test_set.references[0], kind):
         return None
-    order = sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row]))
-    return None if order == list(range(len(ids))) else order
+    every = _by_id([key for _, key in test_set.layout.keys or ()])
+    if every == list(range(len(every))):
+        return None
+    return _by_id(ids) if test_set.layout.unlabelled else every
+
+
+def _by_id(ids: list[str]) -> list[int]:
+    return sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row]))
 
 
 def in_order(values: Sequence[Item], order: Sequence[int] | None) -> list[Item]:
@@ -33,47 +38,60 @@ def in_order(values: Sequence[Item], order: Sequence[int] | None) -> list[Item]:
 
 
 def reordered(test_set: TestSet, order: Sequence[int]) -> TestSet:
-    """A test set that was read from a table, with its rows in another order."""
+    """The test set with its scored rows in the public `order`, and any others among them."""
     layout = test_set.layout
+    every = _by_id([key for _, key in layout.keys or ()]) if layout.unlabelled else order
     return replace(
         test_set,
         layout=replace(
             layout,
-            keys=layout.keys and in_order(layout.keys, order),
-            source=layout.source and in_order(layout.source, order),
+            keys=layout.keys and in_order(layout.keys, every),
+            source=layout.source and in_order(layout.source, every),
+            unlabelled=frozenset(at for at, row in enumerate(every) if row in layout.unlabelled),
         ),
         references=[in_order(lines, order) for lines in test_set.references],
         documents=test_set.documents and in_order(test_set.documents, order),
         columns={name: in_order(values, order) for name, values in test_set.columns.items()},
         source_columns={
-            name: in_order(values, order) for name, values in test_set.source_columns.items()
+            name: in_order(values, every) for name, values in test_set.source_columns.items()
         },
     )
 
 
 def safe_columns(test_set: TestSet) -> list[str]:
     """The source's columns that do not restate the gold."""
-    gold, columns = test_set.references[0], test_set.source_columns.items()
-    return [name for name, values in columns if not restates(values, gold, test_set.kind)]
+    return [
+        name
+        for name, values in test_set.source_columns.items()
+        if not any(
+            restates(test_set.layout.scored_only(values), gold, test_set.kind)
+            for gold in test_set.references
+        )
+    ]
 
 
 def offered_columns(test_set: TestSet, picked: Sequence[str]) -> list[str]:
     """Which of a source table's columns participants get.
 
-    If none is picked, a file that holds nothing else goes out whole. Of any other, only a column
-    that is plainly called the text does.
+    If none is picked, a source file that holds nothing else goes out whole. Otherwise the column
+    that is named as the source does or, of a source file, one that is plainly called the text.
     """
+    if not picked and test_set.layout.source is None:
+        return []
     safe = safe_columns(test_set)
     if picked:
         return [name for name in picked if name in safe]
+    if test_set.options.column("source") and not test_set.source_is_alone:
+        named = {name for each in test_set.readings for name in each.columns.get("source", ())}
+        return [name for name in safe if name in named]
     return [name for name in safe if test_set.source_is_alone or simplified(name) in TEXTS]
 
 
 def require_columns(test_set: TestSet, picked: Sequence[str]) -> None:
-    safe = safe_columns(test_set)
+    safe = safe_columns(test_set) if picked else []
     for name in picked:
         if name not in safe:
-            is_gold = name in test_set.source_columns
+            is_gold = name in (*test_set.source_columns, *test_set.headings.values)
             problem = "gives the gold away" if is_gold else "is not one that can be handed out"
             choices = ", ".join(map(quoted, safe)) or "none"
             raise InputError(f"The source column {quoted(name)} {problem}. There are: {choices}.")

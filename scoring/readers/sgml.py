@@ -4,8 +4,9 @@ import html
 import re
 
 from scoring.errors import InputError
-from scoring.readers.content import Content, Document, Part, Role, require_room
+from scoring.readers.content import Content, Document, Part, require_room
 from scoring.readers.limits import Limits
+from scoring.readers.options import Role
 from scoring.readers.sparseness import require_dense
 
 _TAG = re.compile(r"<(/?)(srcset|refset|tstset|doc|seg)(\s[^<>]{0,2000}|/)?>", re.IGNORECASE)

@@ -1,27 +1,30 @@
-"""A table as people save it: with a title, empty rows, a header or none, an index column."""
+"""A table as people save it: with a title, empty rows, a header or none."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
 
-from scoring.errors import InputError, refuse
-from scoring.readers.delimited import SAMPLE, Row, delimited_rows, find_delimiter
+from scoring.errors import InputError, quoted, refuse
+from scoring.readers.delimited import (
+    NO_SEPARATOR,
+    SAMPLE,
+    SEPARATORS,
+    Row,
+    delimited_rows,
+    find_separator,
+)
 from scoring.readers.files import File
+from scoring.readers.header import HeaderRule, is_index_header
+from scoring.readers.headings import simplified
 from scoring.readers.limits import Limits
-from scoring.readers.plain import decode
+from scoring.readers.plain import decode, with_line_feeds
 from scoring.readers.workbook import MOST_COLUMNS, workbook_rows
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-_DIGIT = re.compile(r"\d")
+ONE_COLUMN = "a table of one column"
 _BATCH = 10_000
-
-
-def simplified(heading: str) -> str:
-    """`Seg_ID`, `seg id` and `segId` are one name."""
-    name = re.sub(r"[\W_]", "", heading).casefold()
-    return "" if re.fullmatch(r"unnamed\d+", name) else name
+_MOST_TITLES = 10
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,50 @@ class Sheet:
     columns: list[list[str]]
     # The line of the file on which each row starts.
     lines: list[int]
+    format: str = ""
+    left_out: dict[str, int] = field(default_factory=dict)
+    # The rules could not tell whether the first row is a header, and it was kept as a row.
+    is_first_row_unclear: bool = False
+    # Each column's number in the file, from 1. Empty columns are not kept.
+    numbers: list[int] = field(default_factory=list)
+    # The headings of columns that hold JSON's lists or objects, rather than one value to a row.
+    nested: frozenset[str] = frozenset()
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """What messages and lists call each column. No two are the same."""
+        given = self.header or [""] * len(self.columns)
+        uses = Counter(given)
+        return [
+            f"column {at}" if not name else name if uses[name] == 1 else f"{name} (column {at})"
+            for at, name in zip(self.numbers, given, strict=True)
+        ]
+
+    @property
+    def has_semicolons(self) -> bool:
+        return self.format == SEPARATORS[";"]
+
+    def named(self, name: str) -> int | None:
+        """The column with this heading, or else this number or the heading in another spelling."""
+        if name in self.headings:
+            return self.headings.index(name)
+        if name.isdecimal():
+            numbers = list(map(str, self.numbers))
+            return numbers.index(name) if name in numbers else None
+        return self.find([simplified(name)]) if simplified(name) else None
+
+    def required(self, name: str, role: str) -> int:
+        if (at := self.named(name)) is None:
+            raise InputError(
+                f"It has no column {quoted(name)} to read as the {role}. It has"
+                f" {self.listed(range(len(self.columns)))}."
+            )
+        return at
+
+    def listed(self, columns: Sequence[int]) -> str:
+        """Some columns, for a message."""
+        names = [quoted(self.headings[at]) if self.header else self.headings[at] for at in columns]
+        return ", ".join(names[:20]) + (" and more" if len(names) > 20 else "")
 
     def find(self, names: Iterable[str]) -> int | None:
         """The column that has the earliest of these simplified names."""
@@ -41,105 +88,161 @@ class Sheet:
                 return headings.index(name)
         return None
 
+    def first_rows(self) -> dict[str, list[str]]:
+        """By heading, the first cells of each column."""
+        return dict(zip(self.headings, map(first_cells, self.columns), strict=True))
 
-def read_sheet(file: File, known: Collection[str], limits: Limits, spaces: bool = False) -> Sheet:
-    """`known` are simplified headings, by which a header is recognised."""
+    def with_first_row_as_header(self) -> "Sheet":
+        return replace(
+            self,
+            header=[column[0] for column in self.columns],
+            columns=[column[1:] for column in self.columns],
+            lines=self.lines[1:],
+            left_out=self.left_out | {"header": 1},
+            is_first_row_unclear=False,
+        )
+
+
+def first_cells(column: list[str]) -> list[str]:
+    """Enough of a column to show what it holds."""
+    return [cell if len(cell) <= 100 else cell[:99] + "…" for cell in column[:5]]
+
+
+def read_sheet(file: File, rule: HeaderRule, limits: Limits) -> Sheet:
+    """Read a file that can only be a table, and so may also have spaces between its fields."""
     if file.is_workbook:
-        return to_sheet(iter(workbook_rows(file, limits)), known, limits)
-    text = decode(file.data)
-    delimiter = find_delimiter(text, spaces) or "\t"
-    return to_sheet(delimited_rows(text, delimiter, limits), known, limits)
+        return workbook_sheet(file, rule, limits)
+    text = with_line_feeds(decode(file.data))
+    return delimited_sheet(text, find_separator(text, spaces=True) or "\t", rule, limits)
 
 
-def to_sheet(rows: Iterator[Row], known: Collection[str], limits: Limits) -> Sheet:
-    rows = (row for row in rows if "".join(row[1]).strip())
+def workbook_sheet(file: File, rule: HeaderRule, limits: Limits) -> Sheet:
+    return replace(to_sheet(iter(workbook_rows(file, limits)), rule, limits), format="xlsx")
+
+
+def delimited_sheet(text: str, separator: str, rule: HeaderRule, limits: Limits) -> Sheet:
+    sheet = to_sheet(delimited_rows(text, separator, limits), rule, limits)
+    return replace(sheet, format=SEPARATORS.get(separator, "a table with spaces"))
+
+
+def column_sheet(text: str, rule: HeaderRule, limits: Limits) -> Sheet:
+    """Read a CSV file without separators. Its empty rows stay, since they may be empty outputs."""
+    rows = list(delimited_rows(text, NO_SEPARATOR, limits))
+    sample = list(islice(_filled(iter(rows), Counter()), _BATCH))
+    start, has_header = _find_top_of_one_column(sample, rule) if sample else (0, False)
+    top = sample[start] if has_header else None
+    rows = rows[rows.index(top) + 1 :] if top else rows
+    return Sheet(
+        header=top and ["".join(top[1]).strip()],
+        columns=[["".join(cells) for _, cells in rows]],
+        lines=[line for line, _ in rows],
+        format=ONE_COLUMN,
+        left_out=dict(+Counter(titles=start, header=bool(top))),
+        is_first_row_unclear=has_header is None,
+        numbers=[1],
+    )
+
+
+def to_sheet(rows: Iterator[Row], rule: HeaderRule, limits: Limits) -> Sheet:
+    """Leaves out empty rows, titles and the header, and counts them."""
+    left_out = Counter[str]()
+    rows = _filled(rows, left_out)
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, SAMPLE)]
     if not sample:
         raise InputError("It is empty.")
+    start, has_header = _find_top(sample, rule)
+    header = sample[start][1] if has_header else None
+    sample = sample[start + bool(header) :]
+    left_out.update(titles=start, header=bool(header))
+    if not sample:
+        raise InputError("It has a header, but no rows.")
     width = Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
+    if header and all(len(cells) == len(header) + 1 and cells[-1] for _, cells in sample):
+        header = ["", *header]  # R gives its row names no heading.
+    width = len(header) if header else width
     if width > MOST_COLUMNS:
         raise InputError(f"It has more than the limit of {MOST_COLUMNS} columns.")
-    header, sample = _split_header(sample, width, known)
-    if header and len(header) == width - 1 and all(cells[-1] for _, cells in sample):
-        header = ["", *header]  # R gives its row names no heading.
-    width = max(width, len(header or ()))
-    header = header and _padded(header, width)
 
     columns: list[list[str]] = [[] for _ in range(width)]
     lines: list[int] = []
     rows = chain(sample, rows)
-    while batch := list(islice(rows, _BATCH)):
-        refuse(
-            (
-                f"line {line} has {len(cells)} fields"
-                for line, cells in batch
-                if len(cells) > width and "".join(cells[width:]).strip()
-            ),
-            f"The table has {width}. Put quotation marks around a field that holds the separator.",
-        )
+    while whole_batch := list(islice(rows, _BATCH)):
         # Files that were joined end to end repeat their header.
-        batch = [row for row in batch if row[1] != header]
+        batch = [row for row in whole_batch if row[1] != header]
+        left_out["header"] += len(whole_batch) - len(batch)
         lines += [line for line, _ in batch]
         if len(lines) > limits.segments:
             raise InputError(f"It has more than the limit of {limits.segments:,} rows.")
-        cells = (row if len(row) == width else _padded(row, width) for _, row in batch)
-        for column, values in zip(columns, zip(*cells, strict=True), strict=False):
+        for column, values in zip(columns, zip(*_even(batch, width), strict=True), strict=False):
             # Equal cells share one string, which keeps a million rows small.
             shared = {value: value.strip() for value in set(values)}
             column += map(shared.__getitem__, values)
-    if not lines:
-        raise InputError("It has a header, but no rows.")
     used = [at for at in range(width) if any(columns[at]) or (header and header[at])]
-    return Sheet(header and [header[at] for at in used], [columns[at] for at in used], lines)
+    return Sheet(
+        header=header and [header[at] for at in used],
+        columns=[columns[at] for at in used],
+        lines=lines,
+        left_out=dict(+left_out),
+        is_first_row_unclear=has_header is None,
+        numbers=[at + 1 for at in used],
+    )
+
+
+def _filled(rows: Iterator[Row], left_out: Counter[str]) -> Iterator[Row]:
+    for row in rows:
+        if "".join(row[1]).strip():
+            yield row
+        else:
+            left_out["empty rows"] += 1
+
+
+def _find_top(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
+    """The index of the first row below any titles, and whether it is a header.
+
+    A title is a row of one cell above a header. Above a table that has none, it must be text that
+    is no id, on a line without separators or with an empty one below.
+    """
+    rows = [cells for _, cells in sample]
+    filled = [sum(map(bool, cells)) for cells in rows]
+    if max(filled) == 1:
+        return _find_top_of_one_column(sample, rule)
+    start = next(
+        at for at in range(len(rows)) if filled[at] > 1 or is_index_header(rows[at], rows[at + 1 :])
+    )
+    if start <= _MOST_TITLES:
+        has_header = rule.applies(rows[start], rows[start + 1 :])
+        is_set_off = sample[start][0] > sample[start - 1][0] + 1 or len(rows[0]) == 1
+        if has_header or not start or (is_set_off and all(" " in "".join(x) for x in rows[:start])):
+            return start, has_header
+    return 0, rule.applies(rows[0], rows[1:])
+
+
+def _find_top_of_one_column(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
+    """Here a title shows only by the empty row and the usual heading below it."""
+    cells = ["".join(row).strip() for _, row in sample]
+    for at in range(1, min(3, len(sample))):
+        is_set_off = sample[at][0] > sample[at - 1][0] + 1
+        if is_set_off and simplified(cells[at]) in rule.usual and cells.count(cells[at]) == 1:
+            return at, True
+    return 0, rule.applies(cells[:1], [[cell] for cell in cells[1:]])
+
+
+def _even(batch: list[Row], width: int) -> list[list[str]]:
+    """The rows, all of one width. Empty fields at the end of a row may be missing or spare."""
+    rows = [cells for _, cells in batch]
+    if set(map(len, rows)) <= {width}:
+        return rows
+    are_mostly_short = sum(map(len, rows)) * 4 < len(rows) * width
+    refuse(
+        (
+            f"line {line} has {len(cells)} fields"
+            for line, cells in batch
+            if "".join(cells[width:]).strip() or (are_mostly_short and len(cells) < width)
+        ),
+        f"The table has {width}. Put quotation marks around a field that holds the separator.",
+    )
+    return [_padded(cells, width) for cells in rows]
 
 
 def _padded(cells: list[str], width: int) -> list[str]:
-    return (cells + [""] * width)[:width]
-
-
-def _split_header(
-    sample: list[Row], width: int, known: Collection[str]
-) -> tuple[list[str] | None, list[Row]]:
-    """The header, if any, and the rows below it. Titles above it are dropped."""
-    filled = [sum(map(bool, cells)) for _, cells in sample]
-    is_wide = 2 * sum(count > 1 for count in filled) >= len(filled)
-    for at, (_, cells) in enumerate(sample[:10]):
-        below = [row for _, row in sample[at + 1 :]]
-        has_index = len(cells) == width > 1 and not cells[0] and cells[1] and is_wide
-        has_index = has_index and bool(below) and all(row[0].isdecimal() for row in below)
-        if has_index or ((filled[at] > 1 or not is_wide) and _is_header(cells, below, known)):
-            return cells, sample[at + 1 :]
-        if filled[at] > 1:
-            return None, sample[at:]
-    return None, sample
-
-
-def _is_header(cells: list[str], below: list[list[str]], known: Collection[str]) -> bool:
-    if any(NUMBER.fullmatch(cell) for cell in cells):
-        return False
-    for at, cell in enumerate(cells):
-        column = [row[at] for row in below if at < len(row)]
-        if simplified(cell) in known and cell and 2 * column.count(cell) <= 2:
-            return True
-        if len(cells) > 1 and column and cell and not _DIGIT.search(cell):
-            fits = _DIGIT.search if at == 0 else NUMBER.fullmatch
-            if all(map(fits, column)):
-                return True
-    return False
-
-
-def whole_number(text: str) -> str:
-    """An id that passed through a column of floats, as 7.0, is 7."""
-    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
-
-
-def with_decimal_points(values: list[str]) -> list[str]:
-    """Decimal commas become points. Where both occur, a comma may mean thousands, and stays."""
-    joined = "".join(values)
-    if "−" in joined:
-        values = [value.replace("−", "-") for value in values]
-    if "," not in joined or "." in joined:
-        return values
-    return [
-        value.replace(",", ".") if NUMBER.fullmatch(value.strip()) else value for value in values
-    ]
+    return cells[:width] + [""] * (width - len(cells))

@@ -14,14 +14,32 @@ from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted, refuse
 from scoring.languages import fitting_pairs, same_language
 from scoring.readers.columns import read_documents, read_subsets
-from scoring.readers.content import Content, Key, Part, Role, name_of
+from scoring.readers.content import Content, Key, Part, name_of
+from scoring.readers.doubts import refuse_doubtful_labels
 from scoring.readers.files import File, single
 from scoring.readers.fitting import WHOLE, fit_references, naming
 from scoring.readers.formats import read_content
 from scoring.readers.giveaways import may_tell
 from scoring.readers.layout import Layout
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
+from scoring.readers.options import (
+    NO_OPTIONS,
+    Expected,
+    GoldHeadings,
+    Purpose,
+    ReadingOptions,
+    Role,
+)
 from scoring.readers.plain import filled_length, read_lines
+from scoring.readers.reading import Reading
+
+
+class FirstRows(NamedTuple):
+    """The start of a table: by heading, the first cells of each column."""
+
+    file: str
+    role: Role
+    columns: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -38,10 +56,17 @@ class TestSet:
     documents: list[str] | None = None
     # A value for each segment, by column name: "domain", "fold" or any other.
     columns: dict[str, list[str]] = field(default_factory=dict)
-    # The columns of a source that is a table.
+    # The columns of a source table or, with no source file, the further ones of the gold table.
     source_columns: dict[str, list[str]] = field(default_factory=dict)
     # Whether the source file holds the source and nothing else, and so may be handed out.
     source_is_alone: bool = False
+    options: ReadingOptions = NO_OPTIONS
+    headings: GoldHeadings = field(default_factory=GoldHeadings)
+    # Those that are declared, or else those that have a 0/1 column each.
+    labels: Sequence[str] = ()
+    # For whoever supplied the files: they quote a reference.
+    readings: Sequence[Reading] = ()
+    tables: Sequence[FirstRows] = ()
 
     @property
     def size(self) -> int:
@@ -54,7 +79,18 @@ class TestSet:
     @property
     def item_ids(self) -> list[str]:
         """Those of a table, by which messages name an item."""
-        return [key for _, key in self.layout.keys or ()] if self.layout.format == "table" else []
+        keys = self.layout.keys if self.layout.has_item_ids else None
+        return self.layout.scored_only([key for _, key in keys]) if keys else []
+
+    @property
+    def unlabelled_tag(self) -> str | None:
+        """For the scorer, which leaves out single words. Whole items are left out already."""
+        return self.options.unlabelled or None if self.kind == "tagging" else None
+
+    @property
+    def output_purpose(self) -> Purpose:
+        """What a reader is to know of an output for this test set."""
+        return Purpose("output", self.kind, self.options, _expected(self.layout, self.headings))
 
     @property
     def warnings(self) -> list[str]:
@@ -95,6 +131,7 @@ def read_test_set(
     languages: tuple[str, str] = ("", ""),
     at_least: int = 0,
     limits: Limits = DEFAULT_LIMITS,
+    options: ReadingOptions = NO_OPTIONS,
 ) -> TestSet:
     """Blank lines that end plain references are segments only if another file has text there.
 
@@ -103,14 +140,15 @@ def read_test_set(
     """
     if not references:
         raise InputError("A test set needs a reference.")
-    golds = [
-        text for file in references for text in _texts(file, "reference", kind, languages, limits)
-    ]
-    origin = _texts(source, "source", kind, languages, limits)[0] if source else None
-    alone = origin is not None and len(origin.content.parts) == 1
-    alone &= source is not None and source.data not in [file.data for file in references]
-    if origin is None and (carried := golds[0].content.having("source")):
-        origin = golds[0]._replace(part=carried[0])
+    purpose = Purpose("reference", kind, options)
+    golds = [text for file in references for text in _texts(file, purpose, languages, limits)]
+    gold_content = golds[0].content
+    if options.column("reference") and not any(text.content.first_rows for text in golds):
+        raise InputError(
+            f"{golds[0].file}: It is read as {gold_content.reading.format}, which has no columns."
+            " Name no reference column, or name a table's format."
+        )
+    origin = _origin(source, golds[0], purpose, languages, limits)
     listing = None
     if documents:
         with about(documents.name):
@@ -120,50 +158,132 @@ def read_test_set(
     _fit_documents(texts)
     layout, measure = _layout(texts, at_least)
 
-    def placed(text: _Text) -> list[str]:
+    def placed(text: _Text, values: list[str] | None = None) -> list[str]:
+        """Its lines, or the values of one of its columns, in the order of the layout."""
+        lines = text.part.lines if values is None else values
         with about(text.file):
             if text.part.keys is None:
-                return layout.by_position(text.part.lines, measure)
-            return layout.by_key(dict(zip(text.part.keys, text.part.lines, strict=True)), False)
+                return layout.by_position(lines, measure)
+            if text.part.keys == layout.keys:
+                return lines
+            return layout.by_key(dict(zip(text.part.keys, lines, strict=True)), False)
 
     if origin:
         layout = replace(layout, source=placed(origin))
+    with about(golds[0].file):
+        refuse_doubtful_labels(golds[0].part.lines, purpose)
+        if kind == "multilabel" and len(texts) == 1 and len(golds[0].part.lines) > layout.length:
+            raise InputError(
+                "It ends in empty lines, which may be items without labels, or spare. Write [] for"
+                " such an item, and remove the others."
+            )
+    if options.unlabelled:
+        layout = replace(layout, unlabelled=_unlabelled(placed(golds[0]), purpose))
     gold_lines = [layout.scored_only(placed(text)) for text in golds]
     _require_references(golds, gold_lines, layout)
 
-    source_columns = {}
-    if origin and source:
-        for name, values in origin.content.columns.items():
-            source_columns[name] = placed(origin._replace(part=replace(origin.part, lines=values)))
-    alone &= not any(may_tell(*column, gold_lines[0], kind) for column in source_columns.items())
+    table = origin if origin and source else golds[0]
+    source_columns = {name: placed(table, each) for name, each in table.content.columns.items()}
     columns = _document_columns(layout)
-    for name, values in golds[0].content.columns.items():
-        columns[name] = placed(golds[0]._replace(part=replace(golds[0].part, lines=values)))
+    for name, values in gold_content.subsets.items():
+        columns[name] = layout.scored_only(placed(golds[0], values))
     if listing:
         lines = layout.scored_only(placed(listing))
         with about(listing.file):
             columns["domain"], columns["document"] = read_documents(lines)
     if subsets:
-        table = single(subsets, limits)
-        with about(table.name):
-            columns |= read_subsets(table, layout, limits)
+        subsets = single(subsets, limits)
+        with about(subsets.name):
+            columns |= read_subsets(subsets, layout, limits)
+    is_alone = (
+        source is not None
+        and source.data not in [file.data for file in references]
+        and len(table.content.parts) == 1
+        and not table.content.may_hold_gold
+        and not any(
+            may_tell(name, layout.scored_only(values), gold_lines[0], kind)
+            for name, values in source_columns.items()
+        )
+    )
+    files = _one_of_each_file([*golds, table])
     return TestSet(
-        kind,
-        layout,
-        gold_lines,
-        _reference_names([text.part.name for text in golds]),
-        _languages(languages, origin, golds[0], layout),
-        columns.pop("document", None),
-        columns,
-        source_columns,
-        alone,
+        kind=kind,
+        layout=layout,
+        references=gold_lines,
+        reference_names=_reference_names([text.part.name for text in golds]),
+        languages=_languages(languages, origin, golds[0], layout),
+        documents=columns.pop("document", None),
+        columns=columns,
+        source_columns=source_columns,
+        source_is_alone=is_alone,
+        options=options,
+        headings=gold_content.headings,
+        labels=options.labels or gold_content.labels,
+        readings=_readings(files, layout),
+        tables=[
+            FirstRows(text.file, text.part.role, text.content.first_rows)
+            for text in files
+            if text.content.first_rows
+        ],
     )
 
 
-def _texts(
-    file: File, role: Role, kind: str, languages: tuple[str, str], limits: Limits
-) -> list[_Text]:
-    content = read_content(file, role, kind, limits)
+def _origin(
+    source: File | None, gold: _Text, purpose: Purpose, languages: tuple[str, str], limits: Limits
+) -> _Text | None:
+    """The source: from a file of its own, or else from that of the references."""
+    if source:
+        framed, _ = _layout([gold], 0)
+        expected = _expected(framed, gold.content.headings)
+        purpose = replace(purpose, role="source", expected=expected)
+        return _texts(source, purpose, languages, limits)[0]
+    carried = gold.content.having("source")
+    if not carried and (named := purpose.options.column("source")):
+        raise InputError(f"{gold.file}: It has no column {quoted(named)} to read as the source.")
+    return gold._replace(part=carried[0]) if carried else None
+
+
+def _expected(layout: Layout, headings: GoldHeadings) -> Expected:
+    return Expected(
+        length=layout.length,
+        format=layout.format,
+        keys=layout.positions if layout.has_item_ids else (),
+        has_documents=bool(layout.documents),
+        headings=headings,
+    )
+
+
+def _unlabelled(gold: list[str], purpose: Purpose) -> frozenset[int]:
+    """The positions of the items without a gold label. Single words are left out in scoring."""
+    if purpose.kind == "tagging":
+        return frozenset()
+    mark = purpose.options.unlabelled.strip()
+    found = frozenset(at for at, label in enumerate(gold) if label.strip() == mark)
+    if len(found) == len(gold):
+        raise InputError("Every item has the unlabelled mark, so there is nothing to score.")
+    return found
+
+
+def _one_of_each_file(texts: list[_Text]) -> list[_Text]:
+    firsts: dict[int, _Text] = {}
+    for text in texts:
+        firsts.setdefault(id(text.content), text)
+    return list(firsts.values())
+
+
+def _readings(texts: list[_Text], layout: Layout) -> list[Reading]:
+    """The first, that of the references, also counts what is not scored."""
+    readings = [text.content.reading_of(text.part) for text in texts]
+    unscored = {
+        "unlabelled items": len(layout.unlabelled),
+        "segments of test suites": sum(map(len, layout.suites.values())),
+    }
+    left_out = readings[0].left_out | {what: count for what, count in unscored.items() if count}
+    return [replace(readings[0], left_out=left_out), *readings[1:]]
+
+
+def _texts(file: File, purpose: Purpose, languages: tuple[str, str], limits: Limits) -> list[_Text]:
+    content, role = read_content(file, purpose, limits), purpose.role
     with about(file.name):
         _keep_one_pair(content, languages)
         parts = content.having(role)
@@ -217,9 +337,9 @@ def _layout(texts: list[_Text], at_least: int) -> tuple[Layout, str]:
     """The first file with ids sets the order; with none, the longest sets the length."""
     keyed = [text for text in texts if text.part.keys is not None]
     if not keyed:
-        longest = max(texts, key=lambda text: filled_length(text.part.lines))
+        longest = max(texts, key=lambda text: text.content.count(text.part))
         shortest = min(len(text.part.lines) for text in texts)
-        length = max(filled_length(longest.part.lines), min(at_least, shortest))
+        length = max(longest.content.count(longest.part), min(at_least, shortest))
         return Layout(length), longest.file
     first = keyed[0]
     framing = keyed if first.part.role != "source" else [first]

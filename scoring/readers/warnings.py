@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.errors import quoted
 from scoring.languages import language_code
+from scoring.readers.headings import USUAL, simplified
 
 _SCRIPTS = {
     "CYRILLIC": "be bg kk ky mk mn ru tg tt uk",
@@ -33,6 +34,16 @@ _SCRIPTS = {
 _SCRIPTS_OF = {code: names.split() for names, codes in _SCRIPTS.items() for code in codes.split()}
 _SUBWORDS = re.compile(r"@@(\s|$)|▁")
 _TOKENIZED = re.compile(r" (?<=\w )(?:[.,](?:\s|$)|[。、，])")
+_LEFTOVERS = {
+    "Marian's or Moses's ||| fields": re.compile(r" \|\|\| "),
+    "special tokens such as </s> or <pad>": re.compile(
+        r"</?s>|<(?:pad|eos|bos)>|<\|\w{1,20}\|>|\[(?:CLS|SEP|PAD)\]|<(?:start|end)_of_turn>"
+    ),
+    "a language tag such as eng_Latn or __de__": re.compile(
+        r"\b[a-z]{3}_[A-Z][a-z]{3}\b|\b[a-z]{2}_[A-Z]{2}\b|__[a-z]{2,3}__|>>[a-z_A-Z]{2,8}<<"
+        r"|<2[a-z]{2,3}>|\[[a-z]{2}_[A-Z]{2}\]"
+    ),
+}
 _DECORATION = " .,;:*'\"`"
 _LINES_SAMPLED = 400
 # Lengths are compared over runs of this many lines, since a slip may start anywhere.
@@ -64,7 +75,12 @@ def find_warnings(
 
 def reference_warnings(reference: list[str], kind: str) -> list[str]:
     """For whoever supplied the reference. They do not quote it."""
-    return [
+    is_heading = simplified(reference[0][:40]) in USUAL and reference.count(reference[0]) == 1
+    headings = [
+        "Its first item is a word that often heads a column. Plain lines have no header, so it is"
+        " scored like any other."
+    ]
+    return (headings if is_heading else []) + [
         f"The gold label of item {at + 1} differs from a more common one only in case, punctuation"
         " or width, and so is a class of its own."
         for at in (_stray_labels(reference) if kind == "classification" else ())
@@ -110,6 +126,10 @@ def _text_warnings(output: list[str], source: list[str] | None, language: str) -
             )
     if share(_SUBWORDS, filled) > 0.1 + share(_SUBWORDS, source):
         yield "Many lines have subword marks (@@ or ▁). Join the pieces before scoring."
+    starts = [line[:200] for line in filled]
+    for name, pattern in _LEFTOVERS.items():
+        if max(share(pattern, filled), share(pattern, starts)) > 0.1 + share(pattern, source):
+            yield f"Many lines have {name}, which count as words. Remove what the decoder left."
     if share(_TOKENIZED, filled) > 0.4 + share(_TOKENIZED, source):
         yield "The text looks tokenized, with spaces before full stops. Detokenize it first."
 

@@ -3,8 +3,9 @@
 from xml.parsers import expat
 
 from scoring.errors import InputError, quoted
-from scoring.readers.content import Content, Document, Part, Role, require_room
+from scoring.readers.content import Content, Document, Part, require_room
 from scoring.readers.limits import Limits
+from scoring.readers.options import Role
 from scoring.readers.sparseness import require_dense
 from scoring.readers.xml_parsing import new_parser, parse, problem
 

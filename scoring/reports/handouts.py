@@ -15,7 +15,8 @@ from scoring.readers.jsonl import SUITES_COLLECTION
 from scoring.readers.markup import read_markup, write_markup
 from scoring.readers.testset import TestSet
 
-_EXTENSIONS = {"text": "txt", "table": "csv", "xml": "xml", "sgml": "sgm", "jsonl": "jsonl"}
+_EXTENSIONS = {"text": "txt", "table": "csv", "kaldi": "txt", "sgml": "sgm"}
+_KEYED_LINES = {"kaldi": "{0} {1}", "trn": "{1} ({0})"}
 
 
 def source_file(test_set: TestSet, columns: Sequence[str] = ()) -> File:
@@ -33,6 +34,20 @@ def template_file(test_set: TestSet) -> File:
     return _write(test_set, "template", [""] * test_set.layout.length)
 
 
+def output_format(test_set: TestSet) -> str:
+    """The format of the template: the one that outputs must have, or else the test set's."""
+    required = {"plain": "text", "kaldi": "kaldi", "trn": "trn"}
+    return required.get(test_set.options.input_format, test_set.layout.format)
+
+
+def output_headings(test_set: TestSet) -> list[str]:
+    """Those of a template's columns, beside the id."""
+    if test_set.kind == "multilabel" and len(test_set.headings.values) > 1:
+        return list(test_set.headings.values)
+    named = test_set.options.column("output")
+    return [named if named and not named.isdecimal() else "prediction"]
+
+
 def safe_name(text: str) -> str:
     """Someone's text as the name of a file or folder."""
     return re.sub(r"[^\w.+-]+", "-", text).strip(".-")[:60] or "unnamed"
@@ -44,15 +59,19 @@ def lines_file(name: str, lines: Sequence[str]) -> File:
 
 def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
     layout = test_set.layout
-    name = f"{stem}.{_EXTENSIONS[layout.format]}"
+    form = layout.format if output is None else output_format(test_set)
+    name = f"{stem}.{_EXTENSIONS.get(form, form)}"
     source = layout.source or [""] * layout.length
-    if layout.keys is None:
+    if layout.keys is None or form == "text":
         return lines_file(name, output or source)
-    if layout.format == "table":
-        columns = {"prediction": output} if output else test_set.source_columns or {"text": source}
+    ids = [key[1] for key in layout.keys]
+    if form in _KEYED_LINES:
+        return lines_file(name, list(map(_KEYED_LINES[form].format, ids, output or source)))
+    if form == "table":
+        columns = test_set.source_columns or {"text": source}
+        columns = dict.fromkeys(output_headings(test_set), output) if output else columns
         text = io.StringIO()
-        rows = zip((key[1] for key in layout.keys), *columns.values(), strict=True)
-        csv.writer(text).writerows([("id", *columns), *rows])
+        csv.writer(text).writerows([("id", *columns), *zip(ids, *columns.values(), strict=True)])
         return File(name, text.getvalue().encode())
     rows = zip(layout.keys, source, strict=True)
     documents = {

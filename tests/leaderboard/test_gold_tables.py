@@ -156,7 +156,7 @@ def test_the_organizer_picks_the_columns(world, client):
     for picked, message in {"label_text": "gives the gold away", "claims": "'claim'"}.items():
         refusal = resubmit(world.organizer, change(world.task), source_columns=picked)
         assert message in problems(refusal)
-    saved(world.organizer, change(world.task), source_columns="claim, premise")
+    saved(world.organizer, change(world.task), source_columns=["claim", "premise"])
     assert download(client, "source")[:2] == [
         ["id", "claim", "premise"],
         ["i1", "claim of i1", "premise of i1"],

@@ -69,11 +69,12 @@ def test_an_organizers_output_is_read_once_and_before_any_lock(shared_world, chi
     assert (Submission.objects.scored().get().name, children) == ("Late", [0])
 
 
-def test_a_heavy_test_set_and_its_systems(world, children, settings):
+def test_a_heavy_test_set_and_its_systems(shared_world, children, settings):
+    world = shared_world
     organizer, address = world.load().organizer, change(world.task)
     files = {"references": upload(FAIR + PADDING), "systems": upload(GOOD + PADDING, "Ours.txt")}
     saved(organizer, address, **files)
-    assert (world.task.versions.latest("number").facts["segments"], len(children)) == (60, 2)
+    assert (world.task.versions.latest("number").facts["segments"], children) == (60, [0, 0])
     assert Submission.objects.get().name == "Ours"
     settings.READ_MEGABYTES = 5
     refusal = resubmit(organizer, address, references=upload(REFERENCE + PADDING))

@@ -46,3 +46,18 @@ def test_numbers_of_any_size(world, first, second):
     for metric in metrics:
         assert "Under each test" in page_with_its_charts(world, f"{address}?metric={metric}")
     page_with_its_charts(world, f"/submissions/{Submission.objects.earliest('pk').key}/")
+
+
+@pytest.mark.parametrize("test", ["bootstrap", "randomization", "mcnemar", "wilcoxon"])
+@pytest.mark.parametrize(("kind", "separator"), [("multilabel", ","), ("tagging", " ")])
+def test_the_labels_that_differ_are_marked(world, kind, separator, test):
+    gold = [f"joy{separator}{('fear', 'awe', 'calm')[at % 3]}" for at in range(SIZE)]
+    worse = [line.replace("fear", "anger") for line in gold]
+    address = pair_of(world, gold, gold, worse, kind=kind, metrics=["f1", "accuracy"], test=test)
+    page = page_with_its_charts(world, address)
+    assert "<ins>fear</ins>" in page
+    assert "<del>anger</del>" in page
+    assert "McNemar" in page
+    assert world.organizer.get(BOARD).status_code == 200
+    own = page_with_its_charts(world, f"/submissions/{Submission.objects.latest('pk').key}/")
+    assert "In the gold" in own

@@ -103,11 +103,16 @@ class Command(SiteCommand):
             if "file" in part:
                 problem = part["problem"].removeprefix(f"{part['file']}: ")
                 self.stdout.write(f"{part['file']}: {part['task'] or 'left out'}. {problem}")
+            self.print_reading(part)
             for warning in part["warnings"]:
                 self.stderr.write(f"warning: {warning}")
         if not answer["valid"]:
             raise InputError("It cannot be submitted as it is.")
         self.stdout.write("It can be submitted.")
+
+    def print_reading(self, answer: dict[str, Any]) -> None:
+        for name, text in answer.get("reading", {}).items():
+            self.stderr.write(f"  {name}: {text}", style_func=str)
 
     def follow(self, submission: dict[str, Any], wait: bool) -> dict[str, Any]:
         self.stdout.write(f"{submission['task']}: accepted, {submission['url']}")
@@ -117,6 +122,7 @@ class Command(SiteCommand):
         while wait and submission["status"] in ("queued", "scoring"):
             time.sleep(pause := min(1.5 * pause, 3))
             submission = self.call("GET", f"/submissions/{submission['id']}")
+        self.print_reading(submission)
         for metric, score in submission["scores"].items():
             interval = f" [{score['ci'][0]:.6g}, {score['ci'][1]:.6g}]" if score["ci"] else ""
             value = "undefined" if score["value"] is None else f"{score['value']:.6g}"

@@ -12,7 +12,8 @@ from scoring.readers.judgments import columns
 from scoring.readers.judgments.columns import Found
 from scoring.readers.judgments.draft import FROM_ZERO_IN_DOCUMENTS, Draft, Numbering
 from scoring.readers.judgments.joining import number_of, paragraph_of
-from scoring.readers.sheets import NUMBER, Sheet
+from scoring.readers.numbers import NUMBER
+from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
 _FIRST_COLUMNS = ("annotator", "system", "segment", "type", "source", "target", "score")
@@ -54,7 +55,7 @@ def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Dra
     found = columns.with_chosen(found, sheet, choices.columns)
     for role in ("annotator", "segment", "type", "score"):
         if role not in found:
-            raise columns.unclear(role, columns.headings_of(sheet))
+            raise columns.unclear(role, sheet.headings)
     level = "document" if "document" in found else "sentence"
     draft = columns.draft_of(f"Appraise's export, {level} level", sheet, found, test_set, choices)
     draft.criterion = "ESA" if "spans" in found else "DA"

@@ -1,12 +1,12 @@
 """Which column of a table holds what."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from scoring.errors import InputError, quoted
+from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import ROLES, Choices
 from scoring.readers.judgments.draft import (
     OTHER_METRIC,
@@ -15,7 +15,7 @@ from scoring.readers.judgments.draft import (
     choose_metric,
     choose_pair,
 )
-from scoring.readers.sheets import Sheet, simplified
+from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
 # Simplified headings. Where a table has several for one role, the role's own name wins.
@@ -49,37 +49,18 @@ KNOWN_HEADINGS = {name for names in HEADINGS.values() for name in names} | {"sev
 Found = dict[str, int]
 
 
-def headings_of(sheet: Sheet) -> list[str]:
-    """A different one for each column."""
-    given = sheet.header or [""] * len(sheet.columns)
-    uses = Counter(given)
-    return [
-        f"column {at}" if not name else name if uses[name] == 1 else f"{name} (column {at})"
-        for at, name in enumerate(given, 1)
-    ]
-
-
 def with_chosen(found: Found, sheet: Sheet, chosen: Mapping[str, str]) -> Found:
     """A chosen column has the role that it was given, and no other."""
-    headings = headings_of(sheet)
-    positions = {str(at + 1): at for at in range(len(headings))}
-    positions |= {heading: at for at, heading in enumerate(headings)}
-    for role, heading in chosen.items():
-        if role not in ROLES:
-            raise InputError(f"{quoted(role)} is not one of the roles {', '.join(ROLES)}.")
-        if heading not in positions:
-            raise InputError(
-                f"It has no column {quoted(heading)} to read as the {role}. It has"
-                f" {_listed(headings)}."
-            )
-    picked = {role: positions[heading] for role, heading in chosen.items()}
+    if unknown := chosen.keys() - set(ROLES):
+        raise InputError(f"{quoted(min(unknown))} is not one of the roles {', '.join(ROLES)}.")
+    picked = {role: sheet.required(heading, role) for role, heading in chosen.items()}
     return {role: at for role, at in found.items() if at not in picked.values()} | picked
 
 
 def by_heading(sheet: Sheet, chosen: Mapping[str, str]) -> Found:
     """The chosen columns, and those that a heading gives away."""
     found = with_chosen({}, sheet, chosen)
-    headings = headings_of(sheet)
+    headings = sheet.headings
     free = {
         at: simplified(heading)
         for at, heading in enumerate(sheet.header or ())
@@ -113,7 +94,7 @@ def _listed(headings: list[str]) -> str:
 
 def draft_of(name: str, sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
     """The table's rows for the test set's languages and, of several metrics, for the named one."""
-    headings = headings_of(sheet)
+    headings = sheet.headings
     if "system" not in found:
         raise unclear("system", headings)
     lines = np.fromiter(sheet.lines, int)
@@ -122,7 +103,10 @@ def draft_of(name: str, sheet: Sheet, found: Found, test_set: TestSet, choices: 
         for role, at in found.items()
     }
     draft = Draft(name, pd.DataFrame(cells, copy=False), test_set, choices)
-    draft.headings = headings
+    draft.headings, draft.has_semicolons = headings, sheet.has_semicolons
+    if sheet.left_out:
+        skipped = ", ".join(f"{what} ({count:,})" for what, count in sheet.left_out.items())
+        draft.notes.append(f"These are no rows of the table: {skipped}.")
     draft.columns = {role: headings[at] for role, at in found.items()}
     _keep_language_pair(draft)
     if choices.is_metric and "criterion" in found:

@@ -15,8 +15,8 @@ from scoring.languages import fitting_pairs
 from scoring.readers.files import File
 from scoring.readers.judgment_choices import Choices
 from scoring.readers.limits import Limits
-from scoring.readers.plain import decode, split_lines
-from scoring.readers.sheets import with_decimal_points
+from scoring.readers.numbers import with_decimal_points
+from scoring.readers.plain import decode, split_lines, with_line_feeds
 from scoring.readers.testset import TestSet
 
 NO_SCORE = ("", "none", "na", "n/a", "nan", "null", "-")
@@ -51,6 +51,7 @@ class Draft:
     numbering: Numbering = field(default_factory=Numbering)
     # Whether a system must have a row for every segment, unless it has just one.
     is_complete: bool = False
+    has_semicolons: bool = False
     headings: list[str] = field(default_factory=list)
     # The heading of each column of `rows` that came from a table.
     columns: dict[str, str] = field(default_factory=dict)
@@ -91,7 +92,7 @@ class Draft:
 
     def numbers(self, column: str = "score") -> Array:
         codes, distinct = pd.factorize(self.rows[column])
-        texts = pd.Series(with_decimal_points(list(distinct)), dtype=object)
+        texts = pd.Series(with_decimal_points(list(distinct), self.has_semicolons), dtype=object)
         numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float)
         wrong = ~(np.abs(numbers) < _LARGEST_SCORE) & ~texts.str.lower().isin(NO_SCORE).to_numpy()
         refuse(
@@ -135,7 +136,7 @@ def choose_metric(metrics: Sequence[str], name: str) -> str:
 
 def numbered_lines(file: File, limits: Limits) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, whatever ends them."""
-    lines = split_lines(decode(file.data).replace("\r\n", "\n").replace("\r", "\n"), limits)
+    lines = split_lines(with_line_feeds(decode(file.data)), limits)
     return ((number, line) for number, line in enumerate(map(str.strip, lines), 1) if line)
 
 

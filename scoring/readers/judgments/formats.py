@@ -2,9 +2,10 @@
 
 from scoring.errors import InputError, about
 from scoring.readers.files import File, single, unpack
+from scoring.readers.header import HeaderRule
 from scoring.readers.judgment_choices import Choices
 from scoring.readers.judgments import appraise, comet, mqm, mt_metrics_eval, tables, wmt25
-from scoring.readers.judgments.columns import KNOWN_HEADINGS, headings_of
+from scoring.readers.judgments.columns import KNOWN_HEADINGS
 from scoring.readers.judgments.draft import Draft
 from scoring.readers.judgments.finishing import Judgments, finish
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
@@ -39,11 +40,11 @@ def read_judgments(
 
 
 def read_headings(file: File, limits: Limits = DEFAULT_LIMITS) -> list[str]:
-    return headings_of(_sheet(single(file, limits), limits))
+    return _sheet(single(file, limits), limits).headings
 
 
 def _sheet(file: File, limits: Limits) -> Sheet:
-    return read_sheet(file, KNOWN_HEADINGS, limits, spaces=True)
+    return read_sheet(file, HeaderRule(KNOWN_HEADINGS, named=["system"]), limits)
 
 
 def _read_table(file: File, test_set: TestSet, choices: Choices, limits: Limits) -> Draft:

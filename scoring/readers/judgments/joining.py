@@ -9,7 +9,7 @@ import pandas as pd
 from scoring.arrays import Array
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.judgments.draft import FROM_ZERO_IN_DOCUMENTS, Draft
-from scoring.readers.sheets import whole_number
+from scoring.readers.numbers import whole_number
 from scoring.readers.testset import TestSet
 
 ID_SEPARATOR = "_#_"

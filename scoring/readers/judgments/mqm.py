@@ -8,12 +8,13 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError, quoted, refuse
+from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices, require_sound_weights
 from scoring.readers.judgments import columns
 from scoring.readers.judgments.columns import Found
 from scoring.readers.judgments.draft import Draft, Numbering
 from scoring.readers.judgments.joining import resolve_documents
-from scoring.readers.sheets import Sheet, simplified
+from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
 DEFAULT_WEIGHTS = {

@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 
 from scoring.errors import InputError
+from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices
 from scoring.readers.judgments import columns
-from scoring.readers.judgments.columns import CRITERIA, Found, headings_of
+from scoring.readers.judgments.columns import CRITERIA, Found
 from scoring.readers.judgments.draft import NO_SCORE, Draft, Numbering
-from scoring.readers.sheets import NUMBER, Sheet, simplified, whole_number
+from scoring.readers.numbers import NUMBER, whole_number
+from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
 _WMT_HEADINGS = {name: (name,) for name in ("type", "rawscr", "n")}
@@ -41,7 +43,7 @@ def _heading(draft: Draft, role: str) -> str:
 
 
 def _find_columns(sheet: Sheet, choices: Choices) -> Found:
-    headings, chosen = headings_of(sheet), dict(choices.columns)
+    headings, chosen = sheet.headings, dict(choices.columns)
     if not sheet.header:
         found = columns.with_chosen(_by_position(sheet, chosen), sheet, chosen)
     else:
@@ -85,7 +87,7 @@ def _criteria(sheet: Sheet, found: Found, is_metric: bool) -> Found:
     scored = [at for at, name in numeric.items() if name in CRITERIA and not is_metric]
     if not scored and len(numeric) == 1:
         scored = list(numeric)
-    return {_SCORE_OF + headings_of(sheet)[at]: at for at in scored}
+    return {_SCORE_OF + sheet.headings[at]: at for at in scored}
 
 
 def _read_criteria(draft: Draft) -> None:

@@ -193,10 +193,9 @@ def test_only_line_feeds_end_a_line():
     [
         (b"a\nb\n", "It has 2 lines, but the test set has 3"),
         (b"a\nb\nc\nd\n", "It has 4 lines, but the test set has 3"),
-        (b"a\rb\rc\r", "bare carriage return"),
         ("a\nb\nçé\n".encode("latin-1"), "line 3 is not UTF-8 text. Save it as UTF-8"),
         ("a\nb\nc\n".encode("utf-16-le"), "not UTF-8"),
-        (b'[{"doc_id": "a"}]', "one JSON array"),
+        (b'[{"doc_id": "a"}]', "lines are JSON"),
     ],
 )
 def test_a_refusal_names_the_file_and_the_cause(data, message):

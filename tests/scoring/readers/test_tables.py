@@ -61,7 +61,7 @@ def test_bare_quotation_marks_in_a_tsv_are_text():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([("id", "a", "b"), *((key, 1, 2) for key in IDS)], "not clear which of its columns"),
+        ([("id", "a", "b"), *((key, 1, 2) for key in IDS)], "may hold the output: 'a', 'b'"),
         ([("id", "score"), *((key, 1) for key in IDS[1:])], "id 'item-0' is missing"),
         ([("id", "score"), *((key, 1) for key in [*IDS, IDS[3]])], "id 'item-3' is repeated"),
         ([("id", "score"), *((key, 1) for key in [*IDS, "Total"])], "'Total' is not in the test"),

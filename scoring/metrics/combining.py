@@ -13,11 +13,11 @@ _STRETCH = _LONGEST_RUN // 2
 
 def require_short_runs(lines: Sequence[str]) -> None:
     """For text that is going to be normalized."""
-    for number, line in enumerate(lines, 1):
+    for line in lines:
         if len(line) > _LONGEST_RUN and not line.isascii() and _has_long_run(line):
             raise InputError(
-                f"Item {number:,} has more than the limit of {_LONGEST_RUN} combining marks, such"
-                " as accents, in a row."
+                f"An item has more than the limit of {_LONGEST_RUN} combining marks, such as"
+                " accents, in a row."
             )
 
 

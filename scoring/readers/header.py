@@ -1,0 +1,69 @@
+"""Whether the first row of a table is a header."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from scoring.readers.headings import simplified
+from scoring.readers.numbers import NUMBER
+from scoring.readers.options import NOTHING_EXPECTED, Expected
+
+_DIGIT = re.compile(r"\d")
+_SENTENCE_ENDS = tuple(".!?。！？।؟")
+
+
+@dataclass(frozen=True)
+class HeaderRule:
+    """`usual` and `named` are simplified headings. A named one settles the matter."""
+
+    usual: Collection[str]
+    named: Collection[str] = ()
+    stated: bool | None = None
+    expected: Expected = NOTHING_EXPECTED
+
+    def applies(self, row: list[str], below: list[list[str]]) -> bool | None:
+        """Whether `row` is a header. None if it has the signs of both kinds, or of neither."""
+        if self.stated is not None:
+            return self.stated
+        if ("", row[0]) in self.expected.keys and len(row) > 1:
+            return False
+        names = [simplified(cell[:200]) for cell in row]
+        if is_index_header(row, below) or any(name and name in self.named for name in names):
+            return True
+        columns = [
+            [cells[at] for cells in below if at < len(cells) and cells[at] and cells != row]
+            for at in range(len(row))
+        ]
+        is_heading = any(
+            (name in self.usual and cell not in column) or _is_word_above_digits(cell, column)
+            for name, cell, column in zip(names, row, columns, strict=True)
+        )
+        is_heading |= len(row) > 1 and self.expected.has_ids(columns[0])
+        return None if is_heading == _is_data(row, columns) else is_heading
+
+
+def is_index_header(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether it is the header that pandas writes: no heading above the row numbers."""
+    is_open = len(row) > 1 and not row[0] and bool(row[1])
+    return is_open and bool(below) and all(cells[0].isdecimal() for cells in below)
+
+
+def _is_word_above_digits(cell: str, column: list[str]) -> bool:
+    return bool(cell and column) and not _DIGIT.search(cell) and all(map(_DIGIT.search, column))
+
+
+def _is_data(row: list[str], columns: list[list[str]]) -> bool:
+    """Whether it has a number, a sentence, an id like those below, or a label that recurs."""
+    if any(NUMBER.fullmatch(cell) or _is_sentence(cell) for cell in row):
+        return True
+    if _DIGIT.search(row[0]) and all(map(_DIGIT.search, columns[0])):
+        return True
+    # The first of several columns may hold words, among which any heading can occur.
+    start = min(1, len(row) - 1)
+    return any(cell in column for cell, column in zip(row[start:], columns[start:], strict=True))
+
+
+def _is_sentence(cell: str) -> bool:
+    return (
+        len(cell) > 60 or cell.count(" ") > 4 or (len(cell) > 4 and cell.endswith(_SENTENCE_ENDS))
+    )

@@ -1,0 +1,299 @@
+"""Each rule for formats, headers and columns: what it reads, and what it refuses."""
+
+import json
+
+import pytest
+
+from scoring import InputError
+from scoring.readers.files import File
+from scoring.readers.options import ReadingOptions
+from scoring.readers.outputs import read_output
+from scoring.readers.testset import read_test_set
+from scoring.reports import handouts
+from tests.files import workbook
+
+TEXT, LABELS, NUMBERS = "translation", "classification", "regression"
+
+
+def file(written):
+    """`name: line / line`, with → for a tab."""
+    if isinstance(written, File):
+        return written
+    name, _, body = written.partition(": ")
+    return File(name, (body.replace(" / ", "\n").replace("→", "\t") + "\n").encode())
+
+
+def gold(written, kind, source=None, **options):
+    columns = {role: options.pop(role) for role in ("id", "reference", "output") if role in options}
+    columns |= {"source": options.pop("source_column")} if "source_column" in options else {}
+    columns = {role: name.split("+") for role, name in columns.items()}
+    return read_test_set(
+        [file(written)],
+        source and file(source),
+        kind=kind,
+        options=ReadingOptions(columns, **options),
+    )
+
+
+def rows(*objects):
+    return " / ".join(map(json.dumps, objects))
+
+
+SENTENCES = ["It rains.", "We stay in."]
+GOLD_IS_READ = {
+    "any heading beside an id": ("g.csv: PassengerId,Gone / 13_1,yes / 14_1,no", LABELS, {}),
+    "a word above digits": ("g.csv: file,mood / a1.wav,yes / a2.wav,no", LABELS, {}),
+    "the usual heading of several": ("g.tsv: ID→tweet→label / a→x y→yes / b→z→no", LABELS, {}),
+    "anything beside the text": ("g.csv: text,mood / so good,yes / so bad,no", LABELS, {}),
+    "no header": ("g.txt: q1,yes / q2,no", LABELS, {}),
+    "a heading in other capitals": ("g.csv: A,B / x y,yes / z z,no", LABELS, {"reference": "b"}),
+    "a number": ("g.tsv: 1→yes→x / 2→no→y", LABELS, {"reference": "2"}),
+    "a stated header": ("g.csv: mood / yes / no", LABELS, {"header": True}),
+    "a stated item": ("g.csv: yes / no", LABELS, {"header": False}),
+    "no id": ("g.csv: id,label / 1,yes / 1,no", LABELS, {"id": "none"}),
+    "two titles": ("g.csv: Results, / of May, / , / id,label / a,yes / b,no", LABELS, {}),
+    "a title and no header": ("g.csv: Run of May / q1,yes / q2,no", LABELS, {}),
+    "a title over one column": ("g.csv: Run of May /  / label / yes /  / no", LABELS, {}),
+    "R's row names": ('g.csv: "label" / "1","yes" / "2","no"', LABELS, {}),
+    "two files in one": ("g.csv: id,label / a,yes / id,label / b,no", LABELS, {}),
+    "an old Mac's lines": (File("g.txt", b"yes\rno\r"), LABELS, {}),
+    "an old Mac's cells": (File("g.csv", b'id,text,label\ra,"x\ny",yes\rb,z,no\r'), LABELS, {}),
+    "JSON Lines": (
+        f"g.txt: {rows({'id': 1, 'label': 'yes'}, {'label': 'no', 'id': 2})}",
+        LABELS,
+        {},
+    ),
+    "a JSON array": ('g.json: [{"label": "yes", "x": {}}, / {"label": "no"}]', LABELS, {}),
+    "Kaldi's labels": ("g.txt: u1 yes / u2 no", LABELS, {"input_format": "kaldi"}),
+    "an unlabelled item": ("g.txt: yes / - / no", LABELS, {"unlabelled": "-"}),
+    "named languages": (
+        "g.csv: German,English / Es regnet.,It rains. / Wir bleiben.,We stay in.",
+        TEXT,
+        {"reference": "English"},
+    ),
+    "anything beside the source": ("g.tsv: source→en / a→It rains. / b→We stay in.", TEXT, {}),
+    "sclite": ("g.trn: ;; a comment / It rains. (a-1) / We stay in. (a-2)", TEXT, {}),
+    "a writer's quoting": ('g.tsv: "id"→"ref" / 1→"It rains." / 2→"We stay in."', TEXT, {}),
+    "plain text called CSV": ("g.csv: It rains. / We stay in.", TEXT, {}),
+}
+
+
+@pytest.mark.parametrize(("written", "kind", "options"), GOLD_IS_READ.values(), ids=GOLD_IS_READ)
+def test_references_are_read(written, kind, options):
+    expected = SENTENCES if kind == TEXT else ["yes", "no"]
+    assert gold(written, kind, **options).references == [expected]
+
+
+AS_TYPED = {
+    "labels named like headings": ("g.txt: label / answer / id / label", LABELS, {}),
+    "labels with commas": ("g.txt: Part(e1,e2) / Cause(e2,e1) / Part(e2,e1)", LABELS, {}),
+    "labels with commas, as CSV": ("g.csv: Part(e1,e2) / Cause(e2,e1) / Part(e1,e2)", LABELS, {}),
+    "prose with commas": ("g.txt: Well, yes. / Oh, no. / So, so.", TEXT, {}),
+    "prose with a usual word": ("g.txt: Target, source. / Text, more.", TEXT, {}),
+    "numbered lines": ("g.txt: 1. Stir. / 2. Bake.", TEXT, {"input_format": "plain"}),
+    "tabs": ("g.tsv: a→b / c→d", TEXT, {"input_format": "plain"}),
+    "JSON as the text": ('g.txt: {"a": 1} / {"a": 2}', TEXT, {"input_format": "plain"}),
+    "signs": ("g.txt: + / - / +", LABELS, {}),
+    "three classes around zero": ("g.txt: -1 / 0 / 1", LABELS, {}),
+    "a declared dash": ("g.txt: a / - / b", LABELS, {"labels": ["a", "b", "-"]}),
+    "sets": ("g.txt: anger,fear / joy,fear / fear,anger", "multilabel", {}),
+}
+
+
+@pytest.mark.parametrize(("written", "kind", "options"), AS_TYPED.values(), ids=AS_TYPED)
+def test_plain_lines_stay_as_typed(written, kind, options):
+    lines = file(written).data.decode().splitlines()
+    test_set = gold(written, kind, **options)
+    assert test_set.references == [lines]
+    assert read_output(file(written), test_set).lines == lines
+
+
+GOLD_IS_REFUSED = {
+    "--column reference=HEADING": ("g.tsv: id→German→English / 1→a→b / 2→c→d", TEXT),
+    "'target', 'tweet', 'stance'": ("g.csv: id,target,tweet,stance / 1,a,b,c / 2,a,e,f", LABELS),
+    "'target', 'reference'": ("g.csv: id,target,reference / 1,a,b / 2,c,d", TEXT),
+    "several references": ("g.txt: It rains.→Rain falls. / We stay.→We remain.", TEXT),
+    "--header or --no-header": ("g.csv: mood / yes / no / yes", LABELS),
+    "line 1 may be a header": ("g.tsv: Hund→dog / Katze→cat", TEXT),
+    "--input-format kaldi": ("g.txt: a-1 HELLO THERE / a-2 / a-3 BYE", TEXT),
+    "start with what look like ids": ("g.txt: u1 yes / u2 no", LABELS),
+    "--input-format trn": ("g.txt: HELLO (a-1) / BYE (a-2)", TEXT),
+    "extension .jsonl": ('g.txt: {"text": "a"} / {"text": "b"}', TEXT),
+    "--tags": ("g.txt: O O PER / O LOC O / O", LABELS),
+    "lists of others": ("g.txt: anger,fear / joy / fear / anger", LABELS),
+    "0/1 column is a label": ("g.csv: id,anger,fear / a,0,1 / b,1,1", LABELS),
+    "holds a list": ('g.jsonl: {"id": 1, "label": ["a"]}', LABELS),
+    "ends in empty lines": ("g.txt: a,b / b / ", "multilabel"),
+    "rows of 0 and 1": ("g.txt: 0,1,0 / 1,1,0", "multilabel"),
+    "line 3 has neither 0 nor 1": ("g.csv: id,x,y / a,0,1 / b,2,1 / c,1,0", "multilabel"),
+    "'labels', 'x', 'y'": ("g.csv: id,labels,x,y / a,y,0,1 / b,x,1,0", "multilabel"),
+    "--unlabelled -": ("g.txt: yes / - / no", LABELS),
+    "--unlabelled -1": ("g.txt: 0 / 1 / 2 / -1", LABELS),
+    "thousands or a fraction": ('g.csv: id,score / a,"1,200" / b,950', NUMBERS),
+    "an id with its value": ("g.txt: 1,5 / 2,5 / 3,5", NUMBERS),
+    "id 'a1' is repeated": ("g.csv: file,label / a1,x / a2,y / a1,y", LABELS),
+    "line 3 has 3 fields": ("g.csv: id,ref / 1,a / 2,b, c / 3,d, e, f / 4,g, h, i, j", TEXT),
+    "escapes a character": ('g.jsonl: {"label": "\\ud800"}', LABELS),
+}
+
+
+@pytest.mark.parametrize("message", GOLD_IS_REFUSED)
+def test_references_that_can_be_read_in_two_ways_are_refused(message):
+    with pytest.raises(InputError) as refusal:
+        gold(*GOLD_IS_REFUSED[message])
+    assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ('g.csv: id,score / a,"1,200.5" / b,"3,000"', [1200.5, 3000]),
+        ('g.csv: id,score / a,"1,200" / b,"0,500"', [1.2, 0.5]),
+        ("g.csv: id;score / a;1,200 / b;3", [1.2, 3]),
+        ("g.txt: 1,25 / 1,5 / 1,75 / −2", [1.25, 1.5, 1.75, -2]),
+    ],
+)
+def test_a_comma_in_a_number_is_read_where_it_can_mean_one_thing(written, expected):
+    assert list(map(float, gold(written, NUMBERS).references[0])) == expected
+
+
+TABLE = "g.tsv: ID→Source→Change→Target / q1→a→PAST→b / q2→c→PAST→d"
+KEYED = "g.txt: u-1→b / u-2→d"
+OUTPUT_IS_READ = {
+    "the gold's own columns": (TABLE, "o.tsv: ID→Source→Change→Target / q2→c→x→y / q1→a→x→x"),
+    "a prediction beside them": (TABLE, "o.csv: ID,Target,prediction / q1,b,x / q2,d,y"),
+    "an output beside them": (TABLE, "o.csv: ID,Source,Target,output / q1,a,b,x / q2,c,d,y"),
+    "any two headings": (TABLE, "o.csv: key,ours / q2,y / q1,x"),
+    "ids last": (TABLE, "o.tsv: y→q2 / x→q1"),
+    "an index that was reset": (TABLE, "o.csv: ,key,ours / 0,q2,y / 1,q1,x"),
+    "JSON": (TABLE, f"o.jsonl: {rows({'ID': 'q2', 'ours': 'y'}, {'ID': 'q1', 'ours': 'x'})}"),
+    "plain lines": (TABLE, "o.txt: x / y"),
+    "one column with the gold's heading": (TABLE, "o.csv: Target / x / y"),
+    "a workbook": (TABLE, workbook("o.xlsx", [("ID", "ours"), ("q2", "y"), ("q1", "x")])),
+    "Kaldi's lines with known ids": (KEYED, "o.txt: u-2 y / u-1 x"),
+    "sclite's lines with known ids": (KEYED, "o.txt: y (u-2) / x (u-1)"),
+    "a decoder's scores": ("g.txt: b / d", "o.txt: -0.25→x / -1.5→y"),
+    "row numbers": ("g.txt: b / d", "o.tsv: 2→y / 1→x"),
+    "a tab at the end of each line": ("g.txt: b / d", "o.tsv: x→ / y→"),
+}
+
+
+@pytest.mark.parametrize(("reference", "output"), OUTPUT_IS_READ.values(), ids=OUTPUT_IS_READ)
+def test_outputs_are_read(reference, output):
+    assert read_output(file(output), gold(reference, TEXT)).lines == ["x", "y"]
+
+
+OUTPUT_IS_REFUSED = {
+    "'Target', 'Ours'": (TABLE, "o.csv: ID,Target,Ours / q1,b,x / q2,d,y"),
+    "'output', 'generated'": ("g.txt: b / d", "o.csv: id,output,generated / 1,b,x / 2,d,y"),
+    "fairseq": ("g.txt: b / d", "o.txt: S-0→a / H-0→-0.1→x / S-1→c / H-1→-0.2→y"),
+    "look like ids": ("g.txt: b / d", "o.csv: 1,So, x / 2,y / 3,a, b, c"),
+    "another order": (
+        "g.csv: source,target / a a,b / c c,d / e e,f",
+        "o.csv: source,target / c c,y / a a,x / e e,z",
+    ),
+    "may count its rows": ("g.csv: id,ref / 1,b / 0,d", "o.csv: ,prediction / 0,x / 1,y"),
+    "It has 3 lines": ("g.txt: b / d", "o.txt: prediction / x / y"),
+}
+
+
+@pytest.mark.parametrize("message", OUTPUT_IS_REFUSED)
+def test_outputs_that_can_be_read_in_two_ways_are_refused(message):
+    reference, output = OUTPUT_IS_REFUSED[message]
+    with pytest.raises(InputError) as refusal:
+        read_output(file(output), gold(reference, TEXT))
+    assert message in str(refusal.value)
+
+
+def test_a_detection_task_does_not_choose_between_a_label_and_its_score():
+    test_set = gold("g.csv: id,label / a,1 / b,0", "detection")
+    output = file("o.csv: id,label,score / a,1,0.9 / b,1,0.6")
+    assert read_output(output, test_set).lines == ["0.9", "0.6"]
+    with pytest.raises(InputError, match="'prediction', 'score'"):
+        read_output(file("o.csv: id,prediction,score / a,1,0.9 / b,1,0.6"), test_set)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ('1→"Go," she said / 2→an "open one', ['"Go," she said', 'an "open one']),
+        ('1→"Go away." / 2→He went.', ['"Go away."', "He went."]),
+        ('1→"One goes / 2→on and on."', ['"One goes', 'on and on."']),
+        ('1→"He said ""go""." / 2→Fine.', ['He said "go".', "Fine."]),
+        ('1→"Two / lines." / 2→Fine.', ["Two\nlines.", "Fine."]),
+        ('1→"As Excel, saves." / 2→Fine.', ["As Excel, saves.", "Fine."]),
+    ],
+)
+def test_quotation_marks_in_a_tsv_are_text_unless_a_writer_put_them(written, expected):
+    assert gold(f"g.tsv: id→ref / {written}", TEXT).references == [expected]
+
+
+def test_one_table_can_hold_the_source_and_several_references():
+    written = "g.csv: de,en1,en2,note / a,b,c,x / d,e,f,y"
+    test_set = gold(written, TEXT, reference="en1+en2", source_column="de")
+    assert (test_set.source, test_set.references) == (["a", "d"], [["b", "e"], ["c", "f"]])
+    assert test_set.reference_names == ["en1", "en2"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        'o.csv: id,b,"a,1",more / y,1,1,0 / x,0,1,1',
+        'o.tsv: id→labels / x→"""a,1""" / y→"""a,1"",b"',
+        f"o.jsonl: {rows({'id': 'x', 'labels': ['a,1']}, {'id': 'y', 'labels': ['a,1', 'b']})}",
+    ],
+)
+def test_label_sets_come_in_columns_cells_and_lists(output):
+    test_set = gold('g.csv: id,text,"a,1",b / x,so,0,0 / y,no,TRUE,1', "multilabel")
+    assert (test_set.labels, test_set.references) == (["a,1", "b"], [["", '"a,1",b']])
+    assert read_output(file(output), test_set).lines == ['"a,1"', '"a,1",b']
+
+
+def test_the_last_items_of_a_table_count_though_they_have_no_labels():
+    for written in ("g.csv: a,b / 1,0 / 0,0", 'g.jsonl: {"labels": ["a"]} / {"labels": []}'):
+        assert gold(written, "multilabel").references == [["a", ""]]
+
+
+def test_an_output_may_leave_out_the_unlabelled_items():
+    test_set = gold("g.csv: id,label,fold / a,x,1 / b,-,1 / c,y,2", LABELS, unlabelled="-")
+    assert (test_set.item_ids, test_set.columns) == (["a", "c"], {"fold": ["1", "2"]})
+    for output in ("o.txt: p / q / r", "o.txt: p / r", "o.csv: id,label / c,r / a,p"):
+        assert read_output(file(output), test_set).lines == ["p", "r"]
+
+
+@pytest.mark.parametrize(
+    ("written", "kind", "options"),
+    [
+        ("g.txt: u1 a b / u2 c", TEXT, {"input_format": "kaldi"}),
+        ("g.trn: a b (u1) / c (u2)", TEXT, {}),
+        (TABLE, TEXT, {"output": "Predicted Target"}),
+        (TABLE, TEXT, {"output": "5"}),
+        (
+            f"g.jsonl: {rows({'id': 1, 'ref': 'a'}, {'id': 2, 'ref': 'b'})}",
+            TEXT,
+            {"input_format": "json"},
+        ),
+    ],
+)
+def test_a_template_is_read_whatever_the_options(written, kind, options):
+    test_set = gold(written, kind, **options)
+    assert read_output(handouts.template_file(test_set), test_set).lines == ["", ""]
+
+
+def test_a_reading_says_what_was_used_and_left_out():
+    test_set = gold("g.csv: id,label / a,x / b,- / c,y", LABELS, unlabelled="-")
+    output = read_output(file("o.csv: Our run /  / key;ours / c;q / a;p"), test_set)
+    assert str(test_set.readings[0]) == (
+        "g.csv as CSV, 3 items; columns: id from 'id', reference from 'label';"
+        " left out: header (1), unlabelled items (1); first item: id 'a': 'x'"
+    )
+    assert str(output.reading) == (
+        "o.csv as CSV with semicolons, 2 items; columns: id from 'key', output from 'ours';"
+        " left out: empty rows (1), titles (1), header (1); joined: by id; first item: id 'c': 'q'"
+    )
+
+
+def test_a_documents_file_may_have_spaces():
+    for listing in ("d.docs: news d1 / talk d2", "d.tsv: news→d1 / talk→d2"):
+        test_set = read_test_set([file("r.txt: a / b")], documents=file(listing))
+        assert (test_set.documents, test_set.columns["domain"]) == (["d1", "d2"], ["news", "talk"])
