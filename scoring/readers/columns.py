@@ -8,7 +8,7 @@ from scoring.readers.files import File
 from scoring.readers.layout import Layout
 from scoring.readers.limits import Limits
 from scoring.readers.numbers import whole_number
-from scoring.readers.plain import decode, with_line_feeds
+from scoring.readers.plain import decode, filled_length, with_line_feeds
 from scoring.readers.workbook import workbook_rows
 
 
@@ -20,7 +20,7 @@ class Documents(NamedTuple):
 def read_documents(lines: list[str]) -> Documents:
     """Each line is the domain and the document's id, with a tab or else a space between."""
     rows = [
-        [cell.strip() for cell in line.strip().split("\t" if "\t" in line else None)]
+        [cell.strip(' "') for cell in line.strip().split("\t" if "\t" in line else None)]
         for line in lines
     ]
     refuse(
@@ -40,14 +40,22 @@ def read_subsets(file: File, layout: Layout, limits: Limits) -> dict[str, list[s
     if not rows:
         raise InputError("It is empty.")
     names = [name.strip().lower() for name in rows[0][1]]
+    names = names[: filled_length(names)]
     if not any(names) or "" in names[1:] or len(set(names)) < len(names):
         raise InputError("The first line must give each column a name of its own, such as fold.")
+    filled = {line: row for line, row in rows[1:] if "".join(row).strip()}
     refuse(
-        (f"line {line} has {len(row)} fields" for line, row in rows if 0 < len(row) != len(names)),
+        (
+            f"line {line} has {len(row)} fields"
+            for line, row in filled.items()
+            if not filled_length(row) <= len(names) <= len(row)
+        ),
         f"The header has {len(names)}.",
     )
+    # Without ids, an empty row holds the place of a segment.
+    lines = filled if "id" in names else [line for line, _ in rows[1:]]
     columns = {
-        name: [row[at].strip() if row else "" for _, row in rows[1:]]
+        name: [filled[line][at].strip() if line in filled else "" for line in lines]
         for at, name in enumerate(names)
         if name
     }

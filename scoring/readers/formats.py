@@ -92,8 +92,9 @@ def _parse_json(file: File, text: str, purpose: Purpose, limits: Limits) -> Cont
     first = next(rows, None)
     if first is None:
         raise InputError("It is empty.")
-    has_documents = purpose.expected.has_documents and "doc_id" in first[1]
-    if purpose.is_text and (is_wmt_row(first[1]) or has_documents):
+    # A table of labels may have a doc_id and a hypothesis too.
+    is_wmt = is_wmt_row(first[1]) and (purpose.is_text or "refs" in first[1])
+    if is_wmt or (purpose.expected.has_documents and "doc_id" in first[1]):
         return read_jsonl(text, limits)
     if purpose.is_text and not is_stated:
         raise InputError(

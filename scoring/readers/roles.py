@@ -63,6 +63,8 @@ def look_like_ids(values: Sequence[str], purpose: Purpose) -> bool:
         len(value.split()) > 1 or _is_fraction(value) for value in values
     ):
         return False
+    if purpose.kind == "multilabel" and holds_marks(values):
+        return False
     with_digits = sum(any(map(str.isdecimal, value[:100])) for value in values)
     return not purpose.is_text or 2 * with_digits > len(values)
 

@@ -1,5 +1,6 @@
 """A table as people save it: with a title, empty rows, a header or none."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,7 @@ from scoring.readers.workbook import MOST_COLUMNS, workbook_rows
 ONE_COLUMN = "a table of one column"
 _BATCH = 10_000
 _MOST_TITLES = 10
+_TITLE = re.compile(r"[^\s=]*+[\s=].*+(?<![.!?])")
 
 
 @dataclass(frozen=True)
@@ -218,11 +220,13 @@ def _find_top(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
 
 
 def _find_top_of_one_column(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
-    """Here a title shows only by the empty row and the usual heading below it."""
+    """Here a title shows only by the usual heading below it. It is no word and no sentence."""
     cells = ["".join(row).strip() for _, row in sample]
-    for at in range(1, min(3, len(sample))):
+    for at in range(1, min(4, len(sample))):
         is_set_off = sample[at][0] > sample[at - 1][0] + 1
-        if is_set_off and simplified(cells[at]) in rule.usual and cells.count(cells[at]) == 1:
+        are_titles = is_set_off or all(map(_TITLE.fullmatch, cells[:at]))
+        is_unique = all(cells.count(cell) == 1 for cell in cells[: at + 1])
+        if are_titles and is_unique and simplified(cells[at]) in rule.usual:
             return at, True
     return 0, rule.applies(cells[:1], [[cell] for cell in cells[1:]])
 

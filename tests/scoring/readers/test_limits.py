@@ -21,8 +21,9 @@ from scoring import InputError
 from scoring.readers.files import File
 from scoring.readers.formats import read_content
 from scoring.readers.limits import Limits
+from scoring.readers.options import Purpose
 try:
-    read_content(File(sys.argv[1], sys.stdin.buffer.read()), "output", sys.argv[2], Limits())
+    read_content(File(sys.argv[1], sys.stdin.buffer.read()), Purpose("output", sys.argv[2]), Limits())
 except InputError as error:
     print(error)
 """

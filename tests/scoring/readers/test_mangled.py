@@ -11,6 +11,7 @@ from scoring import InputError
 from scoring.human.pooling import human_scores
 from scoring.readers.files import File
 from scoring.readers.judgments import read_judgments
+from scoring.readers.options import ReadingOptions
 from scoring.readers.outputs import read_output
 from scoring.readers.testset import read_test_set
 from scoring.readers.warnings import find_warnings
@@ -112,7 +113,8 @@ def mangled(draw, seed):
 def test_outputs_and_test_sets(seed, data, kind):
     file = data.draw(mangled(seed))
     for reference in (seed, PLAIN) if seed in SEEDS else (PLAIN,):
-        test_set = read_test_set([reference], kind=kind)
+        options = ReadingOptions(input_format="kaldi" if "kaldi" in reference.name else "")
+        test_set = read_test_set([reference], kind=kind, options=options)
         with suppress(InputError):
             lines = read_output(file, test_set).lines
             assert len(lines) == test_set.size

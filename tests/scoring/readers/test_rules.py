@@ -54,6 +54,7 @@ GOLD_IS_READ = {
     "two titles": ("g.csv: Results, / of May, / , / id,label / a,yes / b,no", LABELS, {}),
     "a title and no header": ("g.csv: Run of May / q1,yes / q2,no", LABELS, {}),
     "a title over one column": ("g.csv: Run of May /  / label / yes /  / no", LABELS, {}),
+    "notes over one column": ("g.csv: sep=, / Made on 3 May / label / yes / no", LABELS, {}),
     "R's row names": ('g.csv: "label" / "1","yes" / "2","no"', LABELS, {}),
     "two files in one": ("g.csv: id,label / a,yes / id,label / b,no", LABELS, {}),
     "an old Mac's lines": (File("g.txt", b"yes\rno\r"), LABELS, {}),
@@ -297,3 +298,9 @@ def test_a_documents_file_may_have_spaces():
     for listing in ("d.docs: news d1 / talk d2", "d.tsv: news→d1 / talk→d2"):
         test_set = read_test_set([file("r.txt: a / b")], documents=file(listing))
         assert (test_set.documents, test_set.columns["domain"]) == (["d1", "d2"], ["news", "talk"])
+
+
+def test_a_subsets_file_may_have_empty_rows_and_spare_separators():
+    subsets = file("s.csv: id,genre, / b,talk, /   / a,news, / ")
+    test_set = read_test_set([file("g.csv: id,ref / a,x / b,y")], subsets=subsets)
+    assert test_set.columns == {"genre": ["news", "talk"]}
