@@ -18,12 +18,13 @@ SEPARATORS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV wit
 NO_SEPARATOR = "\0"
 _SAMPLED_CHARACTERS = 500_000
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
-_QUOTED_FIELD = re.compile(rf"(?<![^\n\t;,| ]){_QUOTED.pattern}(?![^\n\t;,|])")
+_QUOTED_FIELD = re.compile(r'"(?<![^\n\t;,| ]")(?:[^"]++|"")*+"(?![^\n\t;,|])')
 
 
-def first_lines(text: str) -> list[str]:
-    head = each_line(text[:_SAMPLED_CHARACTERS])
-    return list(islice((line.rstrip("\n") for line in head if line.strip()), SAMPLE))
+def first_lines(text: str, count: int = SAMPLE) -> list[str]:
+    """The first lines that are not blank."""
+    head = each_line(text, _SAMPLED_CHARACTERS)
+    return list(islice((line.rstrip("\n") for line in head if line.strip()), count))
 
 
 def find_separator(text: str, spaces: bool = False) -> str | None:
@@ -31,11 +32,13 @@ def find_separator(text: str, spaces: bool = False) -> str | None:
 
     A tab comes first. Of the others, the one that fits the most rows does.
     """
-    raw = first_lines(text)
-    unquoted = first_lines(_QUOTED_FIELD.sub("x", text[:_SAMPLED_CHARACTERS]))
-    tabs = max(_share_alike(raw, "\t"), _share_alike(unquoted, "\t"))
+    # More lines than rows, since a quoted field may run over several.
+    head = first_lines(text, 5 * SAMPLE if text.find('"', 0, _SAMPLED_CHARACTERS) >= 0 else SAMPLE)
+    raw = head[:SAMPLE]
     if raw and all("\t" in line for line in raw) and not spaces:
         return "\t"
+    unquoted = _QUOTED_FIELD.sub("x", "\n".join(head)).split("\n")[:SAMPLE]
+    tabs = max(_share_alike(raw, "\t"), _share_alike(unquoted, "\t"))
     shares = {"\t": tabs} if tabs else {mark: _share_alike(unquoted, mark) for mark in ";,|"}
     best = max(shares, key=shares.__getitem__)
     # WMT's files mix spaces and tabs.
@@ -53,9 +56,14 @@ def _share_alike(lines: list[str], mark: str) -> float:
     return most / len(lines) if most and 2 * most >= len(lines) else 0
 
 
+def has_more(text: str, mark: str, most: int) -> bool:
+    """Whether a mark occurs more often than this. Most texts are too short to need counting."""
+    return len(text) > most and text.count(mark) > most
+
+
 def delimited_rows(text: str, separator: str, limits: Limits) -> Iterator[Row]:
     """Rows with the number of the line on which each starts."""
-    if text.count("\n") > limits.segments + SAMPLE:
+    if has_more(text, "\n", limits.segments + SAMPLE):
         raise InputError(f"It has more than the limit of {limits.segments:,} rows.")
     lines = _bounded(each_line(text), limits)
     if separator == " ":

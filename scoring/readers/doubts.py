@@ -7,7 +7,7 @@ from scoring.errors import InputError, quoted
 from scoring.readers.keyed_lines import split_trn
 from scoring.readers.options import Purpose, option
 
-_SAMPLE = 200
+_SAMPLE = 50
 _FAIRSEQ = re.compile(r"[STHDPA]-\d+\t")
 _ID = re.compile(r"[\w.:#/@+=-]{1,200}", re.ASCII)
 _AFTER_AN_ID = re.compile(r"[\s,;|]")
@@ -55,17 +55,10 @@ def _are_ids(words: list[str]) -> bool:
 
 def refuse_doubtful_labels(gold: list[str], purpose: Purpose) -> None:
     """Gold labels that may be tags, sets or gaps. Declared labels are taken at their word."""
+    if purpose.options.labels or purpose.kind != "classification":
+        return
     labels = {label.strip() for label in set(gold)} - {"", purpose.options.unlabelled}
-    if purpose.options.labels or purpose.kind not in ("classification", "multilabel"):
-        return
     otherwise = f"Otherwise, declare the labels with {option('--labels', 'labels')}."
-    if purpose.kind == "multilabel":
-        if all(_is_row_of_marks(label) for label in labels):
-            raise InputError(
-                "Its items are rows of 0 and 1. Give each label a column with a heading, or list"
-                f" the labels that an item has. {otherwise}"
-            )
-        return
     words = [label.split() for label in sampled(gold)]
     if 2 * sum(len(set(each)) < len(each) for each in words) > len(words):
         raise InputError(
@@ -82,11 +75,6 @@ def refuse_doubtful_labels(gold: list[str], purpose: Purpose) -> None:
             f"Its label {quoted(gap)} often marks an item that has none. To leave those out, use"
             f" {option(f'--unlabelled {gap}', 'unlabelled mark')}. {otherwise}"
         )
-
-
-def _is_row_of_marks(label: str) -> bool:
-    marks = re.findall(r"[^\s,\[\]]+", label)
-    return len(marks) > 2 and set(marks) <= {"0", "1"}
 
 
 def _combine(labels: set[str]) -> bool:

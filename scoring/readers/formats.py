@@ -7,6 +7,7 @@ from itertools import chain
 from scoring.errors import InputError, about
 from scoring.readers import doubts
 from scoring.readers.content import Content, Part, require_sound
+from scoring.readers.delimited import has_more
 from scoring.readers.files import File, single
 from scoring.readers.flat_json import json_sheet
 from scoring.readers.header import HeaderRule
@@ -60,12 +61,14 @@ def parse(file: File, purpose: Purpose, limits: Limits) -> Content | Sheet:
         return read_sgml(text, purpose.role, limits)
     if name == "jsonl":
         return _parse_json(file, text, purpose, limits)
-    _require_few_lines(text, purpose)
     if name in SPLITTERS:
+        _require_few_rows(text, purpose)
         return read_keyed_lines(split_lines(text, limits), name, purpose.role)
     if name != "plain" and (separator := table_separator(text, name, purpose)):
+        _require_few_rows(text, purpose)
         return delimited_sheet(text, separator, _header_rule(purpose), limits)
     if name in _TABLES:
+        _require_few_rows(text, purpose)
         sheet = column_sheet(text, _header_rule(purpose), limits)
         if purpose.role != "source" and not sheet.header:
             doubts.refuse_lines_with_ids(sheet.columns[0], purpose)
@@ -101,21 +104,22 @@ def _parse_json(file: File, text: str, purpose: Purpose, limits: Limits) -> Cont
             "Its lines are JSON. If they are the rows of a table, give it the extension .jsonl."
             f" If they are the text itself, use {option('--input-format plain', 'format')}."
         )
-    _require_few_lines(text, purpose, "{")
+    _require_few_rows(text, purpose, "{")
     return json_sheet(chain([first], rows), purpose.kind)
 
 
-def _require_few_lines(text: str, purpose: Purpose, mark: str = "\n") -> None:
+def _require_few_rows(text: str, purpose: Purpose, mark: str = "\n") -> None:
     """Refuse an output that is far too long for its test set, before anything is built."""
     length = purpose.expected.length
-    if purpose.role == "output" and length and text.count(mark) > 50 * length + 100_000:
-        raise InputError(f"It has over {50 * length + 100_000:,} rows, for {length:,} items.")
+    most = 50 * length + 100_000
+    if purpose.role == "output" and length and has_more(text, mark, most):
+        raise InputError(f"It has over {most:,} rows, for {length:,} items.")
 
 
 def _parse_lines(lines: list[str], purpose: Purpose) -> Content:
     if not purpose.input_format:
         sample = doubts.sampled(lines)
-        for name, split in SPLITTERS.items():
+        for name, split in SPLITTERS.items() if purpose.expected.keys else ():
             rows = list(map(split, sample))
             has_words = 2 * sum(bool(words) for _, words in rows) > len(rows)
             is_keyed = has_words or purpose.expected.format == name

@@ -30,8 +30,9 @@ class HeaderRule:
         names = [simplified(cell[:200]) for cell in row]
         if is_index_header(row, below) or any(name and name in self.named for name in names):
             return True
+        below = [cells for cells in below if cells != row]
         columns = [
-            [cells[at] for cells in below if at < len(cells) and cells[at] and cells != row]
+            [cells[at] for cells in below if at < len(cells) and cells[at]]
             for at in range(len(row))
         ]
         is_heading = any(

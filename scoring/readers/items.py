@@ -1,5 +1,7 @@
 """From a table's columns to the items that they hold: texts, labels or numbers, and their ids."""
 
+from itertools import repeat
+
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers import roles
 from scoring.readers.content import Content, Key, Part
@@ -59,7 +61,7 @@ def _keys(sheet: Sheet, id_at: int) -> list[Key]:
         refuse(
             (f"line {line} has no id" for line, key in numbered if not key), "Give each row one."
         )
-    return [("", whole_number(key)) for key in ids]
+    return list(zip(repeat(""), map(whole_number, ids) if ".0" in "".join(ids) else ids))
 
 
 def _read_source(

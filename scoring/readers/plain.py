@@ -1,13 +1,16 @@
 """Plain text: one segment, label or number on each line."""
 
 import re
+import sys
 from collections.abc import Iterator
+from operator import itemgetter
 
 import webencodings
 
 from scoring.errors import InputError, refuse
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
 
+_LINE = re.compile(r".++\n?|\n")
 _NOT_UTF8 = "line {} is not UTF-8 text. Save it as UTF-8."
 
 
@@ -34,9 +37,9 @@ def with_line_feeds(text: str) -> str:
     return text.replace("\r", "\n") if is_mac else text
 
 
-def each_line(text: str) -> Iterator[str]:
-    """Lines with their ends, one at a time."""
-    return (line[0] for line in re.finditer(r"[^\n]+\n?|\n", text))
+def each_line(text: str, characters: int = sys.maxsize) -> Iterator[str]:
+    """Lines with their ends, one at a time, from the first so many characters."""
+    return map(itemgetter(0), _LINE.finditer(text, 0, characters))
 
 
 def read_lines(data: bytes, limits: Limits = DEFAULT_LIMITS) -> list[str]:
@@ -45,11 +48,11 @@ def read_lines(data: bytes, limits: Limits = DEFAULT_LIMITS) -> list[str]:
 
 def split_lines(text: str, limits: Limits) -> list[str]:
     """Split at line feeds. The last line needs none."""
-    if text.count("\n", 0, -1) >= limits.segments:
-        raise InputError(f"It has more than the limit of {limits.segments:,} lines.")
-    lines = text.split("\n")
+    lines = text.split("\n", limits.segments)
     if not lines[-1]:
         lines.pop()
+    if len(lines) > limits.segments:
+        raise InputError(f"It has more than the limit of {limits.segments:,} lines.")
     if max(map(len, lines), default=0) > limits.segment_characters:
         refuse(
             (

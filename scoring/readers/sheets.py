@@ -177,8 +177,9 @@ def to_sheet(rows: Iterator[Row], rule: HeaderRule, limits: Limits) -> Sheet:
             raise InputError(f"It has more than the limit of {limits.segments:,} rows.")
         for column, values in zip(columns, zip(*_even(batch, width), strict=True), strict=False):
             # Equal cells share one string, which keeps a million rows small.
-            shared = {value: value.strip() for value in set(values)}
-            column += map(shared.__getitem__, values)
+            shared: dict[str, str] = {}
+            stripped = list(map(str.strip, values))
+            column += map(shared.setdefault, stripped, stripped)
     used = [at for at in range(width) if any(columns[at]) or (header and header[at])]
     return Sheet(
         header=header and [header[at] for at in used],

@@ -6,6 +6,7 @@ from scoring.errors import InputError
 from scoring.readers import doubts
 from scoring.readers.delimited import SEPARATORS, find_separator, first_lines
 from scoring.readers.headings import USUAL, simplified
+from scoring.readers.label_sets import holds_marks
 from scoring.readers.options import Purpose
 from scoring.readers.roles import look_like_ids
 
@@ -18,6 +19,9 @@ def table_separator(text: str, stated: str, purpose: Purpose) -> str | None:
     In text, only a tab makes a table unasked, since prose is full of commas.
     """
     lines = first_lines(text)
+    may_have_commas = stated or not purpose.is_text or purpose.options.column(purpose.role)
+    if not may_have_commas and not any("\t" in line for line in lines):
+        return None
     if purpose.is_text and purpose.role != "source":
         doubts.refuse_fairseq(lines)
     separator = find_separator(text)
@@ -27,7 +31,8 @@ def table_separator(text: str, stated: str, purpose: Purpose) -> str | None:
         return next((mark for mark in marks if _has_usual_header(lines, mark, purpose)), None)
     if separator == "," and purpose.is_numeric and _has_decimal_commas(lines, purpose):
         return None
-    may_have_commas = stated or not purpose.is_text or purpose.options.column(purpose.role)
+    if purpose.kind == "multilabel" and _has_columns_of_marks(lines, separator):
+        return separator
     if may_have_commas and _has_usual_header(lines, separator, purpose):
         return separator
     if purpose.role == "reference" and purpose.options.column("reference"):
@@ -57,6 +62,12 @@ def _has_usual_header(lines: list[str], separator: str, purpose: Purpose) -> boo
         if are_short and any(simplified(cell) in names for cell in cells):
             return True
     return False
+
+
+def _has_columns_of_marks(lines: list[str], separator: str) -> bool:
+    """Whether a row of labels stands above rows of 0 and 1."""
+    first, *rest = (holds_marks(line.split(separator, 200)) for line in lines)
+    return bool(rest) and all(rest) and not first
 
 
 def _has_decimal_commas(lines: list[str], purpose: Purpose) -> bool:

@@ -54,7 +54,8 @@ def safe_name(text: str) -> str:
 
 
 def lines_file(name: str, lines: Sequence[str]) -> File:
-    return File(name, "".join(line.replace("\n", " ") + "\n" for line in lines).encode())
+    # Line by line, since one emoji would make the whole text four bytes a character.
+    return File(name, b"".join(line.replace("\n", " ").encode() + b"\n" for line in lines))
 
 
 def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:

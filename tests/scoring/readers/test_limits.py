@@ -23,7 +23,8 @@ from scoring.readers.formats import read_content
 from scoring.readers.limits import Limits
 from scoring.readers.options import Purpose
 try:
-    read_content(File(sys.argv[1], sys.stdin.buffer.read()), Purpose("output", sys.argv[2]), Limits())
+    file = File(sys.argv[1], sys.stdin.buffer.read())
+    read_content(file, Purpose("output", sys.argv[2]), Limits())
 except InputError as error:
     print(error)
 """

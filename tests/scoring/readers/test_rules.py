@@ -125,7 +125,6 @@ GOLD_IS_REFUSED = {
     "0/1 column is a label": ("g.csv: id,anger,fear / a,0,1 / b,1,1", LABELS),
     "holds a list": ('g.jsonl: {"id": 1, "label": ["a"]}', LABELS),
     "ends in empty lines": ("g.txt: a,b / b / ", "multilabel"),
-    "rows of 0 and 1": ("g.txt: 0,1,0 / 1,1,0", "multilabel"),
     "line 3 has neither 0 nor 1": ("g.csv: id,x,y / a,0,1 / b,2,1 / c,1,0", "multilabel"),
     "'labels', 'x', 'y'": ("g.csv: id,labels,x,y / a,y,0,1 / b,x,1,0", "multilabel"),
     "--unlabelled -": ("g.txt: yes / - / no", LABELS),
