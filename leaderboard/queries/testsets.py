@@ -121,7 +121,7 @@ class Materials:
                 labels=self.test_set.labels,
                 kind=self.spec["kind"],
                 unlabelled=self.test_set.unlabelled_tag,
-                ids=self.test_set.item_ids,
+                ids=self.test_set.item_names,
                 read_file=self._read_resource,
             )
         return self._scorers[reference]

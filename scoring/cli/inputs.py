@@ -107,7 +107,7 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         nfc=given.nfc,
         labels=test_set.labels,
         unlabelled=test_set.unlabelled_tag,
-        ids=test_set.item_ids,
+        ids=test_set.item_names,
     )
     readings = list(test_set.readings)
     for reading in readings:

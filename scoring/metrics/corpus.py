@@ -15,7 +15,7 @@ from scoring.tokenizers.words import Splitter, Vocabulary
 class References(Text):
     """One or more references. `lines` holds those of the first segment, then of the second, …"""
 
-    def __init__(self, references: Sequence[Sequence[str]], ids: Sequence[str] = ()) -> None:
+    def __init__(self, references: Sequence[Sequence[str]], ids: Sequence[str | int] = ()) -> None:
         self.ids = ids
         self.count = len(references)
         self.segments = len(references[0])
@@ -39,7 +39,9 @@ class References(Text):
             yield at, self.place(at)
 
     def place(self, at: int) -> str:
-        return f"id {quoted(self.ids[at])}" if self.ids else f"line {at + 1}"
+        """What a message calls a segment. A number among the ids is that of a line."""
+        name = self.ids[at] if self.ids else at + 1
+        return f"line {name}" if isinstance(name, int) else f"id {quoted(name)}"
 
     def by_segment(self, values: Array) -> Array:
         """Arrange one value for each line as segments × references."""

@@ -65,7 +65,7 @@ class Scorer:
         nfc: bool = False,
         labels: Iterable[str] = (),
         unlabelled: str | None = None,
-        ids: Sequence[str] = (),
+        ids: Sequence[str | int] = (),
         read_file: Callable[[str], bytes] = read_local_file,
     ) -> None:
         _check_shapes(references)

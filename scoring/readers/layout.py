@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.content import Document, Key, name_of
@@ -68,6 +69,12 @@ class Layout:
     def by_key(self, segments: Mapping[Key, str], complete: bool = True) -> list[str]:
         """What is not scored may be left out; unless it must be `complete`, anything may."""
         keys = self.keys or []
+        if segments.keys() != self.positions.keys():
+            self._require_fit(segments, complete)
+        return list(map(segments.get, keys, repeat("")))
+
+    def _require_fit(self, segments: Mapping[Key, str], complete: bool) -> None:
+        keys = self.keys or []
         missing = [keys[at] for at in self.scored if complete and keys[at] not in segments]
         extra = [key for key in segments if key not in self.positions]
         if missing or extra:
@@ -82,7 +89,6 @@ class Layout:
                 (text for _, text in sorted(problems[0] + problems[1], key=lambda each: each[0])),
                 "Give every id of the test set once, and no other.",
             )
-        return [segments.get(key, "") for key in keys]
 
     def by_source(self, sources: Mapping[Key, str]) -> list[Key]:
         """Keys for a test set that has none, found from the source text in someone's file."""

@@ -81,7 +81,7 @@ def place(content: Content, part: Part, test_set: TestSet) -> SystemOutput:
         joined, warnings = "by position", (UNJOINED,)
     else:
         keyed = layout if keys is layout.keys else replace(layout, keys=keys)
-        if content.documents:
+        if not content.documents.keys() <= layout.documents.keys():
             segments = _without_strangers(content, segments, keyed)
         if strangers := len(part.lines) - len(segments):
             reading = replace(reading, left_out={"segments of other pairs or suites": strangers})

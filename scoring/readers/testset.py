@@ -90,6 +90,12 @@ class TestSet:
         return self.layout.scored_only([key for _, key in keys]) if keys else []
 
     @property
+    def item_names(self) -> Sequence[str | int]:
+        """What messages call the items: their ids or, where some are left out, their lines."""
+        has_gaps = self.layout.unlabelled and not self.layout.has_item_ids
+        return [at + 1 for at in self.layout.scored] if has_gaps else self.item_ids
+
+    @property
     def unlabelled_tag(self) -> str | None:
         """For the scorer, which leaves out single words. Whole items are left out already."""
         return self.options.unlabelled or None if self.kind == "tagging" else None

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from scoring import InputError
+from scoring import InputError, Scorer
 from scoring.readers.files import File
 from scoring.readers.options import ReadingOptions
 from scoring.readers.outputs import read_output
@@ -303,3 +303,10 @@ def test_a_subsets_file_may_have_empty_rows_and_spare_separators():
     subsets = file("s.csv: id,genre, / b,talk, /   / a,news, / ")
     test_set = read_test_set([file("g.csv: id,ref / a,x / b,y")], subsets=subsets)
     assert test_set.columns == {"genre": ["news", "talk"]}
+
+
+def test_a_line_keeps_its_number_though_an_earlier_one_is_unlabelled():
+    test_set = gold("g.txt: 1 / - / 2", NUMBERS, unlabelled="-")
+    scorer = Scorer(test_set.references, ["mae"], ids=test_set.item_names)
+    with pytest.raises(InputError, match="line 3 is not a number"):
+        scorer.check(read_output(file("o.txt: 1 / 5 / x"), test_set).lines)
