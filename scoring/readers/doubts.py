@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from scoring.errors import InputError, quoted
 from scoring.readers.keyed_lines import split_trn
-from scoring.readers.options import Purpose, option
+from scoring.readers.options import AS_PLAIN, Purpose, option
 
 _SAMPLE = 50
 _FAIRSEQ = re.compile(r"[STHDPA]-\d+\t")
 _ID = re.compile(r"[\w.:#/@+=-]{1,200}", re.ASCII)
 _AFTER_AN_ID = re.compile(r"[\s,;|]")
-_AS_PLAIN = f"If they are part of the text, use {option('--input-format plain', 'format')}."
+_OTHERWISE = f"If they are part of the text, use {AS_PLAIN}."
 
 
 def sampled(lines: Sequence[str]) -> list[str]:
@@ -38,12 +38,12 @@ def refuse_lines_with_ids(lines: list[str], purpose: Purpose) -> None:
     if _are_ids([each[0] for each in starts]) and 2 * sum(map(len, starts)) > 3 * len(starts):
         raise InputError(
             "Its lines start with what look like ids. If they are, put a tab after each, or use"
-            f" {option('--input-format kaldi', 'format')}. {_AS_PLAIN}"
+            f" {option('--input-format kaldi', 'format')}. {_OTHERWISE}"
         )
     if _are_ids([split_trn(line)[0] for line in sample]):
         raise InputError(
             "Its lines end in what look like ids in brackets. If they are, give it the extension"
-            f" .trn, or use {option('--input-format trn', 'format')}. {_AS_PLAIN}"
+            f" .trn, or use {option('--input-format trn', 'format')}. {_OTHERWISE}"
         )
 
 

@@ -18,7 +18,7 @@ from scoring.readers.jsonl import is_wmt_row, read_jsonl
 from scoring.readers.keyed_lines import SPLITTERS, read_keyed_lines
 from scoring.readers.limits import Limits
 from scoring.readers.numbers import with_decimal_points
-from scoring.readers.options import Purpose, option
+from scoring.readers.options import AS_PLAIN, Purpose
 from scoring.readers.plain import decode, split_lines, with_line_feeds
 from scoring.readers.sgml import read_sgml
 from scoring.readers.sheets import Sheet, column_sheet, delimited_sheet, workbook_sheet
@@ -102,7 +102,7 @@ def _parse_json(file: File, text: str, purpose: Purpose, limits: Limits) -> Cont
     if purpose.is_text and not is_stated:
         raise InputError(
             "Its lines are JSON. If they are the rows of a table, give it the extension .jsonl."
-            f" If they are the text itself, use {option('--input-format plain', 'format')}."
+            f" If they are the text itself, use {AS_PLAIN}."
         )
     _require_few_rows(text, purpose, "{")
     return json_sheet(chain([first], rows), purpose.kind)

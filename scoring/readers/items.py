@@ -7,6 +7,7 @@ from scoring.readers import roles
 from scoring.readers.content import Content, Key, Part
 from scoring.readers.giveaways import is_named_like_gold
 from scoring.readers.headings import IDS, simplified
+from scoring.readers.ids import id_column, index_column
 from scoring.readers.label_sets import from_marks
 from scoring.readers.numbers import whole_number, with_decimal_points
 from scoring.readers.options import GoldHeadings, Purpose, option
@@ -16,8 +17,8 @@ from scoring.readers.sheets import ONE_COLUMN, Sheet
 
 def read_items(sheet: Sheet, purpose: Purpose) -> Content:
     sheet = _with_first_row_settled(sheet, purpose)
-    id_at = roles.id_column(sheet, purpose)
-    index_at = roles.index_column(sheet)
+    id_at = id_column(sheet, purpose)
+    index_at = index_column(sheet)
     free = [at for at in range(len(sheet.columns)) if at not in (id_at, index_at)]
     if not free or (len(sheet.columns) == 1 and simplified(sheet.headings[0]) == IDS[0]):
         raise InputError("Its only column is that of the ids. Add the one with the values.")

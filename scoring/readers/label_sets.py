@@ -10,10 +10,9 @@ from scoring.errors import refuse
 _MARKS = {"0": False, "0.0": False, "false": False, "1": True, "1.0": True, "true": True}
 
 
-def holds_marks(column: Sequence[str]) -> bool:
-    """Whether it is a 0/1 column: mostly, so that a stray cell is then named."""
-    sample = column[:1000]
-    return 2 * sum(cell.lower() in _MARKS for cell in sample) > len(sample)
+def holds_marks(cells: Sequence[str]) -> bool:
+    """Whether most cells are 0 or 1, so that a stray one is then named."""
+    return 2 * sum(cell.lower() in _MARKS for cell in cells) > len(cells)
 
 
 def as_line(labels: Iterable[str]) -> str:

@@ -13,6 +13,11 @@ def whole_number(text: str) -> str:
     return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
 
 
+def is_fraction(text: str) -> bool:
+    """Whether it is a number, and one that no id is: not a whole one from 0 up."""
+    return bool(NUMBER.fullmatch(text)) and not whole_number(text).isdecimal()
+
+
 def with_decimal_points(values: list[str], has_semicolons: bool = False) -> list[str]:
     """Spell a column's numbers as Python does. What is no number is left for the caller to name.
 

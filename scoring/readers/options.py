@@ -30,6 +30,9 @@ def option(on_command_line: str, setting: str) -> str:
     return f"{on_command_line} (on a site, the task's {setting})"
 
 
+AS_PLAIN = option("--input-format plain", "format")
+
+
 @dataclass(frozen=True)
 class ReadingOptions:
     """The choices that settle what the rules leave open."""

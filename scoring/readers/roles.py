@@ -1,82 +1,17 @@
-"""Which columns of a table hold its ids, and which its references or outputs."""
+"""Which columns of a table hold its references or its output.
 
-from collections.abc import Collection, Sequence
+`free` are the columns that have no other role yet.
+"""
+
+from collections.abc import Collection
 
 from scoring.errors import InputError
 from scoring.readers import headings
-from scoring.readers.headings import ends_in_id, simplified
+from scoring.readers.headings import simplified
 from scoring.readers.label_sets import holds_marks
-from scoring.readers.numbers import NUMBER, whole_number
-from scoring.readers.options import NO_COLUMN, Purpose, option
+from scoring.readers.numbers import is_fraction
+from scoring.readers.options import AS_PLAIN, Purpose, option
 from scoring.readers.sheets import Sheet
-
-# The rules look at this many cells of a column.
-_SAMPLE = 1000
-
-
-def index_column(sheet: Sheet) -> int | None:
-    """The row numbers or names that pandas and R put first, without a heading."""
-    is_index = sheet.header and len(sheet.header) > 1 and not simplified(sheet.header[0])
-    return 0 if is_index else None
-
-
-def id_column(sheet: Sheet, purpose: Purpose) -> int | None:
-    named, expected = purpose.options.column("id"), purpose.expected
-    if named == NO_COLUMN and named not in sheet.headings and purpose.role != "output":
-        return None
-    if named and purpose.role == "reference":
-        return sheet.required(named, "id")
-    if len(sheet.columns) == 1:
-        return None
-    own = (sheet.named(name) for name in purpose.options.columns.get(purpose.role, ()))
-    taken = {at for at in own if purpose.role != "output"} | {index_column(sheet)}
-    free = [at for at in range(len(sheet.columns)) if at not in taken]
-    names = dict(enumerate(map(simplified, sheet.header or ())))
-    ending_in_id = [
-        at
-        for at in free
-        if sheet.header and ends_in_id(sheet.header[at]) and _differ(sheet.columns[at])
-    ]
-    is_first_free = bool(free) and free[0] == (index_column(sheet) is not None)
-    choices = (
-        sheet.find([simplified(expected.headings.id)] if expected.headings.id else []),
-        sheet.find(["id"]),
-        next((at for at in free if expected.has_ids(sheet.columns[at][:_SAMPLE])), None),
-        ending_in_id[0] if len(ending_in_id) == 1 else None,
-        sheet.find(headings.IDS),
-        free[0]
-        if is_first_free
-        and len(free) > (purpose.role == "output" or len(taken - {None, 0}) == 0)
-        and names.get(free[0]) not in (*headings.USUAL, *headings.SUBSETS, *headings.DOCUMENTS)
-        and look_like_ids(sheet.columns[free[0]][:_SAMPLE], purpose)
-        else None,
-    )
-    return next((at for at in choices if at in free), index_column(sheet))
-
-
-def look_like_ids(values: Sequence[str], purpose: Purpose) -> bool:
-    """Whether they mostly differ, and are single words but no fractions.
-
-    Beside text they also need a digit, since a list of words has all the rest.
-    """
-    if not _differ(values) or any(
-        len(value.split()) > 1 or _is_fraction(value) for value in values
-    ):
-        return False
-    if purpose.kind == "multilabel" and holds_marks(values):
-        return False
-    with_digits = sum(any(map(str.isdecimal, value[:100])) for value in values)
-    return not purpose.is_text or 2 * with_digits > len(values)
-
-
-def _differ(values: Sequence[str]) -> bool:
-    """Mostly, so that an id which is repeated by mistake is then named as such."""
-    sample = values[:_SAMPLE]
-    return 2 * len(set(sample)) > len(sample)
-
-
-def _is_fraction(value: str) -> bool:
-    return bool(NUMBER.fullmatch(value)) and not whole_number(value).isdecimal()
 
 
 def subset_columns(sheet: Sheet, free: Collection[int]) -> dict[str, int]:
@@ -89,50 +24,71 @@ def subset_columns(sheet: Sheet, free: Collection[int]) -> dict[str, int]:
 
 
 def reference_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
-    """The named ones, the only one that is not the source, or the only one with a usual heading."""
-    usual = [*headings.GOLD, *(headings.GOLD_TEXTS if purpose.is_text else headings.GOLD_LABELS)]
-    usual += ["score"] if purpose.is_numeric else []
+    """The only column beside the source, the only one with a usual heading, or the 0/1 columns."""
     free = _without(sheet, free, headings.SOURCES if purpose.is_text else headings.TEXTS)
-    found = _having(sheet, free, usual)
-    if marked := _marked(sheet, free, purpose):
-        found = [] if found else marked
-        return found or _refuse_unclear(sheet, free, purpose)
-    if len(free) == 1 or len(found) == 1:
-        return found or free
-    return _refuse_unclear(sheet, free, purpose)
+    if len(free) == 1:
+        return free
+    usual = [*headings.GOLD, *(headings.GOLD_TEXTS if purpose.is_text else headings.GOLD_LABELS)]
+    found = _having(sheet, free, [*usual, "score"] if purpose.is_numeric else usual)
+    marked = _marked(sheet, free) if purpose.kind == "multilabel" else []
+    if marked and not found:
+        return marked
+    if len(found) == 1 and not marked:
+        return found
+    raise _unclear(sheet, free, purpose)
 
 
 def output_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
-    """The named one, the only one that is no input, or the one that is called the prediction."""
-    gold = purpose.expected.headings
+    """The named column, the only one that is no input, the 0/1 columns, or the prediction."""
     if named := purpose.options.column("output"):
-        # The template has to be read, whatever column the task names.
-        found = [at for at in [sheet.named(named)] if at is not None and at in free]
-        found = found or _having(sheet, free, ["prediction"]) or (free if not sheet.header else [])
-        return found if len(found) == 1 else [sheet.required(named, "output")]
-    as_gold = [simplified(name) for name in gold.values]
-    if purpose.kind == "multilabel" and len(as_gold) > 1 and _having(sheet, free, as_gold):
-        return [sheet.required(name, "label") for name in gold.values]
-
-    answers = [*headings.PREDICTIONS, *(headings.OUTPUT_TEXTS if purpose.is_text else ())]
-    inputs = {*map(simplified, gold.others), *headings.SOURCES}
-    if not purpose.is_text or _having(sheet, free, [*answers, *headings.GOLD_TEXTS]):
-        inputs.update(headings.TEXTS)
-    free = _without(sheet, free, inputs - {*answers, *as_gold})
-    if purpose.is_text and not sheet.header and len(free) > 1:
-        # A decoder may print its score before each translation.
-        free = free[1:] if all(map(_is_fraction, sheet.columns[free[0]][:_SAMPLE])) else free
+        return [_named_output(sheet, free, named)]
+    labels = purpose.expected.headings.values if purpose.kind == "multilabel" else ()
+    if len(labels) > 1 and _having(sheet, free, list(map(simplified, labels))):
+        return [sheet.required(label, "label") for label in labels]
+    free = _without_inputs(sheet, free, purpose)
     if len(free) == 1:
         return free
-    if marked := _marked(sheet, free, purpose):
+    if purpose.kind == "multilabel" and (marked := _marked(sheet, free)):
         return marked
-    certain = [*headings.PREDICTIONS, *(headings.SCORES if purpose.kind == "detection" else ())]
-    found = _having(sheet, free, set(certain) - set(as_gold))
-    if not found:
-        # Beside nothing but the gold's own columns, a less certain heading will do.
-        rest = _without(sheet, free, [*as_gold, *headings.GOLD])
-        found = _having(sheet, rest, set(answers) - inputs) if len(rest) == 1 else []
-    return found if len(found) == 1 else _refuse_unclear(sheet, free, purpose)
+    if len(found := _predictions(sheet, free, purpose)) == 1:
+        return found
+    raise _unclear(sheet, free, purpose)
+
+
+def _named_output(sheet: Sheet, free: list[int], name: str) -> int:
+    """A table like the template is read too, whatever column the task names."""
+    if (at := sheet.named(name)) is not None and at in free:
+        return at
+    like_the_template = _having(sheet, free, ["prediction"]) if sheet.header else free
+    return like_the_template[0] if len(like_the_template) == 1 else sheet.required(name, "output")
+
+
+def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
+    """Leaves out what an output may carry along: the test set's inputs, or a decoder's scores."""
+    if not sheet.header:
+        has_scores = purpose.is_text and all(map(is_fraction, sheet.sample(free[0])))
+        return free[1:] if has_scores and len(free) > 1 else free
+    gold = purpose.expected.headings
+    answers = {*headings.PREDICTIONS, *(headings.OUTPUT_TEXTS if purpose.is_text else ())}
+    # Beside no better heading, `text` may be the output itself.
+    is_text_an_input = not purpose.is_text or _having(sheet, free, [*answers, *headings.GOLD_TEXTS])
+    inputs = {
+        *map(simplified, gold.others),
+        *(headings.TEXTS if is_text_an_input else headings.SOURCES),
+    }
+    return _without(sheet, free, inputs - answers - set(map(simplified, gold.values)))
+
+
+def _predictions(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
+    """The columns whose headings say that they are the output, and that are not the gold's."""
+    gold = purpose.expected.headings
+    free = _without(sheet, free, [*map(simplified, gold.values), *headings.GOLD])
+    names = set(headings.PREDICTIONS)
+    if purpose.kind == "detection":
+        names.update(headings.SCORES)
+    elif purpose.is_text and len(free) == 1:
+        names.update(set(headings.OUTPUT_TEXTS) - set(map(simplified, gold.others)))
+    return _having(sheet, free, names)
 
 
 def _having(sheet: Sheet, columns: list[int], names: Collection[str]) -> list[int]:
@@ -145,29 +101,24 @@ def _without(sheet: Sheet, columns: list[int], names: Collection[str]) -> list[i
     return [at for at in columns if at not in unwanted] or columns
 
 
-def _marked(sheet: Sheet, columns: list[int], purpose: Purpose) -> list[int]:
-    """For label sets: the 0/1 columns, if there are several."""
-    if purpose.kind != "multilabel":
-        return []
-    marked = [at for at in columns if holds_marks(sheet.columns[at])]
+def _marked(sheet: Sheet, columns: list[int]) -> list[int]:
+    """The 0/1 columns, if there are several."""
+    marked = [at for at in columns if holds_marks(sheet.sample(at))]
     return marked if len(marked) > 1 else []
 
 
-def _refuse_unclear(sheet: Sheet, columns: list[int], purpose: Purpose) -> list[int]:
-    role = purpose.role
-    fix = f"Name one with {option(f'--column {role}=HEADING', f'{role} column')}"
+def _unclear(sheet: Sheet, columns: list[int], purpose: Purpose) -> InputError:
+    role, by = purpose.role, "HEADING" if sheet.header else "NUMBER"
+    advice = [f"Name one with {option(f'--column {role}={by}', f'{role} column')}."]
     if role == "output":
-        fix = f"Keep just one, or call it prediction. Or n{fix[1:]}"
-    if not sheet.header:
-        fix += ", by its number"
-    if purpose.kind == "classification" and sum(holds_marks(sheet.columns[x]) for x in columns) > 1:
-        fix += f". If each 0/1 column is a label, use {option('--multilabel', 'kind')}"
-    elif purpose.is_text and not sheet.header:
-        fix += (
-            f"{'; repeat it for several references' if role == 'reference' else ''}. If the"
-            f" separators are part of the text, use {option('--input-format plain', 'format')}"
-        )
-    raise InputError(
+        advice.append("Or keep just one, or call it prediction.")
+    elif purpose.is_text:
+        advice.append("Name each, if there are several references.")
+    if purpose.kind == "classification" and _marked(sheet, columns):
+        advice.append(f"If each 0/1 column is a label, use {option('--multilabel', 'kind')}.")
+    if purpose.is_text and not sheet.header:
+        advice.append(f"If the separators are part of the text, use {AS_PLAIN}.")
+    return InputError(
         f"As {sheet.format}, it has several columns that may hold the {role}:"
-        f" {sheet.listed(columns)}. {fix}."
+        f" {sheet.listed(columns)}. {' '.join(advice)}"
     )

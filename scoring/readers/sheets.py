@@ -90,6 +90,10 @@ class Sheet:
                 return headings.index(name)
         return None
 
+    def sample(self, at: int) -> list[str]:
+        """The cells of a column that the rules look at."""
+        return self.columns[at][:1000]
+
     def first_rows(self) -> dict[str, list[str]]:
         """By heading, the first cells of each column."""
         return dict(zip(self.headings, map(first_cells, self.columns), strict=True))

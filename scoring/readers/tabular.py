@@ -6,21 +6,19 @@ from scoring.errors import InputError
 from scoring.readers import doubts
 from scoring.readers.delimited import SEPARATORS, find_separator, first_lines
 from scoring.readers.headings import USUAL, simplified
+from scoring.readers.ids import look_like_ids
 from scoring.readers.label_sets import holds_marks
 from scoring.readers.options import Purpose
-from scoring.readers.roles import look_like_ids
 
 _TWO_NUMBERS = re.compile(r"[+−-]?\d++,\d++(?:[eE][+-]?\d++)?")
 
 
 def table_separator(text: str, stated: str, purpose: Purpose) -> str | None:
-    """The separator, or None if each line is one item. `stated` is csv, tsv or empty.
-
-    In text, only a tab makes a table unasked, since prose is full of commas.
-    """
+    """The separator, or None if each line is one item. `stated` is csv, tsv or empty."""
     lines = first_lines(text)
-    may_have_commas = stated or not purpose.is_text or purpose.options.column(purpose.role)
-    if not may_have_commas and not any("\t" in line for line in lines):
+    # Prose is full of commas, so only a tab makes a table of it unasked.
+    is_prose = purpose.is_text and not stated and not purpose.options.column(purpose.role)
+    if is_prose and not any("\t" in line for line in lines):
         return None
     if purpose.is_text and purpose.role != "source":
         doubts.refuse_fairseq(lines)
@@ -29,28 +27,37 @@ def table_separator(text: str, stated: str, purpose: Purpose) -> str | None:
         # Rows may be uneven by mistake, which is then named.
         marks = SEPARATORS if stated else "\t"
         return next((mark for mark in marks if _has_usual_header(lines, mark, purpose)), None)
+    if separator != "\t" and is_prose:
+        return None
     if separator == "," and purpose.is_numeric and _has_decimal_commas(lines, purpose):
         return None
-    if purpose.kind == "multilabel" and _has_columns_of_marks(lines, separator):
-        return separator
-    if may_have_commas and _has_usual_header(lines, separator, purpose):
-        return separator
-    if purpose.role == "reference" and purpose.options.column("reference"):
-        return separator
-    if separator == "\t" and purpose.role != "source":
-        has_second_cell = any("\t" in line.strip() for line in lines)
-        return separator if has_second_cell or stated else None
-    if separator != "\t" and (purpose.kind == "multilabel" or purpose.is_text) and stated != "csv":
-        return None
-    if stated == "csv" and purpose.is_text:
-        return separator
-    starts = [line.partition(separator)[0].strip('" ') for line in lines if separator in line]
+    return separator if _is_table(lines, separator, stated, purpose) else None
+
+
+def _is_table(lines: list[str], separator: str, stated: str, purpose: Purpose) -> bool:
+    """Whether a mark that is equally frequent in the lines divides columns."""
+    is_column_named = purpose.role == "reference" and purpose.options.column("reference")
+    if is_column_named or _has_usual_header(lines, separator, purpose):
+        return True
+    if separator == "\t":
+        if purpose.role == "source" and not stated:
+            return _starts_with_ids(lines, separator, purpose)
+        return bool(stated) or any("\t" in line.strip() for line in lines)
+    if purpose.is_text:
+        return stated == "csv"
+    if purpose.kind == "multilabel":
+        has_ids = stated == "csv" and _starts_with_ids(lines, separator, purpose)
+        return has_ids or _has_columns_of_marks(lines, separator)
     # In Cause-Effect(e1,e2), the comma is part of the label.
-    are_whole = all(start.count("(") == start.count(")") for start in starts)
-    has_ids = are_whole and look_like_ids(starts[1:] or starts, purpose)
-    if has_ids or _has_usual_header(lines, separator, purpose):
-        return separator
-    return separator if stated and are_whole and purpose.kind != "multilabel" else None
+    starts = (line.partition(separator)[0] for line in lines)
+    if any(start.count("(") != start.count(")") for start in starts):
+        return False
+    return bool(stated) or _starts_with_ids(lines, separator, purpose)
+
+
+def _starts_with_ids(lines: list[str], separator: str, purpose: Purpose) -> bool:
+    starts = [line.partition(separator)[0].strip('" ') for line in lines if separator in line]
+    return look_like_ids(starts[1:] or starts, purpose)
 
 
 def _has_usual_header(lines: list[str], separator: str, purpose: Purpose) -> bool:

@@ -205,6 +205,16 @@ def test_outputs_that_can_be_read_in_two_ways_are_refused(message):
     assert message in str(refusal.value)
 
 
+def test_a_named_output_column_is_never_taken_for_the_ids():
+    output = file("o.tsv: 12→x / 15→y")
+    assert read_output(output, gold("g.txt: 12 / 14", TEXT, output="1")).lines == ["12", "15"]
+
+
+def test_an_output_can_name_its_id_column_for_plain_references():
+    output = file("o.csv: ours,n / y,2 / x,1")
+    assert read_output(output, gold("g.txt: b / d", TEXT, id="n")).lines == ["x", "y"]
+
+
 def test_a_detection_task_does_not_choose_between_a_label_and_its_score():
     test_set = gold("g.csv: id,label / a,1 / b,0", "detection")
     output = file("o.csv: id,label,score / a,1,0.9 / b,1,0.6")
