@@ -12,7 +12,7 @@ from leaderboard import storage
 from leaderboard.models import Campaign, Column, JudgmentFile, Run
 from leaderboard.services.campaign_import import import_campaign
 from leaderboard.services.campaign_sources import from_upload
-from leaderboard.work.columns import changed_columns
+from leaderboard.work.rereading_judgments import changed_columns
 from scoring import InputError
 from scoring.readers.files import File
 from tests import needs
