@@ -6,6 +6,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
@@ -165,6 +166,14 @@ def _require_commas(references: References, found: Found) -> None:
         )
 
 
+def tags_in(line: str) -> list[str]:
+    """The words of a line, or the elements of a list as JSON or Python writes it."""
+    if line.startswith("[") and _LIST.fullmatch(line.rstrip()):
+        with suppress(SyntaxError, ValueError):
+            return list(map(_literal, _LITERAL.findall(line)))
+    return line.split()
+
+
 class GoldTags(NamedTuple):
     classes: Classes
     # The words of each line; and of all words, those that are scored and their lines.
@@ -177,7 +186,7 @@ def gold_tags(
     references: References, declared: tuple[str, ...], unlabelled: str | None
 ) -> GoldTags:
     require_single(references)
-    found = _found([str(line).split() for line in references.lines])
+    found = _found([tags_in(str(line)) for line in references.lines])
     left_out = None if unlabelled is None else KnownLabels(found.labels).index(unlabelled)
     scored = found.codes != (-1 if left_out is None else left_out)
     if not scored.any():
@@ -193,13 +202,13 @@ def output_tags(output: Output, declared: tuple[str, ...], unlabelled: str | Non
     references, fix = output.references, "Write one tag for each word, with spaces between them."
     gold = references.derive(gold_tags, declared, unlabelled)
     # Counted before any is kept, as a small packed file can hold millions.
-    counts = np.array([len(str(line).split()) for line in output.lines])
+    counts = np.array([len(tags_in(str(line))) for line in output.lines])
     uneven = references.flagged(counts != gold.lengths)
     refuse(
         (f"{place} has {counts[at]} tags for {gold.lengths[at]} words" for at, place in uneven),
         fix,
     )
-    found = _found([str(line).split() for line in output.lines]).only(gold.scored)
+    found = _found([tags_in(str(line)) for line in output.lines]).only(gold.scored)
     predicted = classes_of_output(references, found, gold.classes, fix)
     _require_few_unknown(predicted)
     return predicted

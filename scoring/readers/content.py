@@ -7,7 +7,7 @@ from typing import NamedTuple
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.limits import Limits
 from scoring.readers.markup import Form, Marked
-from scoring.readers.options import GoldHeadings, Role
+from scoring.readers.options import GoldHeadings, Role, option
 from scoring.readers.plain import filled_length
 from scoring.readers.reading import Reading
 
@@ -83,13 +83,13 @@ class Content:
         """How many items a part has for certain. Blank lines at the end of a file may be none."""
         return len(part.lines) if part.keys or self.has_exact_rows else filled_length(part.lines)
 
-    def reading_of(self, part: Part) -> Reading:
-        """The file's reading, with what one of its parts holds."""
+    def reading_of(self, part: Part, first: int) -> Reading:
+        """The file's reading, with what one of its parts holds, and its item at `first`."""
         return replace(
             self.reading,
             items=self.count(part),
-            first_id=name_of(part.keys[0]) if part.keys else "",
-            first_item=part.lines[0][:200] if part.lines else None,
+            first_id=name_of(part.keys[first]) if part.keys else "",
+            first_item=part.lines[first][:200] if part.lines else None,
         )
 
 
@@ -105,7 +105,7 @@ def require_room(part: Part, limits: Limits) -> None:
         raise InputError(f"It has more than the limit of {limits.segments:,} segments.")
 
 
-def require_sound(part: Part, limits: Limits) -> None:
+def require_sound(part: Part, limits: Limits, has_columns: bool = False) -> None:
     require_room(part, limits)
     keys = part.keys or []
     if max(map(len, part.lines), default=0) > limits.segment_characters:
@@ -118,7 +118,9 @@ def require_sound(part: Part, limits: Limits) -> None:
             f"The limit is {limits.segment_characters:,} in a segment.",
         )
     if len(set(keys)) < len(keys):
+        other = option("--column id=HEADING or id=none", "id column")
+        can_choose = has_columns and part.role == "reference"
         refuse(
             (f"{name_of(key)} is repeated" for key, count in Counter(keys).items() if count > 1),
-            "Give each just once.",
+            "Give each just once." + (f" If those are no ids, use {other}." if can_choose else ""),
         )

@@ -100,28 +100,23 @@ def _csv_rows(lines: Iterator[str], separator: str, limits: Limits) -> Iterator[
 
 def _is_quoted(text: str, separator: str) -> bool:
     """Whether a CSV writer put the quotation marks there, so that they are no part of the text."""
-    if '"' not in text:
+    if '"' not in text or not _obeys_quoting(text, separator):
         return False
-    # What lies between quotation marks is at the odd places.
-    pieces = text.split('"')
-    inside, outside = pieces[1::2], pieces[::2]
-    ends = ("", "\n", separator)
-    is_obeyed = (
-        len(pieces) % 2
-        and all(piece[-1:] in ends for piece in outside[:-1])
-        and all(piece[:1] in ends for piece in outside[1:])
-    )
-    if not is_obeyed:
-        return False
+    fields = [field[1:-1] for field in _QUOTED.findall(text)]
     # A quotation that runs over rows, each of which is complete, is text.
-    if separator == "\t" and any("\n" in piece and "\t" in piece for piece in inside):
+    if separator == "\t" and any("\n" in field and "\t" in field for field in fields):
         return len({line.count("\t") for line in each_line(text) if line.strip()}) > 1
     # A writer quotes all text, or just the fields that need it. Excel counts a comma as a need.
-    unquoted, first_row = "".join(outside), text.partition("\n")[0].split(separator)
-    if not re.search(r"[^\W\deE]", unquoted):
-        return True
-    if len(first_row) > 1 and all(_QUOTED.fullmatch(cell) for cell in first_row):
+    unquoted, first_row = _QUOTED.sub("", text), text.partition("\n")[0].split(separator)
+    has_bare_words = re.search(r"[^\W\deE]", unquoted)
+    has_quoted_header = len(first_row) > 1 and all(map(_QUOTED.fullmatch, first_row))
+    if has_quoted_header or not has_bare_words:
         return True
     needs = ['"', "\n", separator, *(mark for mark in ",;" if mark not in unquoted)]
-    fields = (quotation[0][1:-1] for quotation in _QUOTED.finditer(text))
     return all(not field or any(mark in field for mark in needs) for field in fields)
+
+
+def _obeys_quoting(text: str, separator: str) -> bool:
+    """Whether every quotation mark wraps a whole field, or is doubled within such a field."""
+    field = rf"(?<![^\n{separator}]){_QUOTED.pattern}(?![^\n{separator}])"
+    return bool(re.fullmatch(rf'(?:[^"]++|{field})*+', text))

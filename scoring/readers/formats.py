@@ -43,7 +43,7 @@ def read_content(file: File, purpose: Purpose, limits: Limits) -> Content:
         if content.format != "text":
             content.parts = _joined(content.parts)
             for part in content.parts:
-                require_sound(part, limits)
+                require_sound(part, limits, isinstance(found, Sheet))
     title = content.reading.format or _TITLES[content.format]
     content.reading = replace(content.reading, file=file.name, format=title)
     return content
@@ -79,14 +79,17 @@ def parse(file: File, purpose: Purpose, limits: Limits) -> Content | Sheet:
 def _format_of(file: File, text: str, purpose: Purpose) -> str:
     """One of `INPUT_FORMATS`, or empty if only its lines can tell."""
     by_extension = _BY_EXTENSION.get(file.extension, "")
-    if purpose.input_format and not {purpose.input_format, by_extension} <= set(_TABLES):
-        return purpose.input_format
+    named = purpose.input_format
+    # One format with ids is as good as another, if the file's extension says which it has.
+    has_ids_anyway = by_extension and purpose.role == "output" and named in SPLITTERS
+    if named and not has_ids_anyway and not {named, by_extension} <= set(_TABLES):
+        return named
     start = text[:4000].lstrip()
     if _MARKUP.match(start):
         return "sgml" if _NIST.search(start) else "xml"
     if _JSON.match(start) and by_extension in ("", "jsonl"):
         return "jsonl"
-    return "" if by_extension == "jsonl" and not start.startswith(("{", "[")) else by_extension
+    return "" if by_extension == "jsonl" and not start.startswith(("{", "[", '"')) else by_extension
 
 
 def _parse_json(file: File, text: str, purpose: Purpose, limits: Limits) -> Content | Sheet:
@@ -121,11 +124,11 @@ def _parse_lines(lines: list[str], purpose: Purpose) -> Content:
         sample = doubts.sampled(lines)
         for name, split in SPLITTERS.items() if purpose.expected.keys else ():
             rows = list(map(split, sample))
-            has_words = 2 * sum(bool(words) for _, words in rows) > len(rows)
-            is_keyed = has_words or purpose.expected.format == name
+            is_keyed = any(words for _, words in rows) or purpose.expected.format == name
             if is_keyed and purpose.expected.has_ids([key for key, _ in rows]):
                 return read_keyed_lines(lines, name, purpose.role)
         if purpose.role != "source":
+            doubts.refuse_table_as_lines(lines, purpose)
             doubts.refuse_lines_with_ids(lines, purpose)
     if purpose.is_numeric:
         lines = with_decimal_points(lines)

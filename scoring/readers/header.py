@@ -28,16 +28,24 @@ class HeaderRule:
         if ("", row[0]) in self.expected.keys and len(row) > 1:
             return False
         names = [simplified(cell[:200]) for cell in row]
-        if is_index_header(row, below) or any(name and name in self.named for name in names):
-            return True
-        below = [cells for cells in below if cells != row]
+        # A header may be repeated. A single cell that recurs may as well be a label.
+        below = [cells for cells in below if cells != row or len(row) == 1]
         columns = [
             [cells[at] for cells in below if at < len(cells) and cells[at]]
             for at in range(len(row))
         ]
+        cells = list(zip(names, row, columns, strict=True))
+        # Where it recurs, `id` is Indonesian.
+        is_named = any(
+            name and name in self.named and not (name == "id" and cell in column)
+            for name, cell, column in cells
+        )
+        if is_named or is_index_header(row, below) or _is_numbering(row, columns[0]):
+            return True
         is_heading = any(
-            (name in self.usual and cell not in column) or _is_word_above_digits(cell, column)
-            for name, cell, column in zip(names, row, columns, strict=True)
+            (name in self.usual and (cell not in column or len(row) == 1))
+            or _is_word_above_digits(cell, column)
+            for name, cell, column in cells
         )
         is_heading |= len(row) > 1 and self.expected.has_ids(columns[0])
         return None if is_heading == _is_data(row, columns) else is_heading
@@ -47,6 +55,12 @@ def is_index_header(row: list[str], below: Sequence[list[str]]) -> bool:
     """Whether it is the header that pandas writes: no heading above the row numbers."""
     is_open = len(row) > 1 and not row[0] and bool(row[1])
     return is_open and bool(below) and all(cells[0].isdecimal() for cells in below)
+
+
+def _is_numbering(row: list[str], first_column: list[str]) -> bool:
+    """Whether it is 0, 1, …, as pandas calls columns without names, above what are no numbers."""
+    is_counted = len(row) > 1 and row == list(map(str, range(len(row))))
+    return is_counted and bool(first_column) and not any(map(NUMBER.fullmatch, first_column))
 
 
 def _is_word_above_digits(cell: str, column: list[str]) -> bool:

@@ -15,6 +15,7 @@ SOURCES = ("source", "src")
 TEXTS = ("text", "sentence", *SOURCES)
 SUBSETS = ("domain", "genre", "fold", "subset", "split", "part")
 DOCUMENTS = ("document", "documentid", "docid", "doc")
+GROUPS = (*SUBSETS, *DOCUMENTS)
 ANY_GOLD = (*GOLD, *GOLD_LABELS, *GOLD_TEXTS)
 USUAL = frozenset((*IDS, *ANY_GOLD, *PREDICTIONS, *OUTPUT_TEXTS, *SCORES, *TEXTS))
 

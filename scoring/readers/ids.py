@@ -41,13 +41,13 @@ def _by_rule(sheet: Sheet, free: list[int], purpose: Purpose) -> Iterator[int | 
     yield sheet.find(filter(None, [simplified(expected.headings.id), "id"]))
     yield from (at for at in free if expected.has_ids(sheet.sample(at)))
     ending_in_id = [
-        at for at in free if ends_in_id(sheet.headings[at]) and _differ(sheet.sample(at))
+        at for at in free if ends_in_id(sheet.headings[at]) and mostly_differ(sheet.sample(at))
     ]
     if len(ending_in_id) == 1:
         yield ending_in_id[0]
     yield sheet.find(headings.IDS)
     first = 0 if index_column(sheet) is None else 1
-    other_roles = (*headings.USUAL, *headings.SUBSETS, *headings.DOCUMENTS)
+    other_roles = (*headings.USUAL, *headings.GROUPS)
     is_unknown = simplified(sheet.headings[first]) not in other_roles
     if (
         is_unknown
@@ -66,9 +66,9 @@ def look_like_ids(values: Sequence[str], purpose: Purpose) -> bool:
     are_marks = purpose.kind == "multilabel" and holds_marks(values)
     with_digits = sum(any(map(str.isdecimal, value[:100])) for value in values)
     may_be_text = purpose.is_text and 2 * with_digits <= len(values)
-    return _differ(values) and are_words and not are_marks and not may_be_text
+    return mostly_differ(values) and are_words and not are_marks and not may_be_text
 
 
-def _differ(values: Sequence[str]) -> bool:
-    """Whether most do, so that an id which is repeated by mistake is then named as such."""
+def mostly_differ(values: Sequence[str]) -> bool:
+    """Most, not all, so that an id which is repeated by mistake is then named as such."""
     return 2 * len(set(values)) > len(values)

@@ -17,6 +17,8 @@ from scoring.readers.sheets import ONE_COLUMN, Sheet
 
 def read_items(sheet: Sheet, purpose: Purpose) -> Content:
     sheet = _with_first_row_settled(sheet, purpose)
+    if len(sheet.columns) == 1 and (purpose.role == "output" or purpose.kind == "multilabel"):
+        sheet = sheet.with_empty_rows()
     id_at = id_column(sheet, purpose)
     index_at = index_column(sheet)
     free = [at for at in range(len(sheet.columns)) if at not in (id_at, index_at)]
@@ -32,7 +34,9 @@ def read_items(sheet: Sheet, purpose: Purpose) -> Content:
         part.keys = keys
     id_heading = sheet.headings[id_at] if id_at is not None and sheet.header else ""
     values = [sheet.headings[at] for at in used.get("reference", ()) if sheet.header]
-    content.headings = GoldHeadings(id_heading, values, list(content.columns))
+    # A column that is left empty is there for outputs to fill.
+    inputs = [heading for heading, cells in content.columns.items() if any(cells)]
+    content.headings = GoldHeadings(id_heading, values, inputs)
     used = used if id_at is None else {"id": [id_at], **used}
     content.reading = Reading(
         format=sheet.format,
@@ -51,8 +55,10 @@ def _with_first_row_settled(sheet: Sheet, purpose: Purpose) -> Sheet:
             f"Its line {sheet.lines[0]} may be a header or an item. Say which with"
             f" {option('--header or --no-header', 'first row')}."
         )
-    has_one_more = len(sheet.columns) > 1 and len(sheet.lines) == purpose.expected.length + 1
-    return sheet.with_first_row_as_header() if has_one_more else sheet
+    # In a single column of text, a line too many may as well be a broken one.
+    can_tell = len(sheet.columns) > 1 or purpose.has_single_values
+    has_one_more = len(sheet.lines) == purpose.expected.length + 1
+    return sheet.with_first_row_as_header() if can_tell and has_one_more else sheet
 
 
 def _keys(sheet: Sheet, id_at: int) -> list[Key]:
@@ -93,12 +99,9 @@ def _read_references(
     if source_at is not None and source_at in free and source_at not in values:
         used["source"] = [source_at]
     rest = [at for at in free if at not in used.get("source", ())] or free
-    subsets = {
-        name: at for name, at in roles.subset_columns(sheet, rest).items() if at not in values
-    }
-    rest = [at for at in rest if at not in subsets.values()]
     values = used["reference"] = values or roles.reference_columns(sheet, rest, purpose)
 
+    subsets = roles.subset_columns(sheet, [at for at in rest if at not in values])
     content.subsets = {name: sheet.columns[at] for name, at in subsets.items()}
     content.columns = _by_heading(sheet, [at for at in free if at not in values])
     if purpose.kind == "multilabel" and len(values) > 1:
@@ -115,13 +118,10 @@ def _read_references(
 def _read_output(
     content: Content, sheet: Sheet, free: list[int], purpose: Purpose
 ) -> dict[str, list[int]]:
-    subsets = roles.subset_columns(sheet, free).values()
-    named = sheet.named(purpose.options.column("output"))
-    values = roles.output_columns(
-        sheet, [at for at in free if at not in subsets or at == named], purpose
+    values = roles.output_columns(sheet, free, purpose)
+    content.columns = _by_heading(
+        sheet, [at for at in range(len(sheet.columns)) if at not in values]
     )
-    others = [at for at in range(len(sheet.columns)) if at not in values]
-    content.columns = _by_heading(sheet, others) if sheet.header else {}
     content.parts.append(Part("output", lines=_values(sheet, values, purpose)))
     return {"output": values}
 

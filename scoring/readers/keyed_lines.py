@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scoring.errors import refuse
+from scoring.errors import PROBLEMS_LISTED, quoted, refuse
 from scoring.readers.content import Content, Part
 from scoring.readers.options import Role
 from scoring.readers.reading import Reading
@@ -28,17 +28,22 @@ _TITLES = {"kaldi": "Kaldi's text", "trn": "sclite's trn"}
 def read_keyed_lines(lines: list[str], name: str, role: Role) -> Content:
     """`name` is that of the format."""
     comments = (";;",) if name == "trn" else ()
-    rows = {
-        number: SPLITTERS[name](line)
-        for number, line in enumerate(lines, 1)
-        if line.strip() and not line.startswith(comments)
-    }
-    refuse(
-        (f"line {number} has no id" for number, (key, _) in rows.items() if not key),
-        "End each line with its id in round brackets.",
-    )
-    part = Part(role, lines=[words for _, words in rows.values()])
-    part.keys = [("", key) for key, _ in rows.values()]
-    skipped = len(lines) - len(rows)
+    words_by_id: dict[str, str] = {}
+    problems = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip() or line.startswith(comments):
+            continue
+        key, words = SPLITTERS[name](line)
+        if not key or key in words_by_id:
+            problems.append(
+                f"line {number} " + (f"repeats id {quoted(key)}" if key else "has no id")
+            )
+            if len(problems) > PROBLEMS_LISTED:
+                break
+        words_by_id[key] = words
+    where = "in round brackets at its end" if name == "trn" else "at its start"
+    refuse(problems, f"Give each line an id of its own, {where}.")
+    part = Part(role, lines=list(words_by_id.values()), keys=[("", key) for key in words_by_id])
+    skipped = len(lines) - len(words_by_id)
     reading = Reading(format=_TITLES[name], left_out={"empty rows": skipped} if skipped else {})
     return Content(name, [part], reading=reading)

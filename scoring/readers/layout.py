@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import repeat
 
 from scoring.errors import InputError, quoted, refuse
-from scoring.readers.content import Document, Key, name_of
+from scoring.readers.content import Document, Key, Part, name_of
 from scoring.readers.plain import filled_length, fit_lines
 
 
@@ -43,9 +43,12 @@ class Layout:
         return dict(suites)
 
     @cached_property
+    def unscored(self) -> frozenset[int]:
+        return self.unlabelled.union(*self.suites.values())
+
+    @cached_property
     def scored(self) -> Sequence[int]:
-        unscored = self.unlabelled.union(*self.suites.values())
-        everything = range(self.length)
+        unscored, everything = self.unscored, range(self.length)
         return [at for at in everything if at not in unscored] if unscored else everything
 
     @cached_property
@@ -55,6 +58,13 @@ class Layout:
 
     def scored_only(self, lines: list[str]) -> list[str]:
         return [lines[at] for at in self.scored] if len(self.scored) < self.length else lines
+
+    def first_scored(self, part: Part) -> int:
+        """Where in a file the first item is that is scored."""
+        if not (part.keys and self.keys):
+            return self.scored[0] if len(part.lines) >= self.length else 0
+        places = enumerate(map(self.positions.get, part.keys))
+        return next((row for row, at in places if at is not None and at not in self.unscored), 0)
 
     def by_position(self, lines: list[str], measure: str = "the test set") -> list[str]:
         """Lines with or without the items that are not scored."""

@@ -37,7 +37,7 @@ class Allowance:
         self.most_bytes = min(size, limits.unpacked_bytes)
         self.most_marks, self.most_lines, self.limits = marks, lines, limits
         self.most_wide_bytes = size
-        self.size = self.marks = self.lines = 0
+        self.size = self.marks = self.lines = self.words = 0
         self._uncounted: list[bytes] = []
 
     @classmethod
@@ -72,11 +72,14 @@ class Allowance:
                 self.most_bytes = min(self.most_bytes, self.most_wide_bytes)
             self.marks += len(data.translate(None, _NOT_MARKS))
             self.lines += max(data.count(b"\n"), data.count(b"\r") if b"\r" in data else 0)
+            self.words += data.count(b" ") + data.count(b'"')
         self.require_room(0)
         if self.marks > self.most_marks:
             raise _out_of_proportion(f"{self.most_marks:,} tags and separators")
         if self.lines > self.most_lines:
             raise _out_of_proportion(f"{self.most_lines:,} lines")
+        if self.words > self.most_lines:
+            raise _out_of_proportion(f"{self.most_lines:,} spaces and quotation marks")
 
 
 def _out_of_proportion(limit: str) -> InputError:

@@ -6,6 +6,10 @@ from scoring.errors import InputError
 
 NUMBER = re.compile(r"[+−-]?(?:\d++(?:[.,]\d*+)?|[.,]\d++)(?:[eE][+-]?\d++)?")
 _WITH_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:,\d{3})++(?:\.\d++)?")
+_THOUSANDS_OR_FRACTION = (
+    "Its numbers have a {} before three digits, as in {}, which may mark thousands or a fraction."
+    " Write them as 1200 or as 1.2."
+)
 
 
 def whole_number(text: str) -> str:
@@ -27,6 +31,8 @@ def with_decimal_points(values: list[str], has_semicolons: bool = False) -> list
     joined = "".join(values)
     if "−" in joined:
         values = [value.replace("−", "-") for value in values]
+    if has_semicolons and _may_have_points_for_thousands(values):
+        raise InputError(_THOUSANDS_OR_FRACTION.format("point", "1.200"))
     if "," not in joined:
         return values
     with_commas = {value.strip() for value in values if "," in value}
@@ -34,12 +40,15 @@ def with_decimal_points(values: list[str], has_semicolons: bool = False) -> list
         if not all(map(NUMBER.fullmatch, with_commas)):
             return [value.replace(",", "") for value in values]
         if not has_semicolons:
-            raise InputError(
-                "Its numbers have a comma before three digits, as in 1,200, which may mark"
-                " thousands or a fraction. Write them as 1200 or as 1.2."
-            )
+            raise InputError(_THOUSANDS_OR_FRACTION.format("comma", "1,200"))
     if "." in joined:
         return values
     return [
         value.replace(",", ".") if NUMBER.fullmatch(value.strip()) else value for value in values
     ]
+
+
+def _may_have_points_for_thousands(values: list[str]) -> bool:
+    """Whether whole numbers stand beside ones such as 1.200, and no others do."""
+    with_points = [value.replace(".", ",") for value in values if "." in value]
+    return 0 < len(with_points) < len(values) and all(map(_WITH_THOUSANDS.fullmatch, with_points))

@@ -1,6 +1,7 @@
 """A system's output, brought into the order of the test set."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scoring.errors import InputError, about, quoted
@@ -9,11 +10,13 @@ from scoring.readers.content import Content, Key, Part
 from scoring.readers.files import File
 from scoring.readers.fitting import fit_output, lines_without_tags
 from scoring.readers.formats import read_content
+from scoring.readers.headings import simplified
 from scoring.readers.keyed_lines import SPLITTERS
 from scoring.readers.layout import Layout, keys_within
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
-from scoring.readers.options import KINDS_WITH_EMPTY_ITEMS, option
+from scoring.readers.options import KINDS_WITH_EMPTY_ITEMS, NO_COLUMN
 from scoring.readers.reading import Reading
+from scoring.readers.row_order import require_same_order
 from scoring.readers.testset import TestSet
 
 UNJOINED = (
@@ -66,62 +69,73 @@ def output_parts(content: Content, test_set: TestSet) -> list[Part]:
 
 
 def place(content: Content, part: Part, test_set: TestSet) -> SystemOutput:
-    layout, reading = test_set.layout, content.reading_of(part)
+    layout = test_set.layout
     warnings: tuple[str, ...] = ()
+    left_out = Counter(content.reading.left_out)
     segments = dict(zip(part.keys, part.lines, strict=True)) if part.keys else {}
     keys = _matching_keys(content, segments, test_set) if segments else None
     if not segments:
-        lines = _without_spare_blanks(part.lines, test_set)
-        if spare := len(part.lines) - len(lines):
-            reading = replace(reading, left_out=reading.left_out | {"empty rows": spare})
+        lines = _without_spare_blanks(content, part.lines, test_set)
+        left_out["empty rows"] += len(part.lines) - len(lines)
         lines, joined = layout.by_position(lines), "by position"
     elif keys is None:
         scored = [line for key, line in segments.items() if not _is_suite(content, key)]
         lines = layout.by_position(part.lines if len(segments) == layout.length else scored)
         joined, warnings = "by position", (UNJOINED,)
     else:
-        keyed = layout if keys is layout.keys else replace(layout, keys=keys)
+        layout = layout if keys is layout.keys else replace(layout, keys=keys)
         if not content.documents.keys() <= layout.documents.keys():
-            segments = _without_strangers(content, segments, keyed)
-        if strangers := len(part.lines) - len(segments):
-            reading = replace(reading, left_out={"segments of other pairs or suites": strangers})
+            segments = _without_strangers(content, segments, layout)
+        left_out["segments of other pairs or suites"] = len(part.lines) - len(segments)
         if content.format == "jsonl":
-            segments, warnings = fit_output(segments, part, keyed)
-        lines = keyed.by_key(segments)
-        joined = "by id" if keyed is layout or content.documents else "by row number"
-    if joined != "by id" or content.numbered:
-        _require_same_order(content, part, keys, test_set)
+            segments, warnings = fit_output(segments, part, layout)
+        lines = layout.by_key(segments)
+        joined = "by id" if layout is test_set.layout or content.documents else "by row number"
+    if columns := _further_columns(content, part, keys, test_set):
+        require_same_order(columns, test_set, "by row number" if content.numbered else joined)
     if layout.has_markup and not part.marked:
         lines = lines_without_tags(lines, layout)
     scored = layout.scored_only(lines)
-    reading = replace(reading, joined=joined, items=len(scored))
+    reading = content.reading_of(part, layout.first_scored(part))
+    reading = replace(reading, joined=joined, items=len(scored), left_out=dict(+left_out))
     return SystemOutput(part.name, scored, lines, reading, warnings)
 
 
-def _without_spare_blanks(lines: list[str], test_set: TestSet) -> list[str]:
-    """An empty line is no label or number, if there are just enough without the empty ones."""
+def _without_spare_blanks(content: Content, lines: list[str], test_set: TestSet) -> list[str]:
+    """Empty rows are no items if there are just enough without them.
+
+    That holds for labels and numbers. For text, it holds in a table of one column, unless the
+    references lost empty rows too, which may have been elsewhere.
+    """
     length = test_set.layout.length
-    if test_set.kind in KINDS_WITH_EMPTY_ITEMS or len(lines) <= length:
+    is_one_column = content.format == "table" and not content.columns
+    have_gaps = any("empty rows" in reading.left_out for reading in test_set.readings)
+    may_be_items = test_set.kind in KINDS_WITH_EMPTY_ITEMS and (have_gaps or not is_one_column)
+    if may_be_items or len(lines) <= length:
         return lines
     filled = [line for line in lines if line.strip()]
     return filled if len(filled) == length else lines
 
 
-def _require_same_order(
+def _further_columns(
     content: Content, part: Part, keys: list[Key] | None, test_set: TestSet
-) -> None:
-    """Refuse rows without ids if a column that the test set has too shows them to be shuffled."""
-    for heading, ours in content.columns.items():
-        theirs = test_set.source_columns.get(heading, [])
-        if keys and part.keys:
-            ours = [cell for cell in map(dict(zip(part.keys, ours, strict=True)).get, keys) if cell]
-        # A column of few values may be hidden gold, about which nothing is to be said.
-        if ours != theirs and 2 * len(set(ours)) > len(ours) and sorted(ours) == sorted(theirs):
-            raise InputError(
-                f"By its column {quoted(heading)}, its rows are in another order than the test"
-                " set's. Put them in that order, or join on that column with"
-                f" {option(f'--column id={heading[:40]}', 'id column')}."
-            )
+) -> dict[str, list[str]]:
+    """A table's columns beside the output, with a cell for each scored item, as it was joined."""
+    layout, columns = test_set.layout, dict(content.columns)
+    # Ids are beyond doubt if they are a template's, or if the references are said to have none.
+    for heading in content.reading.columns.get("id", ()):
+        is_template = layout.has_item_ids and simplified(heading) == "id"
+        if is_template or test_set.options.column("id") == NO_COLUMN:
+            del columns[heading]
+    if not columns:
+        return {}
+    rows: Sequence[int] = range(len(part.lines))
+    if keys and part.keys:
+        row_of = dict(zip(part.keys, rows, strict=True))
+        rows = [row_of[keys[at]] for at in layout.scored]
+    elif len(rows) == layout.length:
+        rows = layout.scored
+    return {heading: [cells[row] for row in rows] for heading, cells in columns.items()}
 
 
 def _is_suite(content: Content, key: Key) -> bool:
@@ -131,29 +145,40 @@ def _is_suite(content: Content, key: Key) -> bool:
 def _matching_keys(
     content: Content, segments: dict[Key, str], test_set: TestSet
 ) -> list[Key] | None:
-    """The test set's segments, under the kind of id that the file uses."""
+    """The test set's segments, under the kind of id that the file uses. None if it has no such."""
     layout = test_set.layout
     if not content.documents:
         if layout.has_item_ids and not (content.numbered and _is_position(segments, layout)):
             return layout.keys
-        numbers = [int(key) for _, key in segments if key.isdecimal() and len(key) < 10]
-        if 2 * sum(number <= layout.length for number in numbers) <= len(segments):
-            return None
-        first = 0 if 0 in numbers or content.numbered else 1
-        return [("", str(first + at)) for at in range(layout.length)]
+        return _row_numbers(content, segments, layout.length)
     if layout.keys and layout.documents:
         return layout.keys
     if test_set.documents and set(test_set.documents) & set(content.documents):
-        present = Counter(key[0] for key in segments)
-        if present == Counter(test_set.documents) and content.format != "jsonl":
-            # Segment ids need not count from 1; within a document, their order is enough.
-            ordered = sorted(segments, key=lambda key: (len(key[1]), key[1]))
-            renamed = dict(zip(keys_within([key[0] for key in ordered]), ordered, strict=True))
-            return [renamed[key] for key in keys_within(test_set.documents)]
-        return keys_within(test_set.documents)
+        return _keys_by_documents_file(content, segments, test_set.documents)
     if layout.source and (sources := content.having("source")):
         return layout.by_source(dict(zip(sources[0].keys or (), sources[0].lines, strict=True)))
     return None
+
+
+def _row_numbers(content: Content, segments: dict[Key, str], length: int) -> list[Key] | None:
+    """Every row's number, if most of the file's ids are such numbers."""
+    numbers = [int(key) for _, key in segments if key.isdecimal() and len(key) < 10]
+    if 2 * sum(number <= length for number in numbers) <= len(segments):
+        return None
+    first = 0 if 0 in numbers or content.numbered else 1
+    return [("", str(first + at)) for at in range(length)]
+
+
+def _keys_by_documents_file(
+    content: Content, segments: dict[Key, str], documents: list[str]
+) -> list[Key]:
+    """The file's own keys, for a test set that has only a document for each line."""
+    if Counter(key[0] for key in segments) != Counter(documents) or content.format == "jsonl":
+        return keys_within(documents)
+    # Segment ids need not count from 1; within a document, their order is enough.
+    ordered = sorted(segments, key=lambda key: (len(key[1]), key[1]))
+    renamed = dict(zip(keys_within([key[0] for key in ordered]), ordered, strict=True))
+    return [renamed[key] for key in keys_within(documents)]
 
 
 def _is_position(segments: dict[Key, str], layout: Layout) -> bool:

@@ -5,9 +5,10 @@
 
 from collections.abc import Collection
 
-from scoring.errors import InputError
+from scoring.errors import InputError, quoted
 from scoring.readers import headings
 from scoring.readers.headings import simplified
+from scoring.readers.ids import mostly_differ
 from scoring.readers.label_sets import holds_marks
 from scoring.readers.numbers import is_fraction
 from scoring.readers.options import AS_PLAIN, Purpose, option
@@ -17,31 +18,35 @@ from scoring.readers.sheets import Sheet
 def subset_columns(sheet: Sheet, free: Collection[int]) -> dict[str, int]:
     """The columns that give subsets or documents, by the name that these get."""
     found: dict[str, int] = {}
-    for name in (*headings.SUBSETS, *headings.DOCUMENTS):
-        if (at := sheet.find([name])) is not None and at in free and len(free) > len(found) + 1:
+    for name in headings.GROUPS:
+        if (at := sheet.find([name])) is not None and at in free:
             found["document" if name in headings.DOCUMENTS else name] = at
     return found
 
 
 def reference_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
     """The only column beside the source, the only one with a usual heading, or the 0/1 columns."""
-    free = _without(sheet, free, headings.SOURCES if purpose.is_text else headings.TEXTS)
-    if len(free) == 1:
-        return free
     usual = [*headings.GOLD, *(headings.GOLD_TEXTS if purpose.is_text else headings.GOLD_LABELS)]
     found = _having(sheet, free, [*usual, "score"] if purpose.is_numeric else usual)
-    marked = _marked(sheet, free) if purpose.kind == "multilabel" else []
-    if marked and not found:
+    if purpose.kind == "multilabel" and (marked := _marked(sheet, free)):
+        if found or _having(sheet, marked, headings.GROUPS):
+            raise _unclear(sheet, sorted({*found, *marked}), purpose)
         return marked
-    if len(found) == 1 and not marked:
+    if len(found) == 1:
         return found
-    raise _unclear(sheet, free, purpose)
+    free = _without(sheet, free, headings.SOURCES if purpose.is_text else headings.TEXTS)
+    others = _without(sheet, free, headings.GROUPS)
+    # In `id, utterance, domain`, the utterances are unlikely labels.
+    is_unlikely = purpose.kind == "classification" and mostly_differ(sheet.sample(others[0]))
+    if len(free) == 1 or (len(others) == 1 and not is_unlikely):
+        return others
+    raise _unclear(sheet, free if len(others) == 1 else others, purpose)
 
 
 def output_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
     """The named column, the only one that is no input, the 0/1 columns, or the prediction."""
-    if named := purpose.options.column("output"):
-        return [_named_output(sheet, free, named)]
+    if purpose.options.column("output"):
+        return [_named_output(sheet, free, purpose)]
     labels = purpose.expected.headings.values if purpose.kind == "multilabel" else ()
     if len(labels) > 1 and _having(sheet, free, list(map(simplified, labels))):
         return [sheet.required(label, "label") for label in labels]
@@ -55,12 +60,17 @@ def output_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]
     raise _unclear(sheet, free, purpose)
 
 
-def _named_output(sheet: Sheet, free: list[int], name: str) -> int:
+def _named_output(sheet: Sheet, free: list[int], purpose: Purpose) -> int:
     """A table like the template is read too, whatever column the task names."""
+    name = purpose.options.column("output")
     if (at := sheet.named(name)) is not None and at in free:
         return at
-    like_the_template = _having(sheet, free, ["prediction"]) if sheet.header else free
-    return like_the_template[0] if len(like_the_template) == 1 else sheet.required(name, "output")
+    free = _without_inputs(sheet, free, purpose)
+    is_template = len(free) == 1 and (not sheet.header or _having(sheet, free, ["prediction"]))
+    if is_template:
+        return free[0]
+    sheet.required(name, "output")
+    raise InputError(f"Its column {quoted(name)} holds the ids. Name another as the output.")
 
 
 def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
@@ -70,13 +80,13 @@ def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int
         return free[1:] if has_scores and len(free) > 1 else free
     gold = purpose.expected.headings
     answers = {*headings.PREDICTIONS, *(headings.OUTPUT_TEXTS if purpose.is_text else ())}
+    golds = set(map(simplified, gold.values))
     # Beside no better heading, `text` may be the output itself.
-    is_text_an_input = not purpose.is_text or _having(sheet, free, [*answers, *headings.GOLD_TEXTS])
-    inputs = {
-        *map(simplified, gold.others),
-        *(headings.TEXTS if is_text_an_input else headings.SOURCES),
-    }
-    return _without(sheet, free, inputs - answers - set(map(simplified, gold.values)))
+    better = {*answers, "translation"} - golds
+    is_text_an_input = not purpose.is_text or _having(sheet, free, better)
+    inputs = {*map(simplified, gold.others), *headings.GROUPS}
+    inputs.update(headings.TEXTS if is_text_an_input else headings.SOURCES)
+    return _without(sheet, free, inputs - answers - golds)
 
 
 def _predictions(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
@@ -87,7 +97,7 @@ def _predictions(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
     if purpose.kind == "detection":
         names.update(headings.SCORES)
     elif purpose.is_text and len(free) == 1:
-        names.update(set(headings.OUTPUT_TEXTS) - set(map(simplified, gold.others)))
+        names.update({*headings.OUTPUT_TEXTS, "translation"} - set(map(simplified, gold.others)))
     return _having(sheet, free, names)
 
 
@@ -114,8 +124,12 @@ def _unclear(sheet: Sheet, columns: list[int], purpose: Purpose) -> InputError:
         advice.append("Or keep just one, or call it prediction.")
     elif purpose.is_text:
         advice.append("Name each, if there are several references.")
+    elif purpose.kind == "multilabel":
+        advice.append("Name each, if every label has a 0/1 column.")
     if purpose.kind == "classification" and _marked(sheet, columns):
         advice.append(f"If each 0/1 column is a label, use {option('--multilabel', 'kind')}.")
+    if sheet.format == "JSON" and len(sheet.lines) == 1:
+        advice.append('If its keys are ids, write an object for each: {"id": "…", "label": "…"}.')
     if purpose.is_text and not sheet.header:
         advice.append(f"If the separators are part of the text, use {AS_PLAIN}.")
     return InputError(

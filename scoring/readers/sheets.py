@@ -24,8 +24,10 @@ from scoring.readers.plain import decode, with_line_feeds
 from scoring.readers.workbook import MOST_COLUMNS, workbook_rows
 
 ONE_COLUMN = "a table of one column"
+WORKBOOK = "xlsx"
 _BATCH = 10_000
 _MOST_TITLES = 10
+_ROWS_OF_A_WORKBOOK = 2**20
 _TITLE = re.compile(r"[^\s=]*+[\s=].*+(?<![.!?])")
 
 
@@ -62,9 +64,9 @@ class Sheet:
         """The column with this heading, or else this number or the heading in another spelling."""
         if name in self.headings:
             return self.headings.index(name)
-        if name.isdecimal():
+        if (number := name.removeprefix("column ")).isdecimal():
             numbers = list(map(str, self.numbers))
-            return numbers.index(name) if name in numbers else None
+            return numbers.index(number) if number in numbers else None
         return self.find([simplified(name)]) if simplified(name) else None
 
     def required(self, name: str, role: str) -> int:
@@ -108,6 +110,16 @@ class Sheet:
             is_first_row_unclear=False,
         )
 
+    def with_empty_rows(self) -> "Sheet":
+        """A workbook's only column, with the empty cells between the others, which may be items."""
+        if self.format != WORKBOOK or self.lines[-1] > _ROWS_OF_A_WORKBOOK:
+            return self
+        cells = dict(zip(self.lines, self.columns[0], strict=True))
+        lines = list(range(self.lines[0], self.lines[-1] + 1))
+        left_out = Counter(self.left_out) - Counter({"empty rows": len(lines) - len(cells)})
+        column = [cells.get(line, "") for line in lines]
+        return replace(self, columns=[column], lines=lines, left_out=dict(left_out))
+
 
 def first_cells(column: list[str]) -> list[str]:
     """Enough of a column to show what it holds."""
@@ -123,7 +135,11 @@ def read_sheet(file: File, rule: HeaderRule, limits: Limits) -> Sheet:
 
 
 def workbook_sheet(file: File, rule: HeaderRule, limits: Limits) -> Sheet:
-    return replace(to_sheet(iter(workbook_rows(file, limits)), rule, limits), format="xlsx")
+    rows = workbook_rows(file, limits)
+    sheet = to_sheet(iter(rows), rule, limits)
+    # A workbook does not store its empty rows.
+    left_out = Counter(sheet.left_out) + Counter({"empty rows": rows[-1][0] - len(rows)})
+    return replace(sheet, format=WORKBOOK, left_out=dict(left_out))
 
 
 def delimited_sheet(text: str, separator: str, rule: HeaderRule, limits: Limits) -> Sheet:
@@ -133,15 +149,19 @@ def delimited_sheet(text: str, separator: str, rule: HeaderRule, limits: Limits)
 
 def column_sheet(text: str, rule: HeaderRule, limits: Limits) -> Sheet:
     """Read a CSV file without separators. Its empty rows stay, since they may be empty outputs."""
-    rows = list(delimited_rows(text, NO_SEPARATOR, limits))
-    sample = list(islice(_filled(iter(rows), Counter()), _BATCH))
+    rows = delimited_rows(text, NO_SEPARATOR, limits)
+    head = list(islice(rows, _BATCH))
+    sample = list(_filled(iter(head), Counter()))
     start, has_header = _find_top_of_one_column(sample, rule) if sample else (0, False)
     top = sample[start] if has_header else None
-    rows = rows[rows.index(top) + 1 :] if top else rows
+    lines, column = [], []
+    for line, cells in chain(head[head.index(top) + 1 :] if top else head, rows):
+        lines.append(line)
+        column.append(cells[0] if cells else "")
     return Sheet(
-        header=top and ["".join(top[1]).strip()],
-        columns=[["".join(cells) for _, cells in rows]],
-        lines=[line for line, _ in rows],
+        header=top and [top[1][0].strip()],
+        columns=[column],
+        lines=lines,
         format=ONE_COLUMN,
         left_out=dict(+Counter(titles=start, header=bool(top))),
         is_first_row_unclear=has_header is None,
@@ -173,8 +193,8 @@ def to_sheet(rows: Iterator[Row], rule: HeaderRule, limits: Limits) -> Sheet:
     lines: list[int] = []
     rows = chain(sample, rows)
     while whole_batch := list(islice(rows, _BATCH)):
-        # Files that were joined end to end repeat their header.
-        batch = [row for row in whole_batch if row[1] != header]
+        # Files that were joined end to end repeat their header. A single heading may be a label.
+        batch = [row for row in whole_batch if row[1] != header or width == 1]
         left_out["header"] += len(whole_batch) - len(batch)
         lines += [line for line, _ in batch]
         if len(lines) > limits.segments:
@@ -216,20 +236,24 @@ def _find_top(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
     start = next(
         at for at in range(len(rows)) if filled[at] > 1 or is_index_header(rows[at], rows[at + 1 :])
     )
-    if start <= _MOST_TITLES:
+    if 0 < start <= _MOST_TITLES:
         has_header = rule.applies(rows[start], rows[start + 1 :])
-        is_set_off = sample[start][0] > sample[start - 1][0] + 1 or len(rows[0]) == 1
-        if has_header or not start or (is_set_off and all(" " in "".join(x) for x in rows[:start])):
+        stand_apart = _follows_an_empty_row(sample, start) or len(rows[0]) == 1
+        are_phrases = all(" " in "".join(cells) for cells in rows[:start])
+        if has_header or (stand_apart and are_phrases):
             return start, has_header
     return 0, rule.applies(rows[0], rows[1:])
+
+
+def _follows_an_empty_row(sample: list[Row], at: int) -> bool:
+    return sample[at][0] > sample[at - 1][0] + 1
 
 
 def _find_top_of_one_column(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
     """Here a title shows only by the usual heading below it. It is no word and no sentence."""
     cells = ["".join(row).strip() for _, row in sample]
     for at in range(1, min(4, len(sample))):
-        is_set_off = sample[at][0] > sample[at - 1][0] + 1
-        are_titles = is_set_off or all(map(_TITLE.fullmatch, cells[:at]))
+        are_titles = _follows_an_empty_row(sample, at) or all(map(_TITLE.fullmatch, cells[:at]))
         is_unique = all(cells.count(cell) == 1 for cell in cells[: at + 1])
         if are_titles and is_unique and simplified(cells[at]) in rule.usual:
             return at, True
@@ -241,7 +265,8 @@ def _even(batch: list[Row], width: int) -> list[list[str]]:
     rows = [cells for _, cells in batch]
     if set(map(len, rows)) <= {width}:
         return rows
-    are_mostly_short = sum(map(len, rows)) * 4 < len(rows) * width
+    widths = list(map(len, rows))
+    are_mostly_short = sum(widths) * 4 < len(rows) * width or widths.count(1) > _BATCH // 2
     refuse(
         (
             f"line {line} has {len(cells)} fields"

@@ -13,7 +13,7 @@ from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
 from scoring.readers.columns import read_documents, read_subsets
 from scoring.readers.content import Content, Part
-from scoring.readers.doubts import refuse_doubtful_labels
+from scoring.readers.doubtful_labels import refuse_doubtful_labels
 from scoring.readers.files import File, single
 from scoring.readers.fitting import WHOLE, naming
 from scoring.readers.giveaways import may_tell
@@ -178,7 +178,7 @@ def read_test_set(
     if origin:
         layout = replace(layout, source=placed(origin))
     with about(golds[0].file):
-        refuse_doubtful_labels(golds[0].part.lines, purpose)
+        refuse_doubtful_labels(golds[0].part.lines, purpose, gold_content.has_exact_rows)
         if kind == "multilabel" and len(texts) == 1 and len(golds[0].part.lines) > layout.length:
             raise InputError(
                 "It ends in empty lines, which may be items without labels, or spare. Write [] for"
@@ -246,7 +246,10 @@ def _origin(
         return read_texts(source, purpose, languages, limits)[0]
     carried = gold.content.having("source")
     if not carried and (named := purpose.options.column("source")):
-        raise InputError(f"{gold.file}: It has no column {quoted(named)} to read as the source.")
+        raise InputError(
+            f"{gold.file}: It has no column {quoted(named)} to read as the source, beside those of"
+            " the ids and the references."
+        )
     return gold._replace(part=carried[0]) if carried else None
 
 
@@ -265,7 +268,9 @@ def _unlabelled(gold: list[str], purpose: Purpose) -> frozenset[int]:
     if purpose.kind == "tagging":
         return frozenset()
     mark = purpose.options.unlabelled.strip()
-    found = frozenset(at for at, label in enumerate(gold) if label.strip() == mark)
+    # JSON's null is read as an empty cell.
+    marks = (mark, "") if mark == "null" else (mark,)
+    found = frozenset(at for at, label in enumerate(gold) if label.strip() in marks)
     if len(found) == len(gold):
         raise InputError("Every item has the unlabelled mark, so there is nothing to score.")
     return found
@@ -280,7 +285,9 @@ def _one_of_each_file(texts: list[Text]) -> list[Text]:
 
 def _readings(texts: list[Text], layout: Layout) -> list[Reading]:
     """The first, that of the references, also counts what is not scored."""
-    readings = [text.content.reading_of(text.part) for text in texts]
+    readings = [
+        text.content.reading_of(text.part, layout.first_scored(text.part)) for text in texts
+    ]
     unscored = {
         "unlabelled items": len(layout.unlabelled),
         "segments of test suites": sum(map(len, layout.suites.values())),

@@ -37,7 +37,7 @@ _TOKENIZED = re.compile(r" (?<=\w )(?:[.,](?:\s|$)|[。、，])")
 _LEFTOVERS = {
     "Marian's or Moses's ||| fields": re.compile(r" \|\|\| "),
     "special tokens such as </s> or <pad>": re.compile(
-        r"</?s>|<(?:pad|eos|bos)>|<\|\w{1,20}\|>|\[(?:CLS|SEP|PAD)\]|<(?:start|end)_of_turn>"
+        r"</?s>|<(?i:pad|eos|bos)>|<\|\w{1,20}\|>|\[(?:CLS|SEP|PAD)\]|<(?:start|end)_of_turn>"
     ),
     "a language tag such as eng_Latn or __de__": re.compile(
         r"\b[a-z]{3}_[A-Z][a-z]{3}\b|\b[a-z]{2}_[A-Z]{2}\b|__[a-z]{2,3}__|>>[a-z_A-Z]{2,8}<<"
@@ -56,7 +56,9 @@ def find_warnings(
     expected = [bool(line.strip()) for line in source] if source else [True] * len(output)
     empty = sum(wanted and not line.strip() for wanted, line in zip(expected, output, strict=True))
     found = []
-    if empty > (max(1, 0.03 * len(output)) if kind == "translation" else 0):
+    # Many items may have an empty set of labels.
+    usual = {"translation": max(1, 0.03 * len(output)), "multilabel": 0.95 * len(output)}
+    if empty > usual.get(kind, 0):
         found.append(f"{empty:,} of {len(output):,} lines are empty. They are scored as they are.")
     if kind == "translation":
         step = -(-len(output) // _LINES_SAMPLED)
@@ -80,7 +82,14 @@ def reference_warnings(reference: list[str], kind: str) -> list[str]:
         "Its first item is a word that often heads a column. Plain lines have no header, so it is"
         " scored like any other."
     ]
-    return (headings if is_heading else []) + [
+    found = headings if is_heading else []
+    if kind == "translation":
+        sample = reference[:: -(-len(reference) // _LINES_SAMPLED)]
+        found += [
+            f"Most references have {name}, which count as words."
+            for name in _leftovers(sample, None, 0.5)
+        ]
+    return found + [
         f"The gold label of item {at + 1} differs from a more common one only in case, punctuation"
         " or width, and so is a class of its own."
         for at in (_stray_labels(reference) if kind == "classification" else ())
@@ -101,12 +110,6 @@ def _stray_labels(lines: list[str]) -> list[int]:
 
 def _text_warnings(output: list[str], source: list[str] | None, language: str) -> Iterator[str]:
     filled = [line for line in output if line.strip()]
-
-    def share(pattern: re.Pattern[str], lines: list[str] | None) -> float:
-        return (
-            sum(bool(pattern.search(line[-1000:])) for line in lines) / len(lines) if lines else 0
-        )
-
     if source:
         pairs = zip(output, source, strict=True)
         copied = sum(ours.split() == theirs.split() != [] for ours, theirs in pairs)
@@ -124,14 +127,26 @@ def _text_warnings(output: list[str], source: list[str] | None, language: str) -
                 f"Most letters are in {letters.most_common(1)[0][0].title()} script, which is not"
                 " how the target language is written. Check that it is the right file."
             )
-    if share(_SUBWORDS, filled) > 0.1 + share(_SUBWORDS, source):
+    if _share(_SUBWORDS, filled) > 0.1 + _share(_SUBWORDS, source):
         yield "Many lines have subword marks (@@ or ▁). Join the pieces before scoring."
-    starts = [line[:200] for line in filled]
-    for name, pattern in _LEFTOVERS.items():
-        if max(share(pattern, filled), share(pattern, starts)) > 0.1 + share(pattern, source):
-            yield f"Many lines have {name}, which count as words. Remove what the decoder left."
-    if share(_TOKENIZED, filled) > 0.4 + share(_TOKENIZED, source):
+    for name in _leftovers(filled, source, 0.1):
+        yield f"Many lines have {name}, which count as words. Remove what the decoder left."
+    if _share(_TOKENIZED, filled) > 0.4 + _share(_TOKENIZED, source):
         yield "The text looks tokenized, with spaces before full stops. Detokenize it first."
+
+
+def _leftovers(lines: list[str], source: list[str] | None, margin: float) -> list[str]:
+    """What a decoder leaves, and more of these lines have than of the source's."""
+    starts = [line[:200] for line in lines]
+    return [
+        name
+        for name, pattern in _LEFTOVERS.items()
+        if max(_share(pattern, lines), _share(pattern, starts)) > margin + _share(pattern, source)
+    ]
+
+
+def _share(pattern: re.Pattern[str], lines: list[str] | None) -> float:
+    return sum(bool(pattern.search(line[-1000:])) for line in lines) / len(lines) if lines else 0
 
 
 def _shift_warning(output: list[str], source: list[str]) -> list[str]:

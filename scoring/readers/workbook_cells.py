@@ -158,6 +158,8 @@ class SheetReader(CellReader):
         return text.replace("T", " ").removesuffix(" 00:00:00") if kind == "d" else text
 
     def keep(self, text: str) -> None:
+        if self.row < (self.rows[-1][0] if self.rows else 0):
+            raise ValueError("The rows are out of order.")
         if not self.rows or self.rows[-1][0] != self.row:
             self.rows.append((self.row, []))
         # With some rows to spare, for a title and a header.

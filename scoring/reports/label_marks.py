@@ -1,6 +1,6 @@
 """Where two outputs' label sets or word tags differ, and which of them the gold bears out."""
 
-from scoring.metrics.label_lists import SetReader, gold_sets, gold_tags
+from scoring.metrics.label_lists import SetReader, gold_sets, gold_tags, tags_in
 from scoring.metrics.scorer import Scorer
 from scoring.metrics.values import KnownLabels
 from scoring.reports.highlighting import Piece
@@ -28,7 +28,7 @@ def highlight_tags(first: str, second: str, gold: str, scorer: Scorer) -> Marked
     settings = scorer.settings
     known = scorer.references.derive(gold_tags, settings.labels, settings.unlabelled).classes.known
     left_out = KnownLabels([] if settings.unlabelled is None else [settings.unlabelled])
-    ours, theirs, wanted = (_spelled(line.split(), known) for line in (first, second, gold))
+    ours, theirs, wanted = (_spelled(tags_in(line), known) for line in (first, second, gold))
 
     def pieces(own: list[str], other: list[str]) -> list[Piece]:
         marked = [

@@ -104,6 +104,15 @@ SMALL_FILES = {
     "constant labels": (lambda: packed("a.txt", "not_entailment\n" * 2_000_000), "read: 2000000"),
     "blank lines": (lambda: packed("a.csv", "id,label\n" + "\n" * 10**7), "2,001,000 lines"),
     "endless rows": (lambda: packed("a.tsv", "1\ta\tb\n" * 3 * 10**6), "400,000 tags and sep"),
+    "many words": (lambda: packed("a.txt", ("O " * 49_000 + "\n") * 300), "2,001,000 spaces"),
+    "many quotes": (lambda: packed("a.tsv", "a\t" + '"' * 30 * 10**6), "quotation marks"),
+    "fewer quotes": (lambda: packed("a.csv", ('"ab"' * 20_000 + "\n") * 49), "read: 49"),
+    "one column": (lambda: packed("a.csv", "label\n" + "ab\ncd\n" * 990_000), "read: 1980000"),
+    "short rows": (
+        lambda: packed("a.csv", "id,label\n" + "1,a\n" * 70 + "ab\n" * 1_990_000),
+        "line 72 has 1 field",
+    ),
+    "one id": (lambda: packed("a.trn", "ab (cd)\n" * 1_990_000), "line 2 repeats"),
     "long text": (lambda: packed("a.txt", ("a" * 999 + "\n") * 33_000), "more than 32 MB"),
     "wide text": (lambda: packed("a.txt", f"😀{'a' * 999}\r\n" * 31_000), "more than 16 MB"),
     "a default": (lambda: in_xml(SEGMENTS, DEFAULT), "<!ATTLIST> is not applied"),
@@ -118,6 +127,7 @@ SMALL_FILES = {
         "more than 32 MB",
     ),
     "far row": (lambda: from_xml(NUMBER + NUMBER.replace("<row", '<row r="999999999"')), "read: 2"),
+    "earlier row": (lambda: from_xml(NUMBER.replace("<row", '<row r="-999999999"')), "damaged"),
     "far column": (lambda: from_xml(FAR + NUMBER * 60_000), "far to the right"),
     "shared text": (
         lambda: from_xml(SHARED * 50_000, f"<si><t>{'a' * 90_000}</t></si>"),

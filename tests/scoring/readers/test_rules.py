@@ -66,6 +66,18 @@ GOLD_IS_READ = {
     ),
     "a JSON array": ('g.json: [{"label": "yes", "x": {}}, / {"label": "no"}]', LABELS, {}),
     "Kaldi's labels": ("g.txt: u1 yes / u2 no", LABELS, {"input_format": "kaldi"}),
+    "null for no label": (
+        f"g.jsonl: {rows({'label': 'yes'}, {'id': 2, 'label': None}, {'label': 'no'})}",
+        LABELS,
+        {"unlabelled": "null", "id": "none"},
+    ),
+    "a label under a subset's heading": ("g.csv: id,text,genre / 1,a b,yes / 2,c,no", LABELS, {}),
+    "pandas's numbered headings": ("g.csv: 0,1 / x1,yes / x2,no", LABELS, {}),
+    "a column as the lists call it": (
+        "g.csv: A,B / x y,yes / z z,no",
+        LABELS,
+        {"reference": "column 2", "header": True},
+    ),
     "an unlabelled item": ("g.txt: yes / - / no", LABELS, {"unlabelled": "-"}),
     "named languages": (
         "g.csv: German,English / Es regnet.,It rains. / Wir bleiben.,We stay in.",
@@ -97,6 +109,12 @@ AS_TYPED = {
     "signs": ("g.txt: + / - / +", LABELS, {}),
     "three classes around zero": ("g.txt: -1 / 0 / 1", LABELS, {}),
     "a declared dash": ("g.txt: a / - / b", LABELS, {"labels": ["a", "b", "-"]}),
+    "declared labels with numbers": (
+        "g.txt: 1 star / 2 stars",
+        LABELS,
+        {"labels": ["1 star", "2 stars"]},
+    ),
+    "labels that share words": ("g.txt: very good / good / very bad / bad", LABELS, {}),
     "sets": ("g.txt: anger,fear / joy,fear / fear,anger", "multilabel", {}),
 }
 
@@ -133,6 +151,20 @@ GOLD_IS_REFUSED = {
     "an id with its value": ("g.txt: 1,5 / 2,5 / 3,5", NUMBERS),
     "id 'a1' is repeated": ("g.csv: file,label / a1,x / a2,y / a1,y", LABELS),
     "line 3 has 3 fields": ("g.csv: id,ref / 1,a / 2,b, c / 3,d, e, f / 4,g, h, i, j", TEXT),
+    "'utterance', 'domain'": ("g.csv: id,utterance,domain / 1,a b,x / 2,c d,x", LABELS),
+    "'part', 'x'": ("g.csv: id,part,x / a,0,1 / b,1,0", "multilabel"),
+    "--column id=HEADING or id=none": ("g.csv: user_id,label / a,x / b,y / a,y", LABELS),
+    "--unlabelled null": ("g.csv: id,label / a,x / b, / c,y", LABELS),
+    "the header of a table": ("g.txt: source,reference / a b,c d / e f,g h", TEXT),
+    "not equally many": ("g.txt: a / b→c / d→e→f / g→h→i→j", TEXT),
+    "--input-format csv": ("g.txt: d1,anger,joy / d2,fear", "multilabel"),
+    "set of labels": ("g.txt: anger fear / anger / fear", LABELS),
+    "end in the same few words": ("g.txt: " + " / ".join(f"{x} yes" for x in "abcdefghij"), LABELS),
+    "other marks than spaces": ("g.txt: OK,BAD / OK,OK,OK / OK,BAD,OK", "tagging"),
+    "CoNLL": ("g.txt: " + " /  / ".join(["the DET / cat NOUN"] * 5), "tagging"),
+    "a point before three digits": ("g.csv: id;score / a;1.200 / b;950", NUMBERS),
+    "line 1 is not an object": ('g.jsonl: "It rains." / "We stay in."', TEXT),
+    "line 2 repeats id 'u1'": ("g.trn: a (u1) / b (u1)", TEXT),
     "escapes a character": ('g.jsonl: {"label": "\\ud800"}', LABELS),
 }
 
@@ -173,6 +205,12 @@ OUTPUT_IS_READ = {
     "Kaldi's lines with known ids": (KEYED, "o.txt: u-2 y / u-1 x"),
     "sclite's lines with known ids": (KEYED, "o.txt: y (u-2) / x (u-1)"),
     "a decoder's scores": ("g.txt: b / d", "o.txt: -0.25→x / -1.5→y"),
+    "a translation beside the reference": ("g.txt: b / d", "o.csv: ref,translation / b,x / d,y"),
+    "an empty row in one column": ("g.txt: b / d", "o.csv: prediction / x /  / y"),
+    "the source in its order": (
+        "g.csv: source,target / a a,b / c c,d",
+        "o.csv: src,mt / a a,x / c c,y",
+    ),
     "row numbers": ("g.txt: b / d", "o.tsv: 2→y / 1→x"),
     "a tab at the end of each line": ("g.txt: b / d", "o.tsv: x→ / y→"),
 }
@@ -192,6 +230,11 @@ OUTPUT_IS_REFUSED = {
         "g.csv: source,target / a a,b / c c,d / e e,f",
         "o.csv: source,target / c c,y / a a,x / e e,z",
     ),
+    "'target', 'text'": ("g.txt: b / d", "o.csv: target,text / b,x / d,y"),
+    "'Target', 'Mine'": (
+        "g.csv: ID,Target,Mine / q1,b, / q2,d,",
+        "o.csv: ID,Target,Mine / q1,b,x / q2,d,y",
+    ),
     "may count its rows": ("g.csv: id,ref / 1,b / 0,d", "o.csv: ,prediction / 0,x / 1,y"),
     "It has 3 lines": ("g.txt: b / d", "o.txt: prediction / x / y"),
 }
@@ -203,6 +246,115 @@ def test_outputs_that_can_be_read_in_two_ways_are_refused(message):
     with pytest.raises(InputError) as refusal:
         read_output(file(output), gold(reference, TEXT))
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "ids", ["müller_1 müller_2", "спикер1 спикер2", "spk-ab spk-ac", "rec[1] rec[2]", "1) 2)"]
+)
+def test_ids_of_any_spelling_are_never_scored_as_words(ids):
+    written = "g.txt: {} a b / {} c".format(*ids.split())
+    with pytest.raises(InputError, match="look like ids"):
+        gold(written, TEXT)
+    assert gold(written, TEXT, input_format="kaldi").references == [["a b", "c"]]
+
+
+@pytest.mark.parametrize("output", ["o.trn: y (u2) / x (u1)", "o.csv: id,text / u2,y / u1,x"])
+def test_an_output_for_kaldis_references_may_have_its_ids_in_another_way(output):
+    test_set = gold("g.txt: u1 a / u2 b", TEXT, input_format="kaldi")
+    assert read_output(file(output), test_set).lines == ["x", "y"]
+
+
+SHUFFLED = {
+    "another heading": (
+        "g.csv: sentence,label / a a,x / b b,y",
+        "o.csv: text,pred / b b,q / a a,p",
+    ),
+    "ids that the gold does not call so": (
+        "g.csv: text,label,num / a a,x,2 / b b,y,1",
+        "o.csv: id,pred / 1,q / 2,p",
+    ),
+    "the gold's other ids": (
+        "g.csv: id,tweet_id,label / 1,2,x / 2,1,y",
+        "o.csv: tweet_id,label / 1,q / 2,p",
+    ),
+    "row numbers at the end": ("g.txt: x / y", "o.csv: pred,Nr / q,2 / p,1"),
+}
+
+
+@pytest.mark.parametrize(("reference", "output"), SHUFFLED.values(), ids=SHUFFLED)
+def test_shuffled_rows_are_refused_with_an_option_that_joins_them(reference, output):
+    named = {"reference": "label"} if ".csv" in reference else {}
+    with pytest.raises(InputError, match="another order") as refusal:
+        read_output(file(output), gold(reference, LABELS, **named))
+    id_column = str(refusal.value).partition("--column id=")[2].split()[0]
+    test_set = gold(reference, LABELS, id=id_column, **named)
+    assert read_output(file(output), test_set).lines == ["p", "q"]
+
+
+def test_shuffled_rows_show_by_the_source_file_or_by_two_columns_together():
+    test_set = gold("g.txt: b / d", TEXT, source="s.txt: a a / c c")
+    with pytest.raises(InputError, match="By 'source', its rows are in another order"):
+        read_output(file("o.csv: source,mt / c c,y / a a,x"), test_set)
+    pairs = ["u,f", "u,g", "v,f", "v,g"]
+    table, shuffled = (
+        "t.csv: user,film,score / " + " / ".join(f"{pair},1" for pair in order)
+        for order in (pairs, pairs[::-1])
+    )
+    test_set = gold(table, NUMBERS)
+    assert read_output(file(table), test_set).lines == ["1"] * 4
+    with pytest.raises(InputError, match="By 'user' and 'film'"):
+        read_output(file(shuffled), test_set)
+
+
+def test_a_named_output_column_must_be_there_and_be_no_other():
+    output = file("o.csv: id,prediction,mine / q1,b,x / q2,d,y")
+    for name, message in {"mien": "no column 'mien'", "id": "holds the ids"}.items():
+        with pytest.raises(InputError, match=message):
+            read_output(output, gold(TABLE, TEXT, output=name))
+
+
+def test_a_label_may_be_called_like_a_heading():
+    languages = "g.tsv: s1→id / s2→en / s3→id"
+    assert gold(languages, LABELS).references == [["id", "en", "id"]]
+    with pytest.raises(InputError, match="may be a header"):
+        gold("g.csv: class / other / class", LABELS)
+    book = workbook("g.xlsx", [("irony",), ("irony",), ("none",)])
+    assert gold(book, LABELS, header=True).references == [["irony", "none"]]
+    assert gold("g.csv: id,text,table / a,1,0 / b,1,1", "multilabel").labels == ["text", "table"]
+
+
+def test_one_more_label_than_items_is_a_header_if_it_does_not_recur():
+    test_set = gold("g.txt: x / y", LABELS)
+    assert read_output(file("o.csv: Category / y / y"), test_set).lines == ["y", "y"]
+    with pytest.raises(InputError, match="It has 3 lines"):
+        read_output(file("o.csv: y / x / y"), test_set)
+
+
+def test_an_empty_cell_in_a_workbooks_only_column_keeps_its_place():
+    def book(*cells):
+        return workbook("t.xlsx", [("translation",), *((cell or None,) for cell in cells)])
+
+    test_set = gold("g.txt: a / b / c", TEXT)
+    assert read_output(book("x", "", "z"), test_set).lines == ["x", "", "z"]
+    assert read_output(book("x", "", "y", "z"), test_set).lines == ["x", "y", "z"]
+    with_a_gap = gold(book("a", "", "c", "d"), TEXT)
+    assert with_a_gap.readings[0].left_out == {"header": 1, "empty rows": 1}
+    with pytest.raises(InputError, match="It has 4 lines"):
+        read_output(book("w", "x", "", "z"), with_a_gap)
+
+
+@pytest.mark.parametrize("spelled", [json.dumps, str, lambda tags: str(tags).replace(" ", "")])
+def test_tags_may_be_written_as_a_list(spelled):
+    scorer = Scorer([[spelled(["O", "B-PER", "O"])]], ["accuracy"], kind="tagging")
+    for output in ("O O O", spelled(["O", "O", "O"])):
+        assert scorer.score([output])["accuracy"].value == pytest.approx(200 / 3)
+
+
+def test_the_first_item_of_a_reading_is_one_that_is_scored():
+    test_set = gold("g.csv: id,label / a,- / b,x", LABELS, unlabelled="-")
+    assert test_set.readings[0].first_item == "x"
+    for output in ("o.txt: p / q", "o.txt: q", "o.csv: id,label / a,p / b,q"):
+        assert read_output(file(output), test_set).reading.first_item == "q"
 
 
 def test_a_named_output_column_is_never_taken_for_the_ids():

@@ -52,3 +52,14 @@ def test_real_systems_are_quiet_until_a_line_goes_missing(name):
     slipped = [find_warnings([*each[:700], *each[701:], "."], source, name[-2:]) for each in sound]
     # A few systems' lengths never follow the source's, and so cannot show a slip.
     assert sum("shifted" in "".join(found) for found in slipped) >= 0.85 * len(sound)
+
+
+def test_a_decoders_leftovers_in_the_references_are_named():
+    assert reference_warnings(OUTPUT, "translation") == []
+    (warning,) = reference_warnings([f"{line} <EOS>" for line in OUTPUT], "translation")
+    assert "special tokens" in warning
+
+
+def test_empty_sets_of_labels_are_usual_unless_nearly_all_are():
+    assert find_warnings(["", "a", "", "b"], None, "", "multilabel") == []
+    assert "4 of 4 lines are empty" in find_warnings([""] * 4, None, "", "multilabel")[0]
