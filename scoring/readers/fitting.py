@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from scoring.errors import quoted, refuse
 from scoring.readers.content import Document, Key, Part
+from scoring.readers.html_tags import as_text, without_tags
 from scoring.readers.layout import Layout
-from scoring.readers.markup import Marked, without_tags
+from scoring.readers.markup import Marked
 
 DOCUMENTS_NAMED = 200
 
@@ -90,10 +91,14 @@ def fit_references(parts: Sequence[Part]) -> set[str]:
 
 
 def lines_without_tags(lines: list[str], layout: Layout) -> list[str]:
-    """For an output in another format, whose lines may still be wrapped as paragraphs."""
-    wrapped = {name for name, each in layout.documents.items() if each.form == "paragraphs"}
+    """For an output in another format, whose lines may still have the tags of WMT26's."""
+    cleaners = {
+        name: as_text if each.form == "paragraphs" else without_tags
+        for name, each in layout.documents.items()
+        if each.form
+    }
     return [
-        without_tags(line) if name in wrapped else line
+        cleaners[name](line) if name in cleaners else line
         for line, (name, _) in zip(lines, layout.keys or (), strict=True)
     ]
 

@@ -11,6 +11,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from scoring.errors import InputError
+from scoring.readers.html_tags import (
+    CLOSING_P,
+    OPENING_P,
+    as_text,
+    unescaped,
+    with_only_paragraph_tags,
+    without_tags,
+)
 
 Form = Literal["plain", "paragraphs", "object", "list"]
 LONGEST_KEY_PATH = 200
@@ -18,16 +26,6 @@ LONGEST_KEY_PATH = 200
 _BLANK_LINE = re.compile(r"\n[ \t]*+\r?\n")
 _FENCE = re.compile(r"^[ \t]*+```(?:json|html|\w++(?=[ \t\r]*+\n))?|```\s*+\Z", re.I | re.M)
 
-_TAG_END = r"(?: ++[\w-]++=[^<>]*+)? ?/?>"
-# Systems that write Cyrillic transliterate tags at times, and some drop the last bracket.
-_P = "[pпр]"
-_OPENING = re.compile(f"< ?{_P}{_TAG_END}", re.I)
-_CLOSING = re.compile(rf"< ?/ ?{_P}\b(?: ?>|\))?", re.I)
-_BREAK = re.compile(f"< ?/? ?(?:br|бр|hr|div|html|body|h[1-6]|ul|ol|li){_TAG_END}", re.I)
-_INLINE = re.compile(f"</?(?:a|b|i|u|em|strong|span|code){_TAG_END}", re.I)
-# With the semicolon only, since html.unescape also finds "&copy" in a web address.
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_SPACES = re.compile(r"[ \t\r\n]+")
 _SOUND_PARAGRAPHS = re.compile(r"(?:\s*+<p>(?:[^<]++|<(?!/?p>))*+</p>)++\s*")
 
 _QUOTES = ('"', "'", "“”„«»")
@@ -68,15 +66,16 @@ def read_markup(text: str, is_speech: bool = False) -> Marked:
     """Whichever comes first, JSON or a paragraph's tag, gives the form."""
     text = _FENCE.sub("", text).strip()
     if text.startswith("&lt;p&gt;"):
-        return _paragraphs(_unescaped(text))._replace(is_sound=False)
-    tag = _OPENING.search(text) or _CLOSING.search(text)
+        return _paragraphs(unescaped(text))._replace(is_sound=False)
+    tag = OPENING_P.search(text) or CLOSING_P.search(text)
     start = _JSON_START.match(text) if is_speech else _JSON_START.search(text)
     if start and not (tag and tag.start() < start.start()):
         return _json_strings(text, start.start())
     if tag:
         return _paragraphs(text)
+    text = with_only_paragraph_tags(text).strip()
     pieces = [text] if is_speech else split_at_blank_lines(text)
-    return Marked("plain", _numbered(without_tags(piece) for piece in pieces))
+    return Marked("plain", _numbered(map(as_text, pieces)))
 
 
 def write_markup(form: Form, segments: dict[str, str]) -> str:
@@ -89,30 +88,20 @@ def write_markup(form: Form, segments: dict[str, str]) -> str:
     return f"```json\n{json.dumps(value, ensure_ascii=False, indent=2)}\n```"
 
 
-def without_tags(text: str) -> str:
-    """Only HTML's own tags go. Other angle brackets, as in `<3` or `<name>`, are text."""
-    for pattern in (_OPENING, _CLOSING, _BREAK):
-        text = pattern.sub(" ", text)
-    return _SPACES.sub(" ", _unescaped(_INLINE.sub("", text))).strip()
-
-
-def _unescaped(text: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-
-
 def _numbered(texts: Iterable[str]) -> dict[str, str]:
     return {str(position): text for position, text in enumerate(texts, 1)}
 
 
 def _paragraphs(text: str) -> Marked:
     """A paragraph runs from one <p> to the next, so text outside the tags is scored too."""
-    before, *pieces = _OPENING.split(text)
-    if _CLOSING.search(before):
+    text = with_only_paragraph_tags(text)
+    before, *pieces = OPENING_P.split(text)
+    if CLOSING_P.search(before) or not pieces:
         pieces.insert(0, before)
     else:
         pieces[0] = f"{before} {pieces[0]}"
     is_sound = bool(_SOUND_PARAGRAPHS.fullmatch(text)) and text.count("<p>") == len(pieces)
-    return Marked("paragraphs", _numbered(map(without_tags, pieces)), is_sound)
+    return Marked("paragraphs", _numbered(map(as_text, pieces)), is_sound)
 
 
 def _token_pattern(quotes: str) -> re.Pattern[str]:
@@ -134,7 +123,7 @@ def _json_strings(text: str, start: int) -> Marked:
     """The values that are strings. Those of a repeated key are joined."""
     values: dict[str, list[str]] = {}
     for name, value in _named_values(text, start):
-        values.setdefault(name, []).append(value)
+        values.setdefault(name, []).append(without_tags(value))
     segments = {name: " ".join(each) for name, each in values.items()} or {"1": ""}
     is_list = list(segments) == list(_numbered(segments))
     is_sound = _is_json(text) and all(len(each) == 1 for each in values.values())

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.errors import InputError
+from scoring.readers.html_tags import without_tags
 from scoring.readers.markup import read_markup, split_at_blank_lines, write_markup
 
 
@@ -16,6 +17,19 @@ from scoring.readers.markup import read_markup, split_at_blank_lines, write_mark
         ("<p>a &amp; b &lt;p&gt; &#39; ?x&copy=1</p>", ["a & b <p> ' ?x&copy=1"], True),
         ("<p>I <3 <name>, P < D, <40 -> b</p>", ["I <3 <name>, P < D, <40 -> b"], True),
         ('<p>a<b>b</b> <a href="x">c</a></br>d</p>', ["ab c d"], True),
+        ('<p><font color="red">a</font> m<sup>2</sup> <sub>b</p>', ["a m2 b"], True),
+        ("<p><table><tr><td>a<td>b</td></tr></table></p>", ["a b"], True),
+        ('<p>a<o:p></o:p> <x/><seg\nid="1">b <q cite=x>c</q></p>', ["a b c"], True),
+        ("<translation><p>a</p><p>b</p></translation>", ["a", "b"], True),
+        (
+            '<!DOCTYPE html><html><head><meta charset="utf-8"><style>p {a: b}</style></head>'
+            "<body><!-- <p>c</p> --><p>a</p></body></html>",
+            ["a"],
+            True,
+        ),
+        ("<p>a < b, a<b and c>d, x<y z=3 or q>w</p>", ["a < b, a<b and c>d, x<y z=3 or q>w"], True),
+        ("<p><a@b.org> <http://b.org/> <!-- c</p>", ["<a@b.org> <http://b.org/> <!-- c"], True),
+        ("<!-- <p> -->a", ["a"], False),
         ('<p>{"a": "b"}</p>', ['{"a": "b"}'], True),
         ("<p>a</p> b</p>\n<p>c</p> d", ["a b", "c d"], False),
         ("<p>a<p>b< /p><п>c</p)<P class='x'>d</p", ["a", "b", "c", "d"], False),
@@ -34,8 +48,8 @@ def test_paragraphs(text, segments, is_sound):
     ("text", "segments", "is_sound"),
     [
         (
-            '```json\n{"a": "<b>{{n}}</b>", "b": "<p>"}\n```',
-            {"a": "<b>{{n}}</b>", "b": "<p>"},
+            '```json\n{"a": "<b>{{n}}</b>", "b": "<p>", "c": " <name>  <3"}\n```',
+            {"a": "{{n}}", "b": "", "c": " <name>  <3"},
             True,
         ),
         ('```json\n[\n "x",\n "y",\n]', {"1": "x", "2": "y"}, True),
@@ -60,14 +74,20 @@ def test_speech_is_one_segment_whatever_it_quotes():
     assert read_markup('[laughs] a\n\n["b"]', is_speech=True).segments == {"1": '[laughs] a ["b"]'}
 
 
+def test_a_document_without_paragraphs_loses_its_tags_too():
+    marked = read_markup("<answer>\n\n<h1>a</h1>\n\nb <3\n\n</answer>")
+    assert marked[:2] == ("plain", {"1": "a", "2": "b <3"})
+
+
 def test_blank_lines():
     assert split_at_blank_lines("a\r\n \r\nb\nc\n\n\nd\r") == ["a", "b\nc", "\nd\r"]
 
 
 TEXTS = st.text('ab "\\:,{}[]<>/p&;`\n“é😀', max_size=12)
+UNTAGGED = TEXTS.filter(lambda text: without_tags(text) == text)
 
 
-@given(st.dictionaries(TEXTS, TEXTS, min_size=1), st.sampled_from([None, 2]), st.booleans())
+@given(st.dictionaries(TEXTS, UNTAGGED, min_size=1), st.sampled_from([None, 2]), st.booleans())
 def test_sound_json_is_read_as_the_json_module_reads_it(values, indent, ensure_ascii):
     text = json.dumps(values, indent=indent, ensure_ascii=ensure_ascii)
     assert read_markup(text) == ("object", values, True)
@@ -75,7 +95,19 @@ def test_sound_json_is_read_as_the_json_module_reads_it(values, indent, ensure_a
     assert list(read_markup(write_markup("list", values)).segments.values()) == [*values.values()]
 
 
-PIECES = ["<p>", "</p>", "<br>", "```json\n", '"', "'", "\\", "\\ud83d", *"{}[]:,a\n<&;"]
+PIECES = [
+    "<p>",
+    "</p>",
+    "<br>",
+    "<!--",
+    "-->",
+    "```json\n",
+    '"',
+    "'",
+    "\\",
+    "\\ud83d",
+    *"{}[]:,a\n<&;",
+]
 
 
 @settings(max_examples=500)

@@ -105,9 +105,9 @@ def test_a_document_whose_reference_does_not_fit_is_scored_whole():
     assert rows_of(handouts.template_file(test_set))[0]["hypothesis"] == "<p></p>\n<p></p>"
 
 
-def test_plain_lines_lose_their_paragraph_tags_too():
+def test_plain_lines_lose_their_tags_too():
     file = text_file("a.txt", ["<p>a<br>b</p>", "c", "<b>d</b>", "e", "f"])
-    assert read_output(file, gold()).lines == ["a b", "c", "<b>d</b>", "e", "f"]
+    assert read_output(file, gold()).lines == ["a b", "c", "d", "e", "f"]
 
 
 def test_handouts_keep_the_markup_and_a_filled_template_reads_back():
