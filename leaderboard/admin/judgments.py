@@ -17,7 +17,7 @@ from leaderboard.merging import MergingForm
 from leaderboard.models import JudgmentFile, Run
 from leaderboard.services import judgments
 from scoring.readers.bundles import bundled
-from scoring.readers.judgment_choices import ROLES, parse_weights
+from scoring.readers.judgment_choices import NO_COLUMN, ROLES, parse_weights
 
 _NO_SUBMISSION = "none"
 
@@ -79,6 +79,7 @@ class CorrectionForm(MergingForm, forms.Form):
                 choices=[
                     ("", f"As found: {found or 'none'}"),
                     *((each, each) for each in report["headings"]),
+                    (NO_COLUMN, "No column"),
                 ],
                 # Elsewhere a column may have been chosen by its number.
                 initial=found if field in row.columns and found else row.columns.get(field, ""),

@@ -8,7 +8,12 @@ from scoring.cli.inputs import Inputs, open_file, tell, warn
 from scoring.errors import InputError, about, quoted
 from scoring.human.correlation import Agreement
 from scoring.human.names import match_names, short_names
-from scoring.human.outside import outside_metric, outside_score, outside_segments
+from scoring.human.outside import (
+    outside_metric,
+    outside_score,
+    outside_segments,
+    require_scored_text,
+)
 from scoring.human.pooling import human_scores
 from scoring.human.scores import HumanScores
 from scoring.metrics.scorer import Score
@@ -71,6 +76,7 @@ def add_outside(
         with about(file.name):
             for name, segments in outside_segments(judgments, inputs.test_set.size).items():
                 if name in names:
+                    require_scored_text(judgments, name, inputs.outputs[names[name]])
                     scores[names[name]][title] = outside_score(metric, segments)
 
 

@@ -1,5 +1,6 @@
 """Scores computed elsewhere, such as COMET's, as a metric like any other."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,6 +34,23 @@ def outside_metric(title: str, higher_wins: bool) -> Metric:
 
 def outside_score(metric: Metric, segments: Any) -> Score:
     return Score.of(metric, metric.statistics(None, segments))
+
+
+def require_scored_text(judgments: "Judgments", system: str, output: Sequence[str]) -> None:
+    """Where a file quotes the text that it scored, that must be the output, but for its spaces."""
+    if judgments.translations is None or judgments.first_segment is None:
+        return
+    rows = judgments.rows
+    refuse(
+        (
+            f"for line {line + 1} of {quoted(system)} it scored {quoted(text)}"
+            for name, line, text in zip(
+                rows.system, rows.segment, judgments.translations, strict=True
+            )
+            if name == system and text is not None and text.split() != output[line].split()
+        ),
+        "The output has other text there. Score that output, in the test set's order.",
+    )
 
 
 def outside_segments(judgments: "Judgments", size: int) -> dict[str, Array]:

@@ -6,12 +6,17 @@ from dataclasses import dataclass, field
 
 from scoring.errors import InputError, quoted
 
-ROLES = ("system", "segment", "document", "score", "annotator", "criterion")
+ROLES = (
+    *("system", "segment", "document", "score", "annotator", "criterion"),
+    *("category", "severity", "pair", "source_lang", "target_lang"),
+)
+# In place of a heading, it says that no column has the role.
+NO_COLUMN = "none"
 
 
 @dataclass(frozen=True)
 class Choices:
-    # For any of the `ROLES`, a heading or a column's number from 1.
+    # For any of the `ROLES`, a heading, a column's number from 1, or `NO_COLUMN`.
     columns: Mapping[str, str] = field(default_factory=dict)
     # The criterion, if the file names none. A metric's name picks it from a file of several.
     name: str = ""

@@ -7,8 +7,9 @@ import pandas as pd
 
 from scoring.arrays import Array
 from scoring.errors import InputError
+from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices
-from scoring.readers.judgments import columns
+from scoring.readers.judgments import columns, controls
 from scoring.readers.judgments.columns import Found
 from scoring.readers.judgments.draft import FROM_ZERO_IN_DOCUMENTS, Draft, Numbering
 from scoring.readers.judgments.joining import number_of, paragraph_of
@@ -16,39 +17,55 @@ from scoring.readers.numbers import NUMBER
 from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
-_FIRST_COLUMNS = ("annotator", "system", "segment", "type", "source", "target", "score")
+_FIRST_COLUMNS = ("annotator", "system", "segment", "type", "source_lang", "target_lang", "score")
 _HEADINGS = {"type": ["itemtype"], "flag": ["isdocscore", "iscompletedocument"], "end": ["timeend"]}
-_RATINGS, _CONTROLS = ("TGT", "CHK"), ("BAD", "REF")
+_CLOCK = re.compile(r"[\d./-]{6,10}[ T]\d\d?:\d\d.{0,20}")
 _FLAGS = {"True", "False", "TRUE", "FALSE", "true", "false"}
 # WMT22 showed a part of each document, and names it by its first and last segment, from 1.
 _EXCERPT = re.compile(r"(.+)#(\d{1,9})-\d{1,9}")
 
 
-def find_columns(sheet: Sheet) -> Found:
+def find_columns(sheet: Sheet, choices: Choices) -> Found:
     """Nothing, if it is not Appraise's."""
     # pandas saves its index in front, without a heading.
     start = 1 if sheet.header and not sheet.header[0] else 0
     cells = sheet.columns[start:]
-    if len(cells) >= len(_FIRST_COLUMNS) and "TGT" in cells[3]:
+    if len(cells) >= len(_FIRST_COLUMNS) and "TGT" in cells[3] and _is_in_order(sheet, start):
         roles = [*_FIRST_COLUMNS, *_later_columns(cells[len(_FIRST_COLUMNS) :])]
         found = dict(zip(roles, range(start, len(sheet.columns)), strict=False))
         return {role: at for role, at in found.items() if role != "start"}
-    found = columns.named(sheet, _HEADINGS)
+    found = columns.with_named({}, sheet, _HEADINGS, {})
+    if "flag" in found:
+        found = columns.with_named(found, sheet, {"type": ["type"]}, {})
     if "type" in found and "TGT" in sheet.columns[found["type"]]:
-        return columns.by_heading(sheet, {}) | found
+        return columns.by_heading(sheet, choices.columns) | found
     return {}
 
 
+def _is_in_order(sheet: Sheet, start: int) -> bool:
+    """Whether no heading puts a role elsewhere than Appraise does."""
+    headings = (sheet.header or [])[start:]
+    return all(
+        simplified(heading) not in names or role == expected
+        for heading, expected in zip(headings, _FIRST_COLUMNS, strict=False)
+        for role, names in columns.HEADINGS.items()
+    )
+
+
 def _later_columns(cells: list[list[str]]) -> list[str]:
+    are_times = [bool(NUMBER.fullmatch(each[0]) or _CLOCK.fullmatch(each[0])) for each in cells]
     if len(cells) >= 2 and not _FLAGS.isdisjoint(cells[1]):
-        has_spans = len(cells) > 2 and not NUMBER.fullmatch(cells[2][0])
+        has_spans = len(cells) > 2 and not are_times[2]
         return ["document", "flag", *["spans"] * has_spans, "start", "end"]
-    if cells and cells[0][0] and not NUMBER.fullmatch(cells[0][0]):
-        raise InputError(
-            "It starts as Appraise's export does. After the score, that has the times, or a"
-            " document and True or False."
-        )
-    return []
+    if not cells or are_times[0] or not cells[0][0]:
+        return []
+    # The times, and the batch columns after them, come in twos.
+    if len(cells) % 2 and all(are_times[1:3]):
+        return ["document", "start", "end"]
+    raise InputError(
+        "It starts as Appraise's export does. After the score, that has the two times, and before"
+        " them perhaps a document, or a document and True or False."
+    )
 
 
 def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
@@ -59,8 +76,7 @@ def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Dra
     level = "document" if "document" in found else "sentence"
     draft = columns.draft_of(f"Appraise's export, {level} level", sheet, found, test_set, choices)
     draft.criterion = "ESA" if "spans" in found else "DA"
-    draft.leave_out(draft.rows.type.isin(_CONTROLS), "quality control")
-    draft.refuse_rows(~draft.rows.type.isin(_RATINGS), "type", "It is TGT, CHK, BAD or REF.")
+    controls.leave_out_controls(draft)
     if level == "sentence":
         draft.numbering = Numbering(1)
     else:
@@ -91,13 +107,22 @@ def _keep_ratings_of_segments(draft: Draft) -> None:
 
 def _keep_latest(draft: Draft) -> None:
     """Within a document, an annotator can go back and change a rating."""
-    if "end" in draft.rows:
-        times = pd.to_numeric(draft.rows.end, errors="coerce")
-        if times.isna().any():  # Perhaps they have decimal commas, which take longer to read.
-            times = pd.Series(draft.numbers("end"))
-        draft.rows = draft.rows.iloc[np.argsort(times.to_numpy(), kind="stable")]
     same = ["annotator", "system", "segment", "document", "type"]
+    if "end" in draft.rows:
+        draft.rows = draft.rows.iloc[np.argsort(_end_times(draft), kind="stable")]
     draft.leave_out(draft.rows.duplicated(same, keep="last"), "rated again by the same annotator")
+
+
+def _end_times(draft: Draft) -> Array:
+    times = pd.to_numeric(draft.rows.end, errors="coerce")
+    if times.notna().all():
+        return np.asarray(times)
+    if not _CLOCK.fullmatch(draft.rows.end.iloc[0]):
+        return draft.numbers("end")  # Perhaps they have decimal commas, which take longer to read.
+    dates = pd.to_datetime(draft.rows.end, errors="coerce", utc=True, format="ISO8601")
+    # In any other spelling, the day cannot be told from the month.
+    draft.refuse_rows(dates.isna(), "end", "Write a time in seconds, or as 2025-12-31 23:59:59.")
+    return np.asarray(dates.dt.tz_localize(None))
 
 
 def _number_in_documents(draft: Draft) -> None:

@@ -7,14 +7,9 @@ import pandas as pd
 
 from scoring.errors import InputError, quoted
 from scoring.readers.headings import simplified
-from scoring.readers.judgment_choices import ROLES, Choices
-from scoring.readers.judgments.draft import (
-    OTHER_METRIC,
-    OTHER_PAIR,
-    Draft,
-    choose_metric,
-    choose_pair,
-)
+from scoring.readers.judgment_choices import NO_COLUMN, ROLES, Choices
+from scoring.readers.judgments.draft import OTHER_METRIC, Draft, choose_metric
+from scoring.readers.judgments.language_pairs import keep_language_pair
 from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
@@ -38,8 +33,8 @@ HEADINGS = {
 # Here the earliest name wins.
 _FURTHER_HEADINGS = {
     "document": ("document", "doc", "docname", "documentid", "docid"),
-    "source": ("inputsrc", "srclang"),
-    "target": ("inputtrg", "tgtlang", "trglang"),
+    "source_lang": ("sourcelang", "sourcelanguage", "inputsrc", "srclang"),
+    "target_lang": ("targetlang", "targetlanguage", "inputtrg", "tgtlang", "trglang"),
     "pair": ("lp", "langpair", "languagepair", "pair"),
 }
 CRITERIA = ("adequacy", "fluency", "acceptability", "coherence", "relevance", "da", "esa", "mqm")
@@ -53,8 +48,13 @@ def with_chosen(found: Found, sheet: Sheet, chosen: Mapping[str, str]) -> Found:
     """A chosen column has the role that it was given, and no other."""
     if unknown := chosen.keys() - set(ROLES):
         raise InputError(f"{quoted(min(unknown))} is not one of the roles {', '.join(ROLES)}.")
-    picked = {role: sheet.required(heading, role) for role, heading in chosen.items()}
-    return {role: at for role, at in found.items() if at not in picked.values()} | picked
+    picked = {
+        role: sheet.required(heading, role)
+        for role, heading in chosen.items()
+        if heading != NO_COLUMN or heading in sheet.headings
+    }
+    others = {role: at for role, at in found.items() if role not in chosen}
+    return {role: at for role, at in others.items() if at not in picked.values()} | picked
 
 
 def by_heading(sheet: Sheet, chosen: Mapping[str, str]) -> Found:
@@ -69,26 +69,40 @@ def by_heading(sheet: Sheet, chosen: Mapping[str, str]) -> Found:
     for role, names in HEADINGS.items():
         fitting = [at for at, name in free.items() if name == role]
         fitting = fitting or [at for at, name in free.items() if name in names]
-        if fitting and role not in found:
+        if fitting and role not in chosen:
             if len(fitting) > 1:
                 raise unclear(role, [headings[at] for at in fitting])
             found[role] = fitting[0]
-    return named(sheet, _FURTHER_HEADINGS, found.values()) | found
+    return with_named(found, sheet, _FURTHER_HEADINGS, chosen)
 
 
-def named(sheet: Sheet, names: Mapping[str, Iterable[str]], taken: Iterable[int] = ()) -> Found:
-    positions = {role: sheet.find(each) for role, each in names.items()}
-    return {role: at for role, at in positions.items() if at is not None and at not in taken}
+def with_named(
+    found: Found, sheet: Sheet, names: Mapping[str, Iterable[str]], chosen: Mapping[str, str]
+) -> Found:
+    """Each role that is still open gets the free column with the earliest of its names."""
+    open_roles = (role for role in names if role not in found and role not in chosen)
+    positions = {role: sheet.find(names[role]) for role in open_roles}
+    return {
+        role: at for role, at in positions.items() if at is not None and at not in found.values()
+    } | found
+
+
+def or_else_none(role: str) -> str:
+    """The end of a refusal of a column that may have the role."""
+    return (
+        f"Choose its column with --column {role}=HEADING or in the preview. If it has none, give"
+        f" --column {role}={NO_COLUMN}."
+    )
 
 
 def unclear(role: str, headings: list[str]) -> InputError:
     return InputError(
-        f"It is not clear which column holds the {role}: it has {_listed(headings)}. Call one"
+        f"It is not clear which column holds the {role}: it has {listed(headings)}. Call one"
         f" {role}, or choose it with --column {role}=HEADING or in the preview."
     )
 
 
-def _listed(headings: list[str]) -> str:
+def listed(headings: list[str]) -> str:
     return ", ".join(map(quoted, headings[:20]))
 
 
@@ -108,20 +122,19 @@ def draft_of(name: str, sheet: Sheet, found: Found, test_set: TestSet, choices: 
         skipped = ", ".join(f"{what} ({count:,})" for what, count in sheet.left_out.items())
         draft.notes.append(f"These are no rows of the table: {skipped}.")
     draft.columns = {role: headings[at] for role, at in found.items()}
-    _keep_language_pair(draft)
-    if choices.is_metric and "criterion" in found:
-        metric = choose_metric(list(draft.rows.criterion.unique()), choices.name)
-        draft.leave_out(draft.rows.criterion != metric, OTHER_METRIC)
+    draft.rows["position"] = np.arange(len(lines))
+    draft.further = {
+        heading: sheet.columns[at]
+        for at, heading in enumerate(headings)
+        if at not in found.values()
+    }
+    keep_language_pair(draft)
+    keep_named_metric(draft)
     draft.refuse_blank("system", "criterion")
     return draft
 
 
-def _keep_language_pair(draft: Draft) -> None:
-    rows = draft.rows
-    if "source" in rows and "target" in rows:
-        pairs = rows[["source", "target"]].drop_duplicates().itertuples(index=False, name=None)
-        source, target = choose_pair(list(pairs), draft.test_set)
-        draft.leave_out((rows.source != source) | (rows.target != target), OTHER_PAIR)
-    elif "pair" in rows and all("-" in pair for pair in rows.pair.unique()):
-        pairs = (pair.partition("-")[::2] for pair in rows.pair.unique())
-        draft.leave_out(rows.pair != "-".join(choose_pair(list(pairs), draft.test_set)), OTHER_PAIR)
+def keep_named_metric(draft: Draft) -> None:
+    if draft.choices.is_metric and "criterion" in draft.rows:
+        metric = choose_metric(list(draft.rows.criterion.unique()), draft.choices.name)
+        draft.leave_out(draft.rows.criterion != metric, OTHER_METRIC)

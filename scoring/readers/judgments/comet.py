@@ -68,12 +68,13 @@ def read_printed(
 
 
 def read_json(files: Sequence[File], test_set: TestSet, choices: Choices, limits: Limits) -> Draft:
-    found: list[tuple[str, float]] = []
+    found: list[tuple[str, float, str | None]] = []
     for file in files:
         with about_member(file, files):
-            found += _scores(_parsed(decode(file.data), limits))
+            found += _scores(_parsed(decode(file.data), limits), test_set)
         require_room(len(found), limits)
-    rows = pd.DataFrame(found, columns=["system", "raw"])
+    rows = pd.DataFrame(found, columns=["system", "raw", "translation"], dtype=object)
+    rows["raw"] = rows.raw.astype(float)
     return Draft("comet-score's JSON", rows, test_set, choices, criterion="COMET", is_complete=True)
 
 
@@ -88,7 +89,7 @@ def _parsed(text: str, limits: Limits) -> Any:
         raise InputError(f"It is not sound JSON. {_JSON_SHAPE}") from None
 
 
-def _scores(document: Any) -> Iterator[tuple[str, float]]:
+def _scores(document: Any, test_set: TestSet) -> Iterator[tuple[str, float, str | None]]:
     if not isinstance(document, dict) or not all(type(each) is list for each in document.values()):
         raise InputError(_JSON_SHAPE)
     for system, segments in document.items():
@@ -96,4 +97,22 @@ def _scores(document: Any) -> Iterator[tuple[str, float]]:
             place = f"segment {number} of {quoted(system)}"
             if not isinstance(segment, dict) or "COMET" not in segment:
                 raise InputError(f"{place} has no score. {_JSON_SHAPE}")
-            yield system, score_in_json(segment["COMET"], place)
+            yield system, score_in_json(segment["COMET"], place), _text(segment, "mt")
+        if len(segments) == test_set.size:
+            _require_same_order(system, segments, "src", test_set.source or [])
+            _require_same_order(system, segments, "ref", test_set.references[0])
+
+
+def _text(segment: dict[str, Any], key: str) -> str | None:
+    text = segment.get(key)
+    return text if isinstance(text, str) else None
+
+
+def _require_same_order(system: str, segments: list[Any], key: str, lines: list[str]) -> None:
+    """Other texts may be another reference's. The same texts in another order cannot be."""
+    ours, theirs = [line.strip() for line in lines], [_text(each, key) or "" for each in segments]
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        raise InputError(
+            f"The {key} of {quoted(system)} has the test set's lines in another order. Run"
+            " comet-score on files in the test set's order."
+        )

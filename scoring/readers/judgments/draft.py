@@ -11,16 +11,15 @@ import pandas as pd
 
 from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted, refuse
-from scoring.languages import fitting_pairs
 from scoring.readers.files import File
 from scoring.readers.judgment_choices import Choices
 from scoring.readers.limits import Limits
-from scoring.readers.numbers import with_decimal_points
+from scoring.readers.numbers import NUMBER, with_decimal_points
 from scoring.readers.plain import decode, split_lines, with_line_feeds
 from scoring.readers.testset import TestSet
 
 NO_SCORE = ("", "none", "na", "n/a", "nan", "null", "-")
-OTHER_PAIR, OTHER_METRIC = "another language pair", "another metric"
+OTHER_METRIC = "another metric"
 _LARGEST_SCORE = 1e100
 
 
@@ -55,6 +54,8 @@ class Draft:
     headings: list[str] = field(default_factory=list)
     # The heading of each column of `rows` that came from a table.
     columns: dict[str, str] = field(default_factory=dict)
+    # The cells of a table's columns that have no role, by heading. `rows.position` points there.
+    further: dict[str, list[str]] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     read: int = field(init=False)
@@ -85,6 +86,12 @@ class Draft:
             problems = (f"line {line} names no {column}" for line in lines)
             refuse(problems, "Fill it in, or remove the row.")
 
+    def further_columns(self) -> Iterator[tuple[str, pd.Series]]:
+        """Each column that has no role, with its cells in the rows that are still there."""
+        for heading, cells in self.further.items():
+            kept = np.fromiter(cells, object)[self.rows.position.to_numpy()]
+            yield heading, pd.Series(kept, dtype=object, copy=False)
+
     def each(self, column: str, convert: Callable[[Any], Any], dtype: type = object) -> Array:
         """Apply a function to a column, once for each distinct value."""
         codes, distinct = pd.factorize(self.rows[column])
@@ -105,20 +112,16 @@ class Draft:
         return np.asarray(numbers[codes])
 
 
+def is_score(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text)) or text.lower() in NO_SCORE
+
+
 def score_in_json(value: Any, place: str) -> float:
     if value is None:
         return np.nan
     if type(value) not in (int, float) or abs(value) >= _LARGEST_SCORE:
         raise InputError(f"{place} has the score {quoted(value)}. A score is a number or null.")
     return float(value)
-
-
-def choose_pair(pairs: Sequence[tuple[str, str]], test_set: TestSet) -> tuple[str, str]:
-    fitting = fitting_pairs(pairs, *test_set.languages)
-    if len(fitting) != 1:
-        names = ", ".join(quoted("-".join(pair)) for pair in (fitting or pairs)[:40])
-        raise InputError(f"It has judgments for {names}. The languages must name one of these.")
-    return fitting[0]
 
 
 def choose_metric(metrics: Sequence[str], name: str) -> str:

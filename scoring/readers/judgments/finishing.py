@@ -2,14 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from scoring.arrays import Array
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.judgment_choices import ROLES
-from scoring.readers.judgments.draft import FROM_ZERO, Draft
-from scoring.readers.judgments.joining import Join, join, unjoined_ids
+from scoring.readers.judgments.columns import listed, or_else_none
+from scoring.readers.judgments.draft import FROM_ZERO, Draft, is_score
+from scoring.readers.judgments.joining import Join, join, number_of, unjoined_ids
+from scoring.readers.numbers import is_fraction
 
 _COLUMNS = ["system", "segment", "annotator", "criterion", "raw", "z", "ratings"]
 _LONGEST_NAME = 200
@@ -31,6 +35,8 @@ class Judgments:
     first_segment: int | None
     # Sentences: the format, the columns used, the rows left out, the join and the first judgment.
     reading: list[str]
+    # For each of `rows`, the text that was scored, if the file quotes it.
+    translations: list[str | None] | None = None
 
 
 def finish(draft: Draft) -> Judgments:
@@ -59,6 +65,7 @@ def finish(draft: Draft) -> Judgments:
         {role: heading for role, heading in draft.columns.items() if role in ROLES},
         joined.first_segment,
         _reading(draft, by_position or joined),
+        draft.rows.translation.tolist() if "translation" in draft.rows else None,
     )
 
 
@@ -97,9 +104,12 @@ def _require_complete(draft: Draft) -> None:
 def _number_rows(draft: Draft) -> Join:
     """With no segment column, a system's rows are its lines only if it has one for each."""
     counts = _row_counts(draft)
+    by_position = counts.max() > 1 and _are_lines(counts, draft).all()
+    if by_position and "segment" not in draft.choices.columns:
+        _refuse_possible_ids(draft)
     draft.rows = draft.rows.drop(columns="document", errors="ignore")
     positions = draft.rows.groupby(["criterion", "system"]).cumcount()
-    if counts.max() > 1 and _are_lines(counts, draft).all():
+    if by_position:
         draft.rows["segment"], draft.numbering = positions, FROM_ZERO
         return Join(0, "Each system's rows are the test set's lines, in their order.")
     ids = draft.rows.system.to_numpy(object) + ":" + positions.astype(str).to_numpy(object)
@@ -108,6 +118,31 @@ def _number_rows(draft: Draft) -> Join:
         return Join(None, "Segments are not joined to the test set: it does not name them.")
     draft.kind = "system"
     return Join(None, "Each system has one score, for the whole test set.")
+
+
+def _refuse_possible_ids(draft: Draft) -> None:
+    """Rows that say which segment they are about need not be in the test set's order."""
+    others = draft.further_columns()
+    if "document" in draft.rows:
+        others = chain([(draft.columns["document"], draft.rows.document)], others)
+    systems = draft.rows.groupby(["criterion", "system"], sort=False).ngroup().to_numpy()
+    if doubtful := [heading for heading, cells in others if _may_be_ids(cells, systems)]:
+        raise InputError(
+            "Each system's rows may be the test set's lines in their order, or the segment may be"
+            f" named in {listed(doubtful)}. {or_else_none('segment')}"
+        )
+
+
+def _may_be_ids(cells: pd.Series, systems: Array) -> bool:
+    """Not if they are scores, or if within each system they stay the same or count upwards."""
+    codes, texts = pd.factorize(cells)
+    numbers = np.fromiter(map(number_of, texts), int)
+    if (numbers >= 0).all():
+        steps = pd.Series(numbers[codes]).groupby(systems).diff().dropna()
+        return not ((steps > 0).all() or (steps == 0).all())
+    if any(map(is_fraction, texts)) and all(map(is_score, texts)):
+        return False
+    return bool(pd.Series(codes).groupby(systems).nunique().max() > 1)
 
 
 def _leave_out_unscored(draft: Draft) -> None:
@@ -128,7 +163,7 @@ def _reading(draft: Draft, joined: Join) -> list[str]:
     used = [
         f"{quoted(heading)} as the {role.split()[0]}"
         for role, heading in draft.columns.items()
-        if role.split()[0] in (*ROLES, "severity", "category")
+        if role.split()[0] in (*ROLES, "subcategory")
     ]
     first = draft.rows.iloc[0]
     place = f" on line {first.segment + 1:,}" if joined.first_segment is not None else ""

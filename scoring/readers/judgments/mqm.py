@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,17 @@ DEFAULT_WEIGHTS = {
     "source error": 0.0,
     "reinterpretation": 0.0,
 }
-_HEADINGS = {"severity": ["severity"], "category": ["category"], "within": ["docsegid", "docid"]}
+_HEADINGS = {
+    "severity": ["severity", "errorseverity"],
+    "category": ["errorcategory", "category", "errortype"],
+    "subcategory": ["subcategory", "errorsubcategory"],
+    "within": ["docsegid", "docid"],
+    "segment": ["id"],
+}
 # Marot needs no header. The source and the translation are in between.
 _MAROT_COLUMNS = {"system": 0, "document": 1, "within": 2, "segment": 3, "annotator": 4}
 _MAROT_COLUMNS |= {"category": 7, "severity": 8}
-_MOST_KINDS = 2000
+_MOST_KINDS, _LONGEST_NAME = 2000, 200
 
 
 def find_columns(sheet: Sheet, choices: Choices) -> Found:
@@ -43,19 +50,19 @@ def find_columns(sheet: Sheet, choices: Choices) -> Found:
         severities = set(sheet.columns[8]) if len(sheet.columns) > 8 else set()
         is_marot = any(severity.lower() in DEFAULT_WEIGHTS for severity in severities)
         found = columns.with_chosen(_MAROT_COLUMNS, sheet, choices.columns) if is_marot else {}
-    elif sheet.find(["severity"]) is None:
+        found = found or columns.with_chosen({}, sheet, choices.columns)
+    elif sheet.find(_HEADINGS["severity"]) is None and "severity" not in choices.columns:
         return {}
     else:
         found = columns.by_heading(sheet, choices.columns)
-        found = columns.named(sheet, _HEADINGS | {"segment": ["id"]}, found.values()) | found
+        found = columns.with_named(found, sheet, _HEADINGS, choices.columns)
     return found if "severity" in found and "score" not in found else {}
 
 
 def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
     draft = columns.draft_of("MQM", sheet, found, test_set, choices)
     draft.kind, draft.criterion = "mqm", "MQM"
-    if "category" not in draft.rows:
-        draft.rows["category"] = ""
+    _settle_categories(draft)
     if "annotator" in draft.rows:
         rows = draft.rows
         is_blank = (rows.annotator == "") & (rows.category == "") & (rows.severity == "")
@@ -73,6 +80,30 @@ def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Dra
     return draft
 
 
+def _settle_categories(draft: Draft) -> None:
+    """Some weights go by the category, so a table that may have one is not read without it."""
+    doubtful = [
+        heading
+        for heading in draft.further
+        if "category" not in draft.rows or simplified(heading) in _HEADINGS["category"]
+    ]
+    if doubtful and "category" not in draft.choices.columns:
+        also = [draft.columns["category"]] if "category" in draft.rows else []
+        raise InputError(
+            f"The category of an error, which can change its weight, may be in"
+            f" {columns.listed(also + doubtful)}. {columns.or_else_none('category')}"
+        )
+    if "category" not in draft.rows:
+        draft.rows["category"] = ""
+    for role in ("severity", "category", "subcategory"):
+        if role in draft.rows:
+            is_long = draft.each(role, len, int) > _LONGEST_NAME
+            draft.refuse_rows(is_long, role, f"The limit is {_LONGEST_NAME} characters.")
+    if "subcategory" in draft.rows:
+        parts = zip(draft.rows.category, draft.rows.subcategory, strict=True)
+        draft.rows["category"] = ["/".join(filter(None, each)) for each in parts]
+
+
 def _choose_segment_ids(draft: Draft) -> None:
     """A document with the number within it, unless the overall number says more."""
     rows, draft.numbering = draft.rows, Numbering(1)
@@ -86,6 +117,7 @@ def _choose_segment_ids(draft: Draft) -> None:
         raise columns.unclear("segment", draft.headings)
 
 
+@lru_cache(maxsize=256)  # Each rule asks in turn for the words of one category.
 def _words(text: str) -> str:
     """With a space on either side of each, so that `in` finds whole words."""
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

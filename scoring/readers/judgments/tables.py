@@ -6,14 +6,14 @@ import pandas as pd
 from scoring.errors import InputError
 from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices
-from scoring.readers.judgments import columns
+from scoring.readers.judgments import columns, controls
 from scoring.readers.judgments.columns import CRITERIA, Found
-from scoring.readers.judgments.draft import NO_SCORE, Draft, Numbering
-from scoring.readers.numbers import NUMBER, whole_number
+from scoring.readers.judgments.draft import NO_SCORE, Draft, Numbering, is_score
+from scoring.readers.numbers import whole_number
 from scoring.readers.sheets import Sheet
 from scoring.readers.testset import TestSet
 
-_WMT_HEADINGS = {name: (name,) for name in ("type", "rawscr", "n")}
+_WMT_HEADINGS = {name: (name,) for name in ("rawscr", "n")}
 # Our own headings for a line number, and those of WMT's direct assessment and Google's MQM.
 _FROM_ONE = ("segment", "line", "linenumber", "sid", "segid", "globalsegid")
 _OUTCOMES = {"win": 100, "better": 100, "tie": 0, "same": 0, "equal": 0, "draw": 0}
@@ -27,9 +27,13 @@ def read(sheet: Sheet, test_set: TestSet, choices: Choices) -> Draft:
     # Bare systems and scores are as in mt-metrics-eval, where they might be those of documents.
     draft.is_complete = not sheet.header and not choices.columns and "segment" not in draft.rows
     draft.numbering = Numbering(1 if _heading(draft, "segment") in _FROM_ONE else None)
+    for _, cells in draft.further_columns():
+        if controls.are_types(cells.unique()):
+            draft.rows["type"] = cells.to_numpy()
+            controls.leave_out_controls(draft)
     if "score" not in draft.rows:
         _read_criteria(draft)
-    elif _heading(draft, "system") == "sysid" and "type" in draft.rows:
+    elif "type" in draft.columns:
         _read_wmt_ratings(draft)
     elif _heading(draft, "score") in ("zscr", "zscore", "z"):
         _read_z_scores(draft)
@@ -51,10 +55,12 @@ def _find_columns(sheet: Sheet, choices: Choices) -> Found:
             if heading.casefold() == choices.name.casefold():
                 chosen.setdefault("score", heading)
         found = columns.by_heading(sheet, chosen)
-        found = columns.named(sheet, _WMT_HEADINGS, found.values()) | found
+        found = columns.with_named(found, sheet, _WMT_HEADINGS, chosen)
+        if "system" in found and simplified(headings[found["system"]]) == "sysid":
+            found = columns.with_named(found, sheet, {"type": ["type"]}, chosen)
         # In WMT's table of metric scores, the id is the submission's.
         if sheet.find(["isconstrained"]) is None:
-            found = columns.named(sheet, {"segment": ["id"]}, found.values()) | found
+            found = columns.with_named(found, sheet, {"segment": ["id"]}, chosen)
         found |= {} if "score" in found else _criteria(sheet, found, choices.is_metric)
     if "system" in found and not any(role.startswith("score") for role in found):
         raise columns.unclear("score", headings)
@@ -82,7 +88,7 @@ def _criteria(sheet: Sheet, found: Found, is_metric: bool) -> Found:
         for at, heading in enumerate(sheet.header or ())
         if at not in found.values()
         and simplified(heading) not in ("", "id")
-        and all(NUMBER.fullmatch(c) or c.lower() in NO_SCORE for c in sheet.columns[at][:100])
+        and all(map(is_score, sheet.columns[at][:100]))
     }
     scored = [at for at, name in numeric.items() if name in CRITERIA and not is_metric]
     if not scored and len(numeric) == 1:
@@ -101,7 +107,7 @@ def _read_criteria(draft: Draft) -> None:
 
 def _read_wmt_ratings(draft: Draft) -> None:
     draft.format, draft.criterion = "WMT's direct assessment, by rating", "DA"
-    draft.leave_out(~draft.rows.type.isin(["SYSTEM", "REPEAT"]), "quality control")
+    controls.leave_out_controls(draft)
     scores = draft.numbers()
     # WMT publishes this layout twice: with scores of 0 to 100, and standardized.
     draft.rows["z" if (scores < 0).any() else "raw"] = scores

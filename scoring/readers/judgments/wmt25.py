@@ -16,15 +16,14 @@ from scoring.readers.judgment_choices import Choices
 from scoring.readers.judgments.draft import (
     FROM_ZERO_IN_DOCUMENTS,
     OTHER_METRIC,
-    OTHER_PAIR,
     Draft,
     about_member,
     choose_metric,
-    choose_pair,
     require_room,
     score_in_json,
 )
 from scoring.readers.judgments.joining import ID_SEPARATOR
+from scoring.readers.judgments.language_pairs import OTHER_PAIR, choose_pair
 from scoring.readers.limits import Limits
 from scoring.readers.plain import decode
 from scoring.readers.system_names import system_name

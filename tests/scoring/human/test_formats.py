@@ -7,7 +7,7 @@ import pytest
 
 from scoring import InputError
 from scoring.human.names import match_names, short_names
-from scoring.human.outside import outside_segments
+from scoring.human.outside import outside_segments, require_scored_text
 from scoring.readers.bundles import bundled
 from scoring.readers.files import File
 from scoring.readers.judgment_choices import Choices, parse_weights
@@ -75,6 +75,41 @@ def test_appraise_by_document_may_be_saved_in_any_way(save):
     assert placed(save(rows), TWO_DOCUMENTS) == [(1, 40), (3, 70), (4, 20)]
 
 
+NOON, LATER = "2021-01-02 12:00:00", "2021-01-10T09:00:00Z"
+
+
+def test_appraises_times_may_be_dates():
+    assert placed([rating(2, 10, NOON, LATER)]) == [(1, 10)]
+    rows = [rating(0, 70, "a#1-2", False, NOON, LATER), rating(0, 10, "a#1-2", False, NOON, NOON)]
+    assert placed(rows, TWO_DOCUMENTS) == [(0, 70)]
+    assert read(rows, TWO_DOCUMENTS).rows.criterion.tolist() == ["DA"]
+    with pytest.raises(InputError, match="Write a time in seconds"):
+        read([rating(0, 70, "a#1-2", False, NOON, "02/01/2021 12:00")], TWO_DOCUMENTS)
+
+
+def test_appraise_by_document_may_have_no_flag():
+    rows = [rating(0, 70, "b", 1.5, 9.5), rating(0, 10, "b", 1.5, 2.5), rating(1, 20, "a", 1, 2)]
+    assert placed(rows, TWO_DOCUMENTS) == [(1, 20), (2, 70)]
+    with pytest.raises(InputError, match="a document and True or False"):
+        read([rating(0, 70, "b", 1, 1.5, 9.5)], TWO_DOCUMENTS)
+
+
+def test_headings_outweigh_appraises_order():
+    header = ("system", "line", "rater", "type", "src_lang", "tgt_lang", "score", "isDocScore")
+    rows = [("A", 2, "u", "TGT", "eng", "deu", 10, False)]
+    assert read([header, *rows]).rows[["system", "segment"]].to_numpy().tolist() == [["A", 1]]
+
+
+@pytest.mark.parametrize("heading", ["type", "Kind of item"])
+@pytest.mark.parametrize(
+    "types", [("TGT", "BAD"), ("tgt", "bad"), ("TGT", "REF"), ("SYSTEM", "BAD_REF")]
+)
+def test_quality_control_is_left_out_under_any_heading(heading, types):
+    rows = [("system", "line", heading, "score"), ("A", 1, types[0], 80), ("A", 1, types[1], 0)]
+    assert placed(rows) == [(0, 80)]
+    assert read(rows).left_out == {"quality control": 1}
+
+
 def test_wmt22s_excerpts_are_one_segment_where_they_overlap_even_without_the_documents():
     rows = [rating(1, 10, "b#1-2", False), rating(0, 20, "b#2-3", False, who="v")]
     judgments = read([*rows, rating(1, 30, "a#1-2", False)])
@@ -125,6 +160,88 @@ def test_the_language_pair_is_the_test_sets():
     assert placed(rows, of_lines(5, ("en", "cs"))) == [(0, 20)]
     with pytest.raises(InputError, match="'eng-deu', 'eng-ces'"):
         read(rows)
+
+
+INTO_ENGLISH = of_lines(5, ("de", "en"))
+
+
+def in_two_languages(headings, ours, other):
+    return [("system", "line", "score", *headings), ("A", 1, 80, *ours), ("A", 1, 2, *other)]
+
+
+@pytest.mark.parametrize(
+    ("ours", "other"),
+    [
+        ("de_en", "en_cs"),
+        ("deen", "encs"),
+        ("deueng", "engces"),
+        ("de2en", "cs2en"),
+        ("de → en", "en → de"),
+        ("de->en", "en->de"),
+        ("deu_Latn-eng_Latn", "eng_Latn-hsb_Latn"),
+        ("German-English", "English-Czech"),
+    ],
+)
+def test_a_language_pair_in_any_spelling_is_not_pooled(ours, other):
+    assert placed(in_two_languages(["lp"], [ours], [other]), INTO_ENGLISH) == [(0, 80)]
+    rows = in_two_languages(["task"], [ours], [other])
+    with pytest.raises(InputError, match=r"'task' has several languages.*pair=none"):
+        read(rows, INTO_ENGLISH)
+    assert placed(rows, INTO_ENGLISH, columns={"pair": "task"}) == [(0, 80)]
+    assert placed(rows, INTO_ENGLISH, columns={"pair": "none"}) == [(0, 2), (0, 80)]
+
+
+def test_each_language_may_have_a_column():
+    rows = in_two_languages(["source_lang", "Target language"], ["de", "en"], ["en", "cs"])
+    assert placed(rows, INTO_ENGLISH) == [(0, 80)]
+    assert placed(in_two_languages(["tgt_lang"], ["en"], ["cs"]), INTO_ENGLISH) == [(0, 80)]
+    rows = in_two_languages(["from"], ["de"], ["cs"])
+    with pytest.raises(InputError, match="'from' has several languages"):
+        read(rows)
+    assert placed(rows, INTO_ENGLISH, columns={"source_lang": "from"}) == [(0, 80)]
+
+
+@pytest.mark.parametrize("words", [("yes", "no"), ("open", "closed"), ("seen", "unseen")])
+def test_other_short_words_are_no_languages(words):
+    assert len(placed(in_two_languages(["track"], words[:1], words[1:]), INTO_ENGLISH)) == 2
+
+
+def test_a_pair_that_is_no_language_pair_is_refused_until_that_is_said():
+    rows = in_two_languages(["pair"], [1], [2])
+    with pytest.raises(InputError, match=r"line 2 has the pair '1'.*pair=none"):
+        read(rows)
+    assert len(placed(rows, columns={"pair": "none"})) == 2
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("sent_idx", [2, 0, 1]),
+        ("", [12, 10, 11]),
+        ("utterance", ["u3", "u1", "u2"]),
+        ("src", ["Three.", "One.", "One."]),
+        ("doc", ["b", "a", "a"]),
+    ],
+)
+def test_rows_that_may_name_their_segments_are_not_joined_by_position(heading, cells):
+    rows = [("system", heading, "score"), *zip("AAA", cells, [30, 10, 20], strict=True)]
+    with pytest.raises(InputError, match=r"--column segment=HEADING.*segment=none"):
+        read(rows, of_lines(3))
+    assert placed(rows, of_lines(3), columns={"segment": "none"}) == [(0, 30), (1, 10), (2, 20)]
+    if heading == "sent_idx":
+        assert placed(rows, of_lines(3), columns={"segment": heading})[0] == (0, 10)
+
+
+@pytest.mark.parametrize("cells", [[4, 5, 9], [7, 7, 7], ["x", "x", "x"], [0.5, "", -1]])
+def test_a_column_that_cannot_change_the_order_leaves_the_join_by_position(cells):
+    rows = [("system", "other", "score"), *zip("AAA", cells, [30, 10, 20], strict=True)]
+    assert placed(rows, of_lines(3)) == [(0, 30), (1, 10), (2, 20)]
+
+
+def test_flat_json_is_a_table():
+    rows = [{"model": "A", "line": 2, "score": 0.5}, {"model": "A", "line": 1, "score": None}]
+    for lines in (map(json.dumps, rows), [json.dumps(rows)], [json.dumps(rows, indent=1)]):
+        assert placed(text_file("j.jsonl", lines)) == [(1, 0.5)]
 
 
 def test_the_first_number_is_settled_by_the_file_its_heading_or_a_choice():
@@ -178,7 +295,8 @@ def test_two_columns_for_one_role_are_refused_until_one_is_chosen():
 def test_the_reading_says_what_was_done():
     assert read([rating(2, 10), rating(2, 1, kind="BAD")]).reading == [
         "It is read as Appraise's export, sentence level, with 'column 1' as the annotator,"
-        " 'column 2' as the system, 'column 3' as the segment, 'column 7' as the score.",
+        " 'column 2' as the system, 'column 3' as the segment, 'column 5' as the source_lang,"
+        " 'column 6' as the target_lang, 'column 7' as the score.",
         "1 of 2 rows are left out: quality control.",
         "Segment numbers start at 1. Rows are joined by line number.",
         "The first gives 'A' 10 on line 2 for 'DA'.",
@@ -244,6 +362,29 @@ def test_doubtful_weights_are_refused(severity, weights, message):
         penalty("Accuracy/Omission", severity, weights=parse_weights(weights))
 
 
+def one_error(**cells):
+    return [("system", "seg_id", *cells), ("A", 1, *cells.values())]
+
+
+@pytest.mark.parametrize("heading", ["error_type", "Error Category"])
+def test_an_errors_category_has_other_usual_headings(heading):
+    assert placed(one_error(**{heading: "Non-translation"}, severity="Major")) == [(0, -25)]
+
+
+def test_an_errors_category_is_never_passed_over():
+    rows = one_error(kind="Non-translation", severity="Major")
+    with pytest.raises(InputError, match=r"may be in 'kind'.*--column category="):
+        read(rows)
+    assert placed(rows, columns={"category": "kind"}) == [(0, -25)]
+    assert placed(rows, columns={"category": "none"}) == [(0, -5)]
+    assert placed(one_error(severity="Major")) == [(0, -5)]
+    assert placed(one_error(level="Minor"), columns={"severity": "level"}) == [(0, -1)]
+    with pytest.raises(InputError, match="may be in 'category', 'error_type'"):
+        read(one_error(category="news", error_type="Non-translation", severity="Major"))
+    rows = one_error(category="Fluency", subcategory="Punctuation", severity="Minor")
+    assert placed(rows) == [(0, -0.1)]
+
+
 @pytest.mark.parametrize("header", [False, True])
 def test_an_mqm_segment_is_its_document_and_number_within_it(header):
     places = [("a:en-de", 1, 0), ("b:en-de", 1, 0), ("b:en-de", 1, 0), ("b:en-de", 3, 0)]
@@ -288,6 +429,35 @@ def test_comets_json():
         read_judgments(saved(0.5, 1), of_lines(2), limits=Limits(segments=5))
 
 
+def test_comets_json_must_be_about_the_outputs_lines():
+    test_set = read_test_set([text_file("ref.txt", ["r", "s"])])
+
+    def saved(*references):
+        rows = [{"mt": f"{each} x", "ref": each, "COMET": 0.5} for each in references]
+        return read(File("c.json", json.dumps({"A": rows}).encode()), test_set, is_metric=True)
+
+    require_scored_text(saved("r", "s"), "A", ["r  x ", "s x"])
+    with pytest.raises(InputError, match="for line 2 of 'A' it scored 't x'"):
+        require_scored_text(saved("r", "t"), "A", ["r x", "s x"])
+    with pytest.raises(InputError, match="The ref of 'A' has the test set's lines in another"):
+        saved("s", "r")
+
+
+def test_the_files_of_wmts_metrics_task():
+    def saved(level, *rows):
+        return table_file(f"M.{level}.score", [("M", *row) for row in rows], "\t")
+
+    test_set, ours = of_lines(3, ("de", "en")), ("de-en", "newstest2021", "ref-A")
+    rows = [(*ours, "A", 2, 0.2), (*ours, "A", 1, 0.1), ("en-de", *ours[1:], "A", 1, 0.9)]
+    assert scored(saved("seg", *rows), test_set) == {"A": [0.1, 0.2, None]}
+    rows = [(*ours, "A", 0.1), (*ours, "B", 0.2)]
+    assert scored(saved("sys", *rows), test_set) == {"A": [0.1], "B": [0.2]}
+    file = saved("sys", *rows, ("de-en", "tedtalks", "ref-B", "A", 0.3))
+    with pytest.raises(InputError, match="'M-newstest2021-ref-A', 'M-tedtalks-ref-B'"):
+        scored(file, test_set)
+    assert scored(file, test_set, "M-tedtalks-ref-B") == {"A": [0.3]}
+
+
 def test_mt_metrics_evals_levels():
     lines = ["Human None", "Human\t2", "B  3", "B 4"]
     judgments = read(text_file("de-en.mqm.seg.score", lines), of_lines(2))
@@ -306,6 +476,8 @@ def test_mt_metrics_evals_levels():
         ("m.domain.score", ["news A 1", "news B 2"], "scores of domains"),
         ("m.seg.score", ["A 1", "A 2"], "'A' has 2 scores"),
         ("m.sys.score", ["A 1", "A 2"], "line 2 has the system 'A'"),
+        ("m.seg.score", ["M\tde-en\tnews\tA\t1\t0.5"], "which column holds the system"),
+        ("m.sys.score", ["news A 1", "news B 2"], "or domain, system and score"),
         ("renamed.txt", ["A\t1", "A\t2", "B\t1", "B\t2"], "Scores of documents are not read"),
         ("renamed.txt", ["news\tA\t1", "news\tB\t2"], "or domain, system and score"),
     ],

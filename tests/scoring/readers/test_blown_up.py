@@ -4,6 +4,7 @@ MTBOARD_FUZZ_CASES sets how many are drawn for each format, for a longer run.
 """
 
 import gzip
+import json
 import os
 import re
 from random import Random
@@ -12,8 +13,8 @@ import pytest
 
 from scoring.readers.files import File
 from tests import capped, workbooks
-from tests.files import zip_file
-from tests.scoring.readers.test_mangled import JUDGMENTS, KINDS, OUTPUTS, PLAIN, SEEDS
+from tests.files import text_file, zip_file
+from tests.scoring.readers.test_mangled import JUDGMENTS, KINDS, MARKED, OUTPUTS, PLAIN, SEEDS
 
 CASES = int(os.environ.get("MTBOARD_FUZZ_CASES", 6))
 SMALL = 110_000
@@ -106,4 +107,34 @@ def test_judgments():
         (f"{change} number {number}", capped.as_judgments, file)
         for number, seed in enumerate(JUDGMENTS)
         for file, change in small_files(seed, Random(seed.data))
+    )
+
+
+def packed(name, lines):
+    return File(f"{name}.gz", gzip.compress(text_file(name, lines).data, 6))
+
+
+def test_judgments_of_many_short_rows_or_long_cells():
+    """Each has as many rows as a packed file may, or far more."""
+    errors, wide = "system\tseg_id\tcategory\tseverity", " ".join(f"c{at}" for at in range(190))
+    files = [
+        *(packed("j.seg.score", ["A 3", "B 4"] * count) for count in (199_000, 990_000)),
+        *(packed("j", ["system line score", *["A 1 3"] * count]) for count in (399_000, 1_980_000)),
+        packed("j", [f"system line score {wide}", *["A 1 3" + " 1" * 190] * 10_000]),
+        *(
+            packed("j", [errors, *(f"A\t1\tc{at}{' x' * words}\tminor" for at in range(1999))])
+            for words in (95, 900, 7000)
+        ),
+    ]
+    assert all(len(file.data) <= SMALL for file in files)
+    assert_cheap((f"file {at}", capped.as_judgments, file) for at, file in enumerate(files))
+
+
+def test_tags_that_are_never_closed():
+    pieces = ["<!--", "<style>", "<a b", "<x>", "</x>", "<x y=", "]]> ", "<!doctype "]
+    rows = (MARKED | {"hypothesis": "<p>" + each * (99_000 // len(each))} for each in pieces)
+    files = [text_file("a.jsonl", [json.dumps(row | {"refs": {"A": "x"}})]) for row in rows]
+    assert_cheap(
+        (piece, capped.as_test_set, file, "translation")
+        for piece, file in zip(pieces, files, strict=True)
     )

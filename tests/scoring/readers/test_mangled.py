@@ -75,6 +75,8 @@ JUDGMENTS = [
     text_file("j.txt", [f"A.txt\tSegment {at}\tscore: 0.5" for at in range(3)]),
     text_file("j.json", [json.dumps({"A.txt": [{"mt": "a", "COMET": 0.5}] * 3})]),
     text_file("j.seg.score", ["A 1", "A None", "A 3"]),
+    text_file("j.seg.score", [f"M\ten-de\tnews\tref-A\tA\t{at}\t0.5" for at in (1, 2, 3)]),
+    text_file("j.json", [json.dumps({"system": "A", "lp": "ende", "n": 1, "score": 2})] * 3),
     text_file("j.jsonl", [json.dumps(WMT25_ID | {"metric_scores": {"M": [1, None, 3]}})]),
 ]
 INSERTS = [
