@@ -20,6 +20,8 @@ HUMAN = "human"
 HUMAN_TESTS = ("auto", "wilcoxon", "mann-whitney")
 # Systems share their segments if every two have this much of theirs in common.
 SHARED = 0.95
+# Up to this many, SciPy's Wilcoxon test is exact too, but with ties takes up to a second a pair.
+_FEW_SEGMENTS = 13
 
 
 @dataclass(frozen=True)
@@ -116,11 +118,25 @@ def _p_of_greater(ours: Array, theirs: Array, test: str) -> float:
         return 1.0
     if test == "wilcoxon":
         gaps = differences(ours, theirs)
+        if len(gaps) <= _FEW_SEGMENTS:
+            return _exact_wilcoxon(gaps)
         p = from_scipy("wilcoxon", gaps, alternative="greater").pvalue if gaps.any() else 1
     else:
         samples = (side[~np.isnan(side)] for side in (ours, theirs))
         p = from_scipy("mannwhitneyu", *samples, alternative="greater").pvalue
     return 1.0 if np.isnan(p) else float(p)
+
+
+def _exact_wilcoxon(gaps: Array) -> float:
+    """The share of all ways to sign the ranks in which the positive ones sum to as much or more."""
+    gaps = gaps[gaps != 0]
+    sizes = np.abs(gaps)
+    # Twice the ranks, so that the mean rank of a tie is whole.
+    ranks = (sizes[:, None] > sizes).sum(axis=1) + (sizes[:, None] >= sizes).sum(axis=1) + 1
+    sums = np.zeros(1, int)
+    for each in ranks:
+        sums = np.concatenate([sums, sums + each])
+    return float((sums >= ranks[gaps > 0].sum()).mean())
 
 
 def rank_humans(scores: HumanScores, procedure: HumanProcedure | None = None) -> Comparison:

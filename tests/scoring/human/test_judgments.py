@@ -144,6 +144,17 @@ def test_shared_segments_get_wilcoxons_test(judged, two_sided):
     )
 
 
+@pytest.mark.parametrize(("segments", "scale"), [(5, 3), (8, 3), (9, 1000), (13, 5), (14, 5)])
+def test_few_segments_with_ties_get_scipys_p(segments, scale):
+    matrix = np.random.default_rng(segments).integers(scale, size=(2, segments))
+    rows = [(f"S{at}", line + 1, "x", score) for (at, line), score in np.ndenumerate(matrix)]
+    low, high = np.argsort(matrix.mean(axis=1))
+    expected = stats.wilcoxon(matrix[high] - matrix[low], alternative="greater").pvalue
+    assert rank_humans(pooled([HEADER, *rows])[0]).pair(high, low, HUMAN).p == pytest.approx(
+        expected
+    )
+
+
 def test_correlations_equal_scipys_with_error_rates_negated(judged):
     human, scores, matrix, errors = judged
     found = {(each.level, each.statistic): each for each in correlate(human, scores).correlations}
