@@ -58,3 +58,13 @@ def test_weights_and_columns_by_number(tmp_path):
     options = ("--human", tmp_path / "mqm.tsv", "--column", "system=1", "--weight", "critical=10")
     found = document("correlate", *REFERENCE, "-m", "chrf", *options, *SYSTEMS)
     np.testing.assert_array_equal(list(human(found).values()), [-10] * 7)
+
+
+def test_comets_scores_of_another_text_are_refused(tmp_path):
+    scored = {"A.txt": [{"mt": text, "COMET": 0.5} for text in ("b", "a")]}
+    (tmp_path / "c.json").write_text(json.dumps(scored))
+    (tmp_path / "j.csv").write_text("system,score\nA,1\n")
+    (output := tmp_path / "A.txt").write_text("a\nb\n")
+    options = ("--human", tmp_path / "j.csv", f"--outside=COMET={tmp_path / 'c.json'}")
+    result = mtscore("correlate", "-r", output, "-m", "chrf", *options, output, status=2)
+    assert "for line 1 of 'A.txt' it scored 'b'" in result.stderr
