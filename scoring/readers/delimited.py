@@ -112,7 +112,7 @@ def _is_quoted(text: str, separator: str) -> bool:
     has_quoted_header = len(first_row) > 1 and all(map(_QUOTED.fullmatch, first_row))
     if has_quoted_header or not has_bare_words:
         return True
-    needs = ['"', "\n", separator, *(mark for mark in ",;" if mark not in unquoted)]
+    needs = ['"', "\n", "\t", *(mark for mark in ",;" if mark not in unquoted)]
     return all(not field or any(mark in field for mark in needs) for field in fields)
 
 

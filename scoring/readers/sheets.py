@@ -226,8 +226,8 @@ def _filled(rows: Iterator[Row], left_out: Counter[str]) -> Iterator[Row]:
 def _find_top(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
     """The index of the first row below any titles, and whether it is a header.
 
-    A title is a row of one cell above a header. Above a table that has none, it must be text that
-    is no id, on a line without separators or with an empty one below.
+    A title is a row of one cell above a header. Above a table that has none, it must be a phrase
+    that stands apart: above ids, above an empty row, or on a line without separators.
     """
     rows = [cells for _, cells in sample]
     filled = [sum(map(bool, cells)) for cells in rows]
@@ -238,7 +238,8 @@ def _find_top(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
     )
     if 0 < start <= _MOST_TITLES:
         has_header = rule.applies(rows[start], rows[start + 1 :])
-        stand_apart = _follows_an_empty_row(sample, start) or len(rows[0]) == 1
+        are_above_ids = rows[0][0] and not any(" " in cells[0] for cells in rows[start:])
+        stand_apart = are_above_ids or _follows_an_empty_row(sample, start) or len(rows[0]) == 1
         are_phrases = all(" " in "".join(cells) for cells in rows[:start])
         if has_header or (stand_apart and are_phrases):
             return start, has_header

@@ -44,7 +44,7 @@ def _is_table(lines: list[str], separator: str, stated: str, purpose: Purpose) -
             return _starts_with_ids(lines, separator, purpose)
         return bool(stated) or any("\t" in line.strip() for line in lines)
     if purpose.is_text:
-        return stated == "csv"
+        return stated == "csv" or (bool(stated) and _starts_with_ids(lines, separator, purpose))
     if purpose.kind == "multilabel":
         has_ids = stated == "csv" and _starts_with_ids(lines, separator, purpose)
         return has_ids or _has_columns_of_marks(lines, separator)

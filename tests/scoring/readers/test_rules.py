@@ -53,6 +53,7 @@ GOLD_IS_READ = {
     "no id": ("g.csv: id,label / 1,yes / 1,no", LABELS, {"id": "none"}),
     "two titles": ("g.csv: Results, / of May, / , / id,label / a,yes / b,no", LABELS, {}),
     "a title and no header": ("g.csv: Run of May / q1,yes / q2,no", LABELS, {}),
+    "a title above ids": ("g.csv: Run of May, / q1,yes / q2,no", LABELS, {}),
     "a title over one column": ("g.csv: Run of May /  / label / yes /  / no", LABELS, {}),
     "notes over one column": ("g.csv: sep=, / Made on 3 May / label / yes / no", LABELS, {}),
     "R's row names": ('g.csv: "label" / "1","yes" / "2","no"', LABELS, {}),
@@ -87,6 +88,7 @@ GOLD_IS_READ = {
     "anything beside the source": ("g.tsv: source→en / a→It rains. / b→We stay in.", TEXT, {}),
     "sclite": ("g.trn: ;; a comment / It rains. (a-1) / We stay in. (a-2)", TEXT, {}),
     "a writer's quoting": ('g.tsv: "id"→"ref" / 1→"It rains." / 2→"We stay in."', TEXT, {}),
+    "a CSV file called TSV": ("g.tsv: 1,It rains. / 2,We stay in.", TEXT, {}),
     "plain text called CSV": ("g.csv: It rains. / We stay in.", TEXT, {}),
 }
 
@@ -388,6 +390,10 @@ def test_a_detection_task_does_not_choose_between_a_label_and_its_score():
 )
 def test_quotation_marks_in_a_tsv_are_text_unless_a_writer_put_them(written, expected):
     assert gold(f"g.tsv: id→ref / {written}", TEXT).references == [expected]
+
+
+def test_a_quoted_tab_in_a_single_column_is_text():
+    assert gold('g.tsv: ref / "a→b" / c / d', TEXT).references == [["a\tb", "c", "d"]]
 
 
 def test_one_table_can_hold_the_source_and_several_references():
