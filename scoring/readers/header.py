@@ -68,9 +68,12 @@ def _is_word_above_digits(cell: str, column: list[str]) -> bool:
 
 
 def _is_data(row: list[str], columns: list[list[str]]) -> bool:
-    """Whether it has a number, a sentence, an id like those below, or a label that recurs."""
-    if any(NUMBER.fullmatch(cell) or _is_sentence(cell) for cell in row):
+    """Whether it has a number, a sentence or an id like those below, or a label that recurs."""
+    if any(map(NUMBER.fullmatch, row)):
         return True
+    for cell, column in zip(row, columns, strict=True):
+        if _is_sentence(cell) and (len(column) < 5 or any(map(_is_sentence, column))):
+            return True
     if _DIGIT.search(row[0]) and all(map(_DIGIT.search, columns[0])):
         return True
     # The first of several columns may hold words, among which any heading can occur.

@@ -39,6 +39,10 @@ _LEFTOVERS = {
     "special tokens such as </s> or <pad>": re.compile(
         r"</?s>|<(?i:pad|eos|bos)>|<\|\w{1,20}\|>|\[(?:CLS|SEP|PAD)\]|<(?:start|end)_of_turn>"
     ),
+    "the brackets of a list or an object": re.compile(r"""^[\[{]+['"]"""),
+    "a score, or STM's times, before the text": re.compile(
+        r"^(?:-\d++\.\d++|\S++ \S++ \S++ \d++\.\d++ \d++\.\d++) "
+    ),
     "a language tag such as eng_Latn or __de__": re.compile(
         r"\b[a-z]{3}_[A-Z][a-z]{3}\b|\b[a-z]{2}_[A-Z]{2}\b|__[a-z]{2,3}__|>>[a-z_A-Z]{2,8}<<"
         r"|<2[a-z]{2,3}>|\[[a-z]{2}_[A-Z]{2}\]"

@@ -153,6 +153,7 @@ GOLD_IS_REFUSED = {
     "an id with its value": ("g.txt: 1,5 / 2,5 / 3,5", NUMBERS),
     "id 'a1' is repeated": ("g.csv: file,label / a1,x / a2,y / a1,y", LABELS),
     "line 3 has 3 fields": ("g.csv: id,ref / 1,a / 2,b, c / 3,d, e, f / 4,g, h, i, j", TEXT),
+    "may be a header or an item": ("g.csv: Word,Is it rude? / a,x / b,y / c,x / d,y / e,x", LABELS),
     "'utterance', 'domain'": ("g.csv: id,utterance,domain / 1,a b,x / 2,c d,x", LABELS),
     "'part', 'x'": ("g.csv: id,part,x / a,0,1 / b,1,0", "multilabel"),
     "--column id=HEADING or id=none": ("g.csv: user_id,label / a,x / b,y / a,y", LABELS),

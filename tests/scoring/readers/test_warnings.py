@@ -19,6 +19,9 @@ PLANTED = {
     "looks tokenized": [re.sub(r"([.,?])", r" \1", line) for line in OUTPUT],
     "subword marks": [line.replace("e", "e@@ ", 1) for line in OUTPUT],
     r"\(@@ or ▁\)": [line.replace(" ", " ▁") for line in OUTPUT],
+    "brackets of a list": [str([{"translation_text": line}]) for line in OUTPUT],
+    "a score, or": [f"-0.25 {line}" for line in OUTPUT],
+    "STM's times": [f"talk 1 speaker 0.5 2.25 {line}" for line in OUTPUT],
     "shifted by a line": [*(SOURCE[at][::-1] for at in range(1, 60)), "The end."],
 }
 
