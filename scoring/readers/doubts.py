@@ -11,6 +11,8 @@ from scoring.readers.options import AS_PLAIN, Purpose, option
 _SAMPLE = 50
 _FAIRSEQ = re.compile(r"[STHDPA]-\d+\t")
 _SIGN_OF_AN_ID = re.compile(r"[\d_]|\w-\w")
+# A user's handle, or a clause in a script without spaces.
+_SIGN_OF_TEXT = re.compile(r"^[@＠]|[ 。、，「」]|[^\0-\u0800]{6}")
 _OTHERWISE = f"If they are part of the text, use {AS_PLAIN}."
 
 
@@ -71,5 +73,5 @@ def refuse_lines_with_ids(lines: list[str], purpose: Purpose) -> None:
 
 def _are_ids(words: list[str]) -> bool:
     """Whether nearly all differ, and are one word with a digit, an underscore or a hyphen."""
-    short = (word for word in words if len(word) <= 200 and " " not in word)
+    short = (word for word in words if len(word) <= 200 and not _SIGN_OF_TEXT.search(word))
     return 10 * len(set(filter(_SIGN_OF_AN_ID.search, short))) >= 9 * len(words)

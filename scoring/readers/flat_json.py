@@ -1,16 +1,14 @@
 """JSON objects as the rows of a table, with their keys as its header."""
 
 import json
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from scoring.errors import InputError
 from scoring.readers.label_sets import as_line
+from scoring.readers.plain import NOT_TEXT
 from scoring.readers.sheets import Sheet
 from scoring.readers.workbook import MOST_COLUMNS
-
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def json_sheet(rows: Iterable[tuple[int, dict[str, Any]]], kind: str) -> Sheet:
@@ -69,7 +67,7 @@ def _as_cell(value: object, kind: str) -> str | None:
 
 def _require_text(columns: dict[str, list[str]], lines: list[int]) -> None:
     for key, column in columns.items():
-        if _UNWRITABLE.search("".join([key, *column])):
+        if NOT_TEXT.search("".join([key, *column])):
             cells = zip(lines, column, strict=True)
-            line = next(line for line, cell in cells if _UNWRITABLE.search(key + cell))
+            line = next(line for line, cell in cells if NOT_TEXT.search(key + cell))
             raise InputError(f"line {line} escapes a character that is not text. Remove it.")

@@ -3,7 +3,6 @@
 In WMT25's, a blank line separates the segments. In WMT26's, which its ids tell apart, markup does.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -12,11 +11,11 @@ from scoring.readers.content import Content, Document, Part
 from scoring.readers.json_rows import json_rows
 from scoring.readers.limits import Limits
 from scoring.readers.markup import Marked, read_markup, split_at_blank_lines
+from scoring.readers.plain import NOT_TEXT
 
 SUITES_COLLECTION = "testsuites"
 MOST_REFERENCES = 100
 
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 # Such ids read pair_#_domain_#_name.
 _WMT25_SEPARATOR = "_#_"
 # Such ids read set_###_domain_###_source_###_target_###_name.
@@ -53,7 +52,7 @@ def _read_rows(text: str, content: Content, limits: Limits) -> Iterator[str]:
 
 
 def _text(value: Any, key: str) -> str:
-    if not isinstance(value, str) or _UNWRITABLE.search(value):
+    if not isinstance(value, str) or NOT_TEXT.search(value):
         raise InputError(f"{key} is missing or is not text")
     return value
 

@@ -10,6 +10,8 @@ import webencodings
 from scoring.errors import InputError, refuse
 from scoring.readers.limits import DEFAULT_LIMITS, Limits
 
+# JSON can escape these, but no database or UTF-8 file can hold them.
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LINE = re.compile(r".++\n?|\n")
 _NOT_UTF8 = "line {} is not UTF-8 text. Save it as UTF-8."
 

@@ -1,6 +1,5 @@
 """The steps that follow any format's own: segments get their lines, and the reading is recorded."""
 
-import re
 from dataclasses import dataclass
 from itertools import chain
 
@@ -14,11 +13,11 @@ from scoring.readers.judgments.columns import listed, or_else_none
 from scoring.readers.judgments.draft import FROM_ZERO, Draft, is_score
 from scoring.readers.judgments.joining import Join, join, number_of, unjoined_ids
 from scoring.readers.numbers import is_fraction
+from scoring.readers.plain import NOT_TEXT
 
 _COLUMNS = ["system", "segment", "annotator", "criterion", "raw", "z", "ratings"]
 _LONGEST_NAME = 200
 # JSON can escape these, but no page or database can hold them.
-_UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ def finish(draft: Draft) -> Judgments:
 
 def _require_names(draft: Draft) -> None:
     for name in {*draft.rows.criterion.unique(), *draft.rows.system.unique()}:
-        if not 0 < len(name) <= _LONGEST_NAME or _UNWRITABLE.search(name):
+        if not 0 < len(name) <= _LONGEST_NAME or NOT_TEXT.search(name):
             raise InputError(
                 f"{quoted(name)} cannot be a system's or criterion's name, which is text of up to"
                 f" {_LONGEST_NAME} characters. Check the columns."

@@ -104,6 +104,8 @@ AS_TYPED = {
     "labels with commas": ("g.txt: Part(e1,e2) / Cause(e2,e1) / Part(e2,e1)", LABELS, {}),
     "labels with commas, as CSV": ("g.csv: Part(e1,e2) / Cause(e2,e1) / Part(e1,e2)", LABELS, {}),
     "prose with commas": ("g.txt: Well, yes. / Oh, no. / So, so.", TEXT, {}),
+    "Japanese with digits": ("g.txt: 12月に、OK でした。 / 1999年の夏のことです A", TEXT, {}),
+    "users' handles": ("g.txt: @user1 yes / @user2 no", TEXT, {}),
     "prose with a usual word": ("g.txt: Target, source. / Text, more.", TEXT, {}),
     "numbered lines": ("g.txt: 1. Stir. / 2. Bake.", TEXT, {"input_format": "plain"}),
     "tabs": ("g.tsv: a→b / c→d", TEXT, {"input_format": "plain"}),
