@@ -33,6 +33,7 @@ from scoring.metrics.presets import PRESETS
 from scoring.significance.procedure import TESTS
 
 ROLES = ("source", "references", "documents", "subsets", "resources")
+_NOT_NEEDED_FOR_A_PREVIEW = {"campaign", "title", "slug", "in_time"}
 
 
 class _ByKind(forms.Select):
@@ -73,7 +74,8 @@ class TaskForm(MergingModelForm):
         " lines, or a table.",
     )
     source = FilesField(
-        help_text="What participants download. Not needed if the reference file holds it."
+        help_text="What participants download. Not needed if the reference file holds it; of a"
+        " table, then pick the columns to download."
     )
     reading = forms.Field(label="As read", required=False, disabled=True, widget=PreviewWidget)
     id_column = ColumnField()
@@ -91,8 +93,9 @@ class TaskForm(MergingModelForm):
     )
     source_columns = ColumnsField(
         label="Columns to download",
-        help_text="Those that participants get, with the ids. None: a source file that holds no"
-        " gold goes out whole; of any other, only the source column or one called text.",
+        help_text="Those that participants get, with the ids. None: all of a source file that"
+        " holds no gold, and of any other the source column or one called text. Of the references,"
+        " only a column that you name as the source.",
     )
     documents = FilesField(help_text="For plain text: the domain and the document id on each line.")
     subsets = FilesField(
@@ -167,8 +170,7 @@ class TaskForm(MergingModelForm):
     def _post_clean(self) -> None:
         """After the instance has the form's values."""
         super()._post_clean()  # type: ignore[misc]
-        # A preview needs no title.
-        if self.errors.keys() - {"campaign", "title", "slug", "in_time"}:
+        if self.errors.keys() - _NOT_NEEDED_FOR_A_PREVIEW:
             return
         task, data = self.instance, self.cleaned_data
         try:
@@ -211,7 +213,18 @@ class TaskForm(MergingModelForm):
             outputs = read_safely(files, tables_in, loaded, files, "output")
             preview = preview | {"tables": [*preview["tables"], *outputs]}
         systems = [str(result.reading) for _, result in self.found_systems[:10]]
-        show_preview(self, preview | {"systems": systems, "is_unsaved": self.is_bound})
+        problems = self._problems() or preview.get("problems", [])
+        shown = {"systems": systems, "problems": problems, "is_unsaved": self.is_bound}
+        show_preview(self, preview | shown)
+
+    def _problems(self) -> list[str]:
+        """The errors that stop a preview. It opens far below the places where Django shows them."""
+        return [
+            f"{self[name].label}: {error}" if name in self.fields else str(error)
+            for name, errors in self.errors.items()
+            if name not in _NOT_NEEDED_FOR_A_PREVIEW
+            for error in errors
+        ]
 
     def _preview_of_test_set(self) -> dict[str, Any]:
         task, facts = self.instance, self._facts
@@ -219,6 +232,8 @@ class TaskForm(MergingModelForm):
             facts = task.versions.latest("number").facts
         try:
             facts = facts if facts and "reading" in facts else versions.examine(task)
-        except InputError:
-            return versions.read_task_files(task, refused_preview)
-        return dict(facts["reading"])
+        except InputError as refusal:
+            # The form for a new task has no files yet, and that is no fault.
+            problems = [str(refusal)] if task.pk else []
+            return versions.read_task_files(task, refused_preview) | {"problems": problems}
+        return {**facts["reading"], "warnings": facts["warnings"]}

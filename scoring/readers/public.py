@@ -1,12 +1,16 @@
 """A test set as participants may know it: in which order, and with which of its columns."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
+from xml.sax.saxutils import escape
 
 from scoring.errors import InputError, quoted
+from scoring.readers.files import File
 from scoring.readers.giveaways import follows_order, restates
 from scoring.readers.headings import TEXTS, simplified
+from scoring.readers.plain import decode
 from scoring.readers.testset import TestSet
 
 Item = TypeVar("Item")
@@ -64,7 +68,7 @@ def safe_columns(test_set: TestSet) -> list[str]:
         name
         for name, values in test_set.source_columns.items()
         if not any(
-            restates(test_set.layout.scored_only(values), gold, test_set.kind)
+            restates(name, test_set.layout.scored_only(values), gold, test_set.kind)
             for gold in test_set.references
         )
     ]
@@ -85,6 +89,38 @@ def offered_columns(test_set: TestSet, picked: Sequence[str]) -> list[str]:
         named = {name for each in test_set.readings for name in each.columns.get("source", ())}
         return [name for name in safe if name in named]
     return [name for name in safe if test_set.source_is_alone or simplified(name) in TEXTS]
+
+
+def can_go_out_as_it_is(file: File, test_set: TestSet) -> bool:
+    """Whether the source file, unpacked, holds nothing unread that may be a secret."""
+    if not test_set.source_is_alone or file.is_workbook:
+        # A workbook has hidden sheets, comments and formulas.
+        return False
+    reading, layout = test_set.readings[-1], test_set.layout
+    if "titles" in reading.left_out or (layout.format == "trn" and b";;" in file.data):
+        return False
+    width = sum(len(table.columns) for table in test_set.tables if table.role == "source")
+    if width > len(safe_columns(test_set)) + ("id" in reading.columns):
+        return False
+    # WMT's files have much that is not read and that participants need, such as prompts.
+    return not (layout.documents and _quotes_a_reference(decode(file.data), test_set))
+
+
+def _quotes_a_reference(text: str, test_set: TestSet) -> bool:
+    """Whether one of some long references is in the text, as in a comment or under any key."""
+    source = "\n".join(test_set.source or ())
+    long = [line for lines in test_set.references for line in lines if len(line) >= 20]
+    sample = [line for line in long[:: len(long) // 50 + 1] if line not in source]
+    return any(
+        spelling in text
+        for line in sample
+        for spelling in {
+            line,
+            escape(line),
+            json.dumps(line)[1:-1],
+            json.dumps(line, ensure_ascii=False)[1:-1],
+        }
+    )
 
 
 def require_columns(test_set: TestSet, picked: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from xml.sax.saxutils import escape, quoteattr
 from scoring.readers.content import Document
 from scoring.readers.files import File
 from scoring.readers.jsonl import SUITES_COLLECTION
+from scoring.readers.layout import Layout
 from scoring.readers.markup import read_markup, write_markup
 from scoring.readers.testset import TestSet
 
@@ -24,6 +25,9 @@ def source_file(test_set: TestSet, columns: Sequence[str] = ()) -> File:
     if test_set.source_columns:
         chosen = {name: test_set.source_columns[name] for name in columns}
         lines = ["\t".join(cells) for cells in zip(*chosen.values(), strict=True)]
+        needs_a_table = len(chosen) > 1 or any("\n" in line for line in lines)
+        if needs_a_table and not test_set.layout.documents:
+            return _table_file("source.csv", test_set.layout, chosen)
         layout = replace(test_set.layout, source=lines)
         test_set = replace(test_set, layout=layout, source_columns=chosen)
     return _write(test_set, "source", None)
@@ -71,9 +75,7 @@ def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
     if form == "table":
         columns = test_set.source_columns or {"text": source}
         columns = dict.fromkeys(output_headings(test_set), output) if output else columns
-        text = io.StringIO()
-        csv.writer(text).writerows([("id", *columns), *zip(ids, *columns.values(), strict=True)])
-        return File(name, text.getvalue().encode())
+        return _table_file(name, layout, columns)
     rows = zip(layout.keys, source, strict=True)
     documents = {
         document: [(key[1], line) for key, line in segments]
@@ -81,6 +83,16 @@ def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
     }
     writer = {"xml": _xml, "sgml": _sgml, "jsonl": _jsonl}[layout.format]
     return File(name, writer(test_set, documents, output is not None).encode())
+
+
+def _table_file(name: str, layout: Layout, columns: dict[str, list[str]]) -> File:
+    """With the ids first, if there are any."""
+    headed = [[heading, *cells] for heading, cells in columns.items()]
+    if layout.keys:
+        headed.insert(0, ["id", *(key for _, key in layout.keys)])
+    text = io.StringIO()
+    csv.writer(text).writerows(zip(*headed, strict=True))
+    return File(name, text.getvalue().encode())
 
 
 _Documents = dict[str, list[tuple[str, str]]]

@@ -1,6 +1,8 @@
 from datetime import datetime, timedelta
 from zipfile import ZipFile
 
+from playwright.sync_api import expect
+
 from tests import needs
 from tests.browsing import PASSWORD, Visit
 from tests.servers import Site
@@ -36,9 +38,10 @@ def set_up_the_campaign(host):
     host.fill(**{f"phases-0-{name}": value for name, value in phase.items()}).press("Save")
     dashboard = host.page.url
     host.follow("Add a task").fill(slug="de-en", title="German to English", preset="wat")
-    host.fill(references=DATA / "reference.txt", source=DATA / "judgments.csv").press("Save")
-    host.sees("lines, but")
-    host.fill(references=DATA / "reference.txt", source=DATA / "source.txt").press("Save")
+    host.fill(references=DATA / "reference.txt", source=DATA / "judgments.csv")
+    host.press("Preview the files")
+    expect(host.page.locator("div.reading").get_by_text("is repeated")).to_be_in_viewport()
+    host.fill(source=DATA / "source.txt").page.locator("[name=title]").press("Enter")
     host.sees("was added successfully")
     return dashboard
 

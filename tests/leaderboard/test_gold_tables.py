@@ -236,3 +236,27 @@ def test_a_kept_order_lasts_only_as_long_as_the_rows_do(world, client):
     assert [row[0] for row in download(client, "source")[1:]] == BY_LABEL
     load(world, columns, columns, ids=BY_LABEL[::-1])
     assert [row[0] for row in download(client, "source")[1:]] == list(GOLD)
+
+
+@pytest.mark.parametrize("spelling", ["{label}/{at}.txt", "train/{label}/x{at}y.jpg", "{at}_{no}"])
+def test_organizers_are_told_if_the_ids_spell_the_labels(world, spelling):
+    rows = [
+        f"{spelling.format(label=label, at=at, no=int(label == 'pos'))},{label}"
+        for at, label in enumerate(GOLD.values(), 10)
+    ]
+    task = {"slug": "de-en", "kind": "classification", "references": ["g.csv"]}
+    world.load(tasks=[task], files={"g.csv": ["file,label", *rows]})
+    pages = [f"{ADMIN}/campaign/{world.campaign.pk}/dashboard/", change(world.task)]
+    assert all("The ids give the labels away" in world.organizer.get(x).text for x in pages)
+    load(world)
+    assert not any("The ids give" in world.organizer.get(x).text for x in pages)
+
+
+def test_organizers_are_told_that_a_gold_tables_text_stays_hidden_until_picked(world, client):
+    dashboard = f"{ADMIN}/campaign/{load(world, ('text', 'label')).campaign.pk}/dashboard/"
+    assert client.get(f"{BOARD}files/source").status_code == 404
+    assert "in the order of the test set" in client.get(f"{BOARD}submit/").text
+    assert "get no source, though" in world.organizer.get(dashboard).text
+    saved(world.organizer, change(world.task), source_columns="text")
+    assert "in the order of the source" in client.get(f"{BOARD}submit/").text
+    assert "get no source, though" not in world.organizer.get(dashboard).text
