@@ -23,6 +23,12 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
 
 
+def anchors(page):
+    """As GitHub makes them: without punctuation, and with hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 def run(*command, **options):
     result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert result.returncode == 0, (command, result.stderr)
@@ -73,7 +79,7 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.is_file(), path
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), anchor
+            assert anchor in anchors(target)
 
 
 def test_every_setting_key_and_preset_is_documented():

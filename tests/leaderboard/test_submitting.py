@@ -68,6 +68,11 @@ def test_a_dry_run_warns_and_changes_nothing(world):
     assert answer == {
         "valid": True,
         "segments": 60,
+        "reading": {
+            "format": "plain text, 60 items",
+            "joined": "by position",
+            "first item": repr(SOURCE[0]),
+        },
         "warnings": ["100% of the lines are copies of the source."],
     }
     assert (
