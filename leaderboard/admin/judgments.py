@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from leaderboard.admin.fields import FilesField, ListField, shown_in_form
+from leaderboard.admin.reading_fields import as_rows
 from leaderboard.admin.scoping import OwnChoices, ScopedAdmin
 from leaderboard.merging import MergingForm
 from leaderboard.models import JudgmentFile, Run
@@ -142,6 +143,8 @@ class JudgmentAdmin(ScopedAdmin):
 
     @admin.display(description="State")
     def state(self, row: JudgmentFile) -> str:
+        if row.unsettled:
+            return "To be imported again"
         return "Imported" if row.applied else "Not imported yet"
 
     def add_view(
@@ -178,8 +181,14 @@ class JudgmentAdmin(ScopedAdmin):
                 judgments.preview(row)
             return redirect(request.path)
         others = row.task.judgment_files.exclude(applied={}).exclude(pk=row.pk)
+        overlapping = [
+            each
+            for each in others
+            if set(each.applied["metrics"]) & set(row.report.get("metrics", ()))
+        ]
         context = {
             "row": row,
+            "first_rows": as_rows(row.report.get("first_rows", [])),
             "report": row.report,
             "run": row.run,
             "is_pending": row.run and row.run.status in Run.UNFINISHED,
@@ -190,11 +199,8 @@ class JudgmentAdmin(ScopedAdmin):
             "form": form,
             "settings": form.fields_of(False),
             "systems": form.fields_of(True),
-            "overlapping": [
-                each
-                for each in others
-                if set(each.applied["metrics"]) & set(row.report.get("metrics", ()))
-            ],
+            "overlapping": overlapping,
+            "unsettled_others": [each for each in overlapping if each.unsettled],
         }
         return self.page(request, "judgments", f"{row.file_name} for {row.task}", context)
 

@@ -39,13 +39,14 @@ class PreviewWidget(forms.Widget):
             **self.preview,
             "id": attrs["id"],
             "button": PREVIEW_BUTTON,
-            "tables": [table | _as_rows(table["columns"]) for table in tables],
-            "items": _as_rows(self.preview.get("items", [])),
+            "tables": [table | as_rows(table["columns"]) for table in tables],
+            "items": as_rows(self.preview.get("items", [])),
             "output_headings": _headings(tables, "output"),
         }
 
 
-def _as_rows(columns: list[list[Any]]) -> dict[str, Any]:
+def as_rows(columns: list[list[Any]]) -> dict[str, Any]:
+    """Columns with their headings, as admin/first_rows.html takes them."""
     cells = (values for _, values in columns)
     return {"headings": [name for name, _ in columns], "rows": list(zip(*cells, strict=False))}
 

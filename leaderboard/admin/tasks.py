@@ -223,7 +223,10 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
                 "changes": review.changes(access.version, draft),
             }
             if not waiting:
-                context["boards"] = review.board_moves(access, draft)
+                context["boards"] = [
+                    *review.board_moves(access, draft),
+                    *review.human_moves(access, draft),
+                ]
                 context["losses"] = versions.losses(draft)
             return self.page(request, "review", f"{task}: version {draft.number}", context)
         return redirect("admin:dashboard", task.campaign_id)

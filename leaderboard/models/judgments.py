@@ -7,6 +7,11 @@ from leaderboard.models.tasks import Task, TaskVersion
 from leaderboard.packing import FORMAT
 
 
+class JudgmentFileQuerySet(models.QuerySet["JudgmentFile"]):
+    def unsettled(self) -> "JudgmentFileQuerySet":
+        return self.filter(applied__has_key="unsettled")
+
+
 class JudgmentFile(models.Model):
     """Human judgments, or the scores of a metric that was computed elsewhere."""
 
@@ -41,6 +46,8 @@ class JudgmentFile(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, editable=False, related_name="+")
     created = models.DateTimeField(default=timezone.now, editable=False)
 
+    objects = JudgmentFileQuerySet.as_manager()
+
     class Meta:
         ordering = ["id"]
         verbose_name = "judgments or outside metric"
@@ -48,6 +55,11 @@ class JudgmentFile(models.Model):
 
     def __str__(self) -> str:
         return self.file_name
+
+    @property
+    def unsettled(self) -> str:
+        """Why an upgrade doubts what was imported. It is kept there, so a new import ends it."""
+        return str(self.applied.get("unsettled", ""))
 
 
 class Column(models.Model):

@@ -225,9 +225,9 @@ class TaskVersion(models.Model):
     def unsettled(self) -> dict[str, Any]:
         """What today's rules refuse or read differently, and why.
 
-        That is the `test_set`, `outputs` by their submissions' keys, or files of `judgments`.
+        That is the `test_set`, or `outputs` by their submissions' keys.
         """
-        return {"test_set": "", "outputs": {}, "judgments": [], **self.facts.get("unsettled", {})}
+        return {"test_set": "", "outputs": {}, **self.facts.get("unsettled", {})}
 
     @property
     def is_unsettled(self) -> bool:

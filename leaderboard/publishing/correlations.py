@@ -15,6 +15,7 @@ from leaderboard.queries.entries import Entry
 from leaderboard.queries.humans import criteria, human_ranking
 from leaderboard.queries.precision import shown_precision
 from leaderboard.queries.selection import Selection
+from leaderboard.queries.unsettled import require_test_set
 from leaderboard.services import reports
 from scoring.human.correlation import Agreement, Correlation, MetricPair
 from scoring.metrics.description import Description
@@ -73,6 +74,7 @@ def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations
     """All reports are asked for at once, so that the worker has them all in its queue."""
     found, labels, requests = [], [], []
     for task, selection in wanted:
+        require_test_set(task.version)
         human = human_ranking(task, selection.criterion)
         named = zip(human.comparison.names, human.entries, strict=True)
         entries = {name: entry for name, entry in named if entry}

@@ -17,6 +17,7 @@ from leaderboard.responses import table_file, zipped
 from leaderboard.services import queue
 from leaderboard.services.campaigns import once_results_are_in
 from leaderboard.storage import store
+from scoring.errors import refuse
 from scoring.human.ranking import HUMAN
 from scoring.readers.files import File
 from scoring.reports.handouts import lines_file, safe_name
@@ -39,8 +40,21 @@ It holds hidden references, real names and annotators' ids. Check before you pas
 @once_results_are_in
 def build_package(run: Run) -> None:
     assert run.campaign is not None
-    digest = store(zipped(_files(run, acting_as("organizer", run.campaign))))
+    access = acting_as("organizer", run.campaign)
+    refuse(
+        (f"{task.task} is not settled" for task in each_task(access) if _is_unsettled(task)),
+        "Do what the dashboard asks for each, and make the package again.",
+    )
+    digest = store(zipped(_files(run, access)))
     queue.finish(run, result={"digest": digest, "name": f"{run.campaign.slug}-findings.zip"})
+
+
+def _is_unsettled(task: TaskAccess) -> bool:
+    """Whether an upgrade reads a file that belongs in the package otherwise than before."""
+    causes = task.version.unsettled
+    outputs = task.task.submissions.standing().filter(key__in=list(causes["outputs"]))
+    judgments = task.task.judgment_files.unsettled()
+    return bool(causes["test_set"]) or outputs.exists() or judgments.exists()
 
 
 def _files(run: Run, access: Access) -> Iterator[File]:

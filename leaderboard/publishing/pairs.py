@@ -10,6 +10,7 @@ from leaderboard.publishing.labels import board_labels, labelled
 from leaderboard.queries.boards import Board
 from leaderboard.queries.entries import Entry
 from leaderboard.queries.segments import may_read
+from leaderboard.queries.unsettled import require_test_set
 from leaderboard.services import reports
 from scoring.reports.comparisons import verdict
 from scoring.reports.highlighting import Advantage
@@ -50,6 +51,7 @@ def has_pairs(board: Board) -> bool:
 
 
 def pair_report(board: Board, first: str, second: str) -> PairReport:
+    require_test_set(board.version)
     a, b = board.find(first), board.find(second)
     entries, metric = [board.entries[a], board.entries[b]], board.metrics[board.metric]
     ids, column = [entry.submission_id for entry in entries], board.columns.get(board.metric)

@@ -221,7 +221,7 @@ def submission_table(task: TaskAccess, submission: Submission, name: str) -> Tab
             return table
         raise Http404("This submission shows no such table.")
     scores, metrics = (
-        submissions.segment_scores(task, submission),
+        submissions.scores_by_line(task, submission),
         boards.descriptions(task.version),
     )
     by_line = zip(*(each.tolist() for each in scores.values()), strict=True)

@@ -32,6 +32,7 @@ class Dashboard:
     drafts: list[TaskVersion]
     # For each task whose files today's rules refuse or read differently, the causes.
     unsettled: list[tuple[Task, list[str]]]
+    unsettled_judgments: list[JudgmentFile]
     warnings: list[tuple[Task, str]]
     exports: list[Run]
 
@@ -81,6 +82,9 @@ def dashboard(campaign: Campaign) -> Dashboard:
             )
         ),
         unsettled=[(task.task, _causes(task)) for task in tasks if task.version.is_unsettled],
+        unsettled_judgments=list(
+            JudgmentFile.objects.unsettled().filter(task__campaign=campaign).select_related("task")
+        ),
         warnings=[(task.task, text) for task in tasks for text in task.version.facts["warnings"]]
         + _judged_but_gone(campaign),
         exports=list(
@@ -101,7 +105,6 @@ def _causes(task: TaskAccess) -> list[str]:
         ),
         *(f"{each.name} ({each.key}): {found['outputs'][each.key]}" for each in outputs),
         *([f"{more:,} more outputs."] if more > 0 else []),
-        *found["judgments"],
     ]
 
 

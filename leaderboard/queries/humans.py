@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from django.http import Http404
 
+from leaderboard.models import TaskVersion
 from leaderboard.policy import TaskAccess
 from leaderboard.queries.boards import column_ranking, human_procedure
 from leaderboard.queries.columns import StoredColumn, stored_columns
@@ -27,17 +28,21 @@ class HumanRanking:
     entries: list[Entry | None]
 
 
-def criteria(task: TaskAccess) -> dict[str, StoredColumn]:
-    columns = stored_columns(task.version) if task.sees_human else []
+def criteria(task: TaskAccess, version: TaskVersion | None = None) -> dict[str, StoredColumn]:
+    columns = stored_columns(version or task.version) if task.sees_human else []
     return {column.description.title: column for column in columns if column.is_human}
 
 
-def human_ranking(task: TaskAccess, criterion: str = "") -> HumanRanking:
-    known = criteria(task)
+def human_ranking(
+    task: TaskAccess, criterion: str = "", version: TaskVersion | None = None
+) -> HumanRanking:
+    """`version` is for organizers, who may preview a draft."""
+    version = version or task.version
+    known = criteria(task, version)
     column = known.get(criterion or next(iter(known), ""))
     if column is None:
         raise Http404("This task shows no such human results.")
-    visible = scored_entries(task.access, task.version, task.scored().standing())
+    visible = scored_entries(task.access, version, task.scored().standing())
     judged = [entry for entry in visible if entry.submission_id in column.places]
     others = [system for system in column.places if isinstance(system, str)]
     may_name = task.access.is_organizer or not task.campaign.anonymous

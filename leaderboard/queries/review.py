@@ -1,6 +1,6 @@
-"""All that publishing a new version would change: files, settings, and every board."""
+"""All that publishing a new version would change: files, settings, boards and human rankings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.utils.text import capfirst
@@ -8,9 +8,14 @@ from django.utils.text import capfirst
 from leaderboard.models import Phase, Task, TaskVersion
 from leaderboard.policy import PUBLIC_VIEW, TaskAccess
 from leaderboard.queries.boards import Board, board, visible_views
+from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.queries.entries import Entry
+from leaderboard.queries.humans import criteria, human_ranking
 from leaderboard.queries.selection import Selection
+from scoring.human.ranking import HUMAN
+from scoring.metrics.description import Description
 from scoring.reports.table import Cell, Column, Range, Table
+from scoring.significance.comparison import Comparison
 
 
 def changes(published: TaskVersion, draft: TaskVersion) -> Table:
@@ -61,7 +66,8 @@ class Moves(NamedTuple):
 
 
 class _Place(NamedTuple):
-    entry: Entry
+    name: str
+    team: str
     place: int | None
     rank: Range | None
     score: float | None
@@ -92,27 +98,58 @@ def _board(task: TaskAccess, version: TaskVersion, phase: Phase | None, subset: 
 def _moves_on_each_metric(before: Board, after: Board, where: list[str]) -> Iterator[Moves]:
     yield _moves(before, before.metric, after, after.metric, where)
     for spec in before.metrics | after.metrics:
-        if not before.metric == after.metric == spec:
+        if not (before.metric == after.metric == spec or spec.startswith(HUMAN_PREFIX)):
             yield _moves(before, spec, after, spec, where)
 
 
 def _moves(before: Board, old: str, after: Board, new: str, where: list[str]) -> Moves:
     old_metric = before.metrics.get(old) or after.metrics[old]
     new_metric = after.metrics.get(new) or old_metric
-    now, then = _places(before, old), _places(after, new)
+    what = (
+        old_metric.title
+        if old == new
+        else f"ranked by {new_metric.title} in place of {old_metric.title}"
+    )
+    now, then = (
+        _places(ranked.comparison, spec, ranked.entries) if spec in ranked.metrics else {}
+        for ranked, spec in ((before, old), (after, new))
+    )
+    return _compared(", ".join([*where, what]), now, old_metric, then, new_metric)
+
+
+def human_moves(task: TaskAccess, draft: TaskVersion) -> Iterator[Moves]:
+    """A table for each criterion. Unlike a board, it has the judged names without a submission."""
+    for criterion, column in (criteria(task) | criteria(task, draft)).items():
+        now, then = (_human_places(task, each, criterion) for each in (task.version, draft))
+        metric = column.description
+        yield _compared(f"Human ranking, {criterion}", now, metric, then, metric)
+
+
+def _human_places(task: TaskAccess, version: TaskVersion, criterion: str) -> dict[str, _Place]:
+    if criterion not in criteria(task, version):
+        return {}
+    ranking = human_ranking(task, criterion, version)
+    return _places(ranking.comparison, HUMAN, ranking.entries)
+
+
+def _compared(
+    title: str,
+    now: dict[str, _Place],
+    old_metric: Description,
+    then: dict[str, _Place],
+    new_metric: Description,
+) -> Moves:
     rows: list[list[Cell]] = []
     changed = 0
     for key in then | now:
-        entry = (then.get(key) or now[key]).entry
-        absent = _Place(entry, None, None, None)
+        name, team, *_ = then.get(key) or now[key]
+        absent = _Place(name, team, None, None, None)
         first, second = now.get(key, absent), then.get(key, absent)
         gained = None
         if first.place is not None and second.place is not None:
             gained = f"{first.place - second.place:+}" if first.place != second.place else "same"
         changed += (first.rank, first.score) != (second.rank, second.score)
-        rows.append(
-            [entry.name, entry.team, first.rank, first.score, second.rank, second.score, gained]
-        )
+        rows.append([name, team, first.rank, first.score, second.rank, second.score, gained])
     columns = [
         Column("System"),
         Column("Team"),
@@ -122,21 +159,17 @@ def _moves(before: Board, old: str, after: Board, new: str, where: list[str]) ->
         Column(f"New {new_metric.title}", new_metric.decimals),
         Column("Places gained"),
     ]
-    what = (
-        old_metric.title
-        if old == new
-        else f"ranked by {new_metric.title} in place of {old_metric.title}"
-    )
-    return Moves(Table(", ".join([*where, what]), columns, rows), changed)
+    return Moves(Table(title, columns, rows), changed)
 
 
-def _places(ranked: Board, spec: str) -> dict[str, _Place]:
-    """By submission, best first. Empty if the board lacks the metric."""
-    if spec not in ranked.metrics:
-        return {}
+def _places(
+    comparison: Comparison, spec: str, entries: Sequence[Entry | None]
+) -> dict[str, _Place]:
+    """By submission, or else by the judged name; best first."""
     places = {}
-    for place, at in enumerate(ranked[spec].order.tolist()):
-        entry, standing = ranked.entries[at], ranked.comparison.standing(at, spec)
+    for place, at in enumerate(comparison.rankings[spec].order.tolist()):
+        entry, name, standing = entries[at], comparison.names[at], comparison.standing(at, spec)
+        key, name, team = (entry.key, entry.name, entry.team) if entry else (name, name, "")
         rank = Range(*standing.rank) if standing.rank else None
-        places[entry.key] = _Place(entry, place if rank else None, rank, standing.value)
+        places[key] = _Place(name, team, place if rank else None, rank, standing.value)
     return places

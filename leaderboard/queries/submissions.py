@@ -183,15 +183,22 @@ def explanations(task: TaskAccess, submission: Submission) -> list[Explanation] 
 
 
 def segment_scores(task: TaskAccess, submission: Submission) -> dict[str, Array]:
+    """In the order of the files, which may be a secret."""
     run = _detailed_run(task, submission)
     if run is None:
         raise Http404("Segment scores are not shown.")
     stored = dict(
         Statistics.objects.filter(run=run, reference="").values_list("metric", "segments")
     )
+    return {spec: unpack_floats(stored[spec]) for spec in task.version.spec["metrics"]}
+
+
+def scores_by_line(task: TaskAccess, submission: Submission) -> dict[str, Array]:
+    """The segments' scores in the public order."""
+    scores = segment_scores(task, submission)
     may_be_reordered = task.version.spec["kind"] != "translation"
     rows = (may_be_reordered and version_materials(task.version).public_order) or slice(None)
-    return {spec: unpack_floats(stored[spec])[rows] for spec in task.version.spec["metrics"]}
+    return {spec: values[rows] for spec, values in scores.items()}
 
 
 @dataclass(frozen=True)

@@ -5,24 +5,33 @@ Their scores stay on the board. Nothing more is made from the files until a new 
 
 from leaderboard.errors import ConflictError
 from leaderboard.models import Submission, TaskVersion
-from leaderboard.policy import UNSETTLED, UNSETTLED_TEST_SET
+from leaderboard.policy import UNSETTLED
 from leaderboard.queries.testsets import Materials, materials
 from scoring.errors import InputError
 from scoring.readers.outputs import SystemOutput
 from scoring.readers.public import in_order
 
 
+def _refusal(version: TaskVersion) -> ConflictError:
+    """It names the task, since an export or an overview has many."""
+    return ConflictError(UNSETTLED.format(f"the test set of {version.task}"))
+
+
+def require_test_set(version: TaskVersion) -> None:
+    if version.unsettled["test_set"]:
+        raise _refusal(version)
+
+
 def version_materials(version: TaskVersion) -> Materials:
     """The version's materials, if they still are what its scores were made from."""
-    if version.unsettled["test_set"]:
-        raise ConflictError(UNSETTLED_TEST_SET)
+    require_test_set(version)
     loaded = materials(version.spec)
     if not version.is_reread:
         try:
             loaded.scorer()
         except InputError:
             # Its own message is for organizers, and may name the gold's columns.
-            raise ConflictError(UNSETTLED_TEST_SET) from None
+            raise _refusal(version) from None
     return loaded
 
 

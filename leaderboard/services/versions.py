@@ -137,7 +137,7 @@ def revise(
         Run.objects.bulk_create(runs)
         transaction.on_commit(wake_worker)
         rebuild_columns(task, is_incidental=True)
-        if runs:
+        if runs or (published and published.columns.exists()):
             return draft
         _switch(draft, who)
         return None
@@ -196,7 +196,10 @@ def publish(task: Task, who: object, number: int) -> None:
 def publish_if_ready(task: Task | None) -> None:
     """Inside the transaction that ends a run."""
     draft = task and _version(task, State.DRAFT)
-    if draft and draft.publish_when_scored and not unfinished(draft) and not losses(draft):
+    if not draft or not draft.publish_when_scored or unfinished(draft) or losses(draft):
+        return
+    # Today's reading of such a file changes results that nobody asked to change.
+    if not draft.task.judgment_files.unsettled().exists():
         _switch(draft, None)
 
 

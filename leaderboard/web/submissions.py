@@ -11,6 +11,7 @@ from leaderboard.publishing import charts, tables
 from leaderboard.queries import downloads
 from leaderboard.queries.boards import visible_views
 from leaderboard.queries.submissions import card
+from leaderboard.queries.unsettled import has_text
 from leaderboard.responses import attachment, svg_response, table_response
 from leaderboard.services import submissions
 from leaderboard.web.views import submission_view, task_page
@@ -43,7 +44,9 @@ def submission_page(request: HttpRequest, task: TaskAccess, submission: Submissi
         ],
         "may_choose": task.may_choose(submission),
         "sees_upload": task.sees_upload(submission),
-        "sees_output": task.sees_output(submission.team_id) and found.status == "scored",
+        "sees_output": task.sees_output(submission.team_id)
+        and found.status == "scored"
+        and has_text(task.version, submission.key),
         "breakdowns": tables.submission_tables(task, submission),
         "charts": {
             name: title for name, (title, _) in charts.submission_charts(task, submission).items()

@@ -89,13 +89,28 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
             ]
     active = [row for row in rows.values() if row.applied and row.pk not in replaced]
 
-    columns: list[Column] = []
-    current = task.versions.exclude(state=TaskVersion.State.RETIRED)
-    rebuilt = [version for version in current if not _keeps_its_columns(version, run)]
-    for version in rebuilt:
-        loaded = [(reading(row, version, row.applied), row.applied) for row in active]
+    def columns_of(version: TaskVersion) -> tuple[list[Column], set[str]]:
+        """The new columns, and the metrics whose stored ones stay.
+
+        Those of an unsettled file stay as they are published. A draft, which is reviewed, has
+        what the file gives now, if it can be read.
+        """
+        loaded, kept = [], set()
+        for row in active:
+            if row.unsettled and version == published:
+                kept.update(row.applied["metrics"])
+                continue
+            try:
+                loaded.append((reading(row, version, row.applied), row.applied))
+            except InputError:
+                if not row.unsettled:
+                    raise
+                kept.update(row.applied["metrics"])
         queue.report_progress(run, 60, "Testing every pair of systems")
-        columns += _columns(task, version, loaded)
+        return [each for each in _columns(task, version, loaded) if each.metric not in kept], kept
+
+    current = task.versions.exclude(state=TaskVersion.State.RETIRED)
+    rebuilt = {each: columns_of(each) for each in current if not _keeps_its_columns(each, run)}
     with queue.finishing(run):
         if _inputs(task.pk) != inputs or (
             new and not task.judgment_files.filter(pk=new.pk).exists()
@@ -105,20 +120,17 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
             new.save(update_fields=["applied", "report"])
             task.judgment_files.filter(pk__in=replaced).delete()
             record(task.campaign_id, run.arguments["who"], "imported", new, f"into {task}")
-        kept = {version.pk for version in current} - {version.pk for version in rebuilt}
-        Column.objects.filter(version__task=task).exclude(version__in=kept).delete()
-        Column.objects.bulk_create(columns)
-        for version in rebuilt:
-            if version.unsettled["judgments"]:
-                version.facts["unsettled"]["judgments"] = []
-                version.save(update_fields=["facts"])
+        Column.objects.filter(version__task=task).exclude(version__in=list(current)).delete()
+        for version, (columns, kept) in rebuilt.items():
+            version.columns.exclude(metric__in=kept).delete()
+            Column.objects.bulk_create(columns)
         versions.publish_if_ready(task)
 
 
 def _keeps_its_columns(version: TaskVersion, run: Run) -> bool:
-    """What an upgrade would change stays, until an organizer changes the judgments themselves."""
-    is_asked = not run.arguments.get("is_incidental")
-    return bool(version.unsettled["test_set"] or (version.unsettled["judgments"] and not is_asked))
+    """Without its test set, or unasked before an upgrade has compared its files."""
+    is_too_early = not version.is_reread and run.arguments.get("is_incidental")
+    return bool(version.unsettled["test_set"] or is_too_early)
 
 
 def _columns(

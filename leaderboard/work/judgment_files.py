@@ -1,5 +1,6 @@
 """Read one file of judgments, match its names, and report on it."""
 
+import re
 from typing import Any
 
 from django.conf import settings
@@ -17,8 +18,10 @@ from scoring.errors import InputError
 from scoring.human.correlation import doubt_of_ids
 from scoring.human.names import match_names, short_names
 from scoring.human.pooling import human_scores
-from scoring.readers.files import File
+from scoring.readers.files import File, single
+from scoring.readers.header import HeaderRule
 from scoring.readers.judgments import Judgments, read_headings
+from scoring.readers.sheets import read_sheet
 
 Names = dict[str, int | None]
 
@@ -95,6 +98,19 @@ def _headings(file: File) -> list[str]:
         return []
 
 
+def _first_rows(file: File, headings: list[str]) -> list[list[Any]]:
+    """The start of a table under the headings that its reader found, to choose columns by."""
+    if not headings:
+        return []
+    has_header = not all(re.fullmatch(r"column \d+", heading) for heading in headings)
+    try:
+        member = single(file, settings.LIMITS)
+        sheet = read_sheet(member, HeaderRule((), stated=has_header), settings.LIMITS)
+    except InputError:
+        return []
+    return [[heading, cells] for heading, cells in sheet.first_rows().items()]
+
+
 def preview(run: Run) -> None:
     row = JudgmentFile.objects.filter(pk=run.arguments["file"]).first()
     if row is None:
@@ -110,5 +126,6 @@ def preview(run: Run) -> None:
         )
     except InputError as error:
         report = {"problem": str(error), "headings": _headings(file)}
+    report["first_rows"] = _first_rows(file, report["headings"])
     with queue.finishing(run):
         JudgmentFile.objects.filter(pk=row.pk, run=run).update(report=report)

@@ -3,6 +3,7 @@
 The stored statistics are the witness: the same readings give the same ones again.
 """
 
+from contextlib import suppress
 from enum import Enum, auto
 
 import numpy as np
@@ -47,17 +48,18 @@ def change_of_test_set(version: TaskVersion) -> str:
     now = (test_set.reference_names, len(set(test_set.documents or ())), sizes)
     if now != (facts["references"], facts["documents"], [x["segments"] for x in facts["views"]]):
         return "It now has other references, documents or subsets."
-    witnesses = scored_runs(version)[:_MOST_WITNESSES]
-    if witnesses and not any(_agrees(loaded, run) for run in witnesses):
-        return "It, or each of its first outputs, is now refused or read differently."
+    has_witness = False
+    for run in scored_runs(version)[:_MOST_WITNESSES]:
+        # An output that is now refused says nothing of the test set.
+        with suppress(InputError):
+            if reread(loaded, run) is not Outcome.DIFFERENT:
+                return ""
+            has_witness = True
+    if has_witness:
+        return "It, or each of its first outputs, is now read differently."
+    if test_set.layout.format != facts["format"]:
+        return f"It is now read as {test_set.readings[0].format}, and its ids are found otherwise."
     return ""
-
-
-def _agrees(loaded: Materials, run: Run) -> bool:
-    try:
-        return reread(loaded, run) is not Outcome.DIFFERENT
-    except InputError:
-        return False
 
 
 def reread(loaded: Materials, run: Run) -> Outcome:

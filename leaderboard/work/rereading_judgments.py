@@ -5,24 +5,28 @@ import numpy as np
 from leaderboard.models import JudgmentFile, Task, TaskVersion
 from leaderboard.queries.columns import HUMAN_PREFIX, StoredColumn, stored_columns
 from leaderboard.queries.testsets import materials
-from leaderboard.services.judgments import read_file
+from leaderboard.services.judgments import preview, read_file
 from leaderboard.work import judgment_files as files
 from leaderboard.work.columns import current_names, stored_systems
-from scoring.errors import InputError, about
+from leaderboard.work.rereading import READ_DIFFERENTLY
+from scoring.errors import InputError
 from scoring.human.outside import outside_segments
 from scoring.human.pooling import human_scores
 from scoring.readers.judgments import Judgments
 
 
-def changed_columns(task: Task, version: TaskVersion) -> list[str]:
-    """A sentence for each imported file that is now refused, or would now give other scores."""
-    test_set, rows = materials(version.spec).test_set, task.judgment_files.exclude(applied={})
+def changed_files(task: Task, version: TaskVersion) -> dict[JudgmentFile, str]:
+    """The imported files that are now refused or would give other scores, each with the cause."""
+    rows = task.judgment_files.exclude(applied={})
+    if version.unsettled["test_set"]:
+        return dict.fromkeys(rows, "It cannot be checked until the test set is settled.")
+    test_set = materials(version.spec).test_set
     problems, loaded = {}, {}
     for row in rows:
         try:
             loaded[row] = read_file(files.stored_file(row), row.applied, test_set)
         except InputError as error:
-            problems[row] = f"{error} Its scores stay as they are until you settle that."
+            problems[row] = str(error).removeprefix(f"{row.file_name}: ")
     # Without a refused file, the criteria that it is pooled into cannot be compared.
     unknown = {metric for row in problems for metric in row.applied["metrics"]}
     stored = {each.metric: each for each in stored_columns(version) if each.metric not in unknown}
@@ -30,17 +34,24 @@ def changed_columns(task: Task, version: TaskVersion) -> list[str]:
         metrics = stored.keys() & row.applied["metrics"]
         pooled = {other: loaded[other] for other in loaded if metrics & {*other.applied["metrics"]}}
         try:
-            with about(row.file_name):
-                now = _system_scores(task, pooled or {row: judgments}, test_set.size)
+            now = _system_scores(task, pooled or {row: judgments}, test_set.size)
         except InputError as error:
-            problems[row] = f"{error} Its scores stay as they are until you settle that."
+            problems[row] = str(error)
             continue
         if not all(_are_same(_stored_scores(stored[each]), now.get(each, {})) for each in metrics):
-            problems[row] = (
-                f"{row.file_name}: It is now read differently, and would give other scores. Preview"
-                " it, and import it again."
-            )
-    return [problems[row] for row in rows if row in problems]
+            problems[row] = READ_DIFFERENTLY
+    return problems
+
+
+def mark_unsettled(causes: dict[JudgmentFile, str]) -> None:
+    """Inside the transaction that ends a run. Each file gets a preview by today's rules."""
+    for row, cause in causes.items():
+        stored = JudgmentFile.objects.filter(pk=row.pk).first()
+        # It may have been removed, or imported again, while it was compared.
+        if stored and stored.applied == row.applied:
+            stored.applied["unsettled"] = cause
+            stored.save(update_fields=["applied"])
+            preview(stored)
 
 
 # By a submission's id, or else by a name.

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from leaderboard.models import Run, Score, Statistics, Task, TaskVersion
+from leaderboard.models import JudgmentFile, Run, Score, Statistics, Task, TaskVersion
 from leaderboard.packing import unpack_counts
 from leaderboard.queries.columns import stored_columns
 from leaderboard.queries.facts import has_current_tests, version_facts
@@ -13,7 +13,7 @@ from leaderboard.queries.testsets import Materials, View, materials
 from leaderboard.services import queue, versions
 from leaderboard.work import rereading
 from leaderboard.work.pairing import Key, pairs_with, tested_fields
-from leaderboard.work.rereading_judgments import changed_columns
+from leaderboard.work.rereading_judgments import changed_files, mark_unsettled
 from scoring.errors import InputError
 from scoring.significance.samples import Sample, measure
 
@@ -26,8 +26,11 @@ def refresh(run: Run) -> None:
     version = run.version
     assert version is not None
     if "reread" not in run.arguments and (change := rereading.change_of_test_set(version)):
+        version.facts["unsettled"] = {"test_set": change}
+        changed = _changed_judgments(version)
         with queue.finishing(run):
-            _store_facts(version, version.facts | {"unsettled": {"test_set": change}})
+            _store_facts(version, version.facts)
+            mark_unsettled(changed)
         return
     loaded = materials(version.spec)
     if not has_current_tests(version) and not _retest_for_a_turn(run, version, loaded):
@@ -37,11 +40,12 @@ def refresh(run: Run) -> None:
         queue.postpone(run, 0, "Reading the outputs again")
         return
     task = Task.objects.get(pk=version.task_id)
-    unsettled = {"outputs": run.arguments["outputs"], "judgments": changed_columns(task, version)}
+    unsettled, changed = {"outputs": run.arguments["outputs"]}, _changed_judgments(version)
     facts = version_facts(loaded) | {"metrics": version.facts["metrics"], "unsettled": unsettled}
     # Boards trust the stored tests from this commit on.
     with queue.finishing(run):
         _store_facts(version, facts)
+        mark_unsettled(changed)
         has_draft = task.versions.filter(state=TaskVersion.State.DRAFT).exists()
         if run.arguments.get("is_misjoined") and not has_draft:
             versions.revise(task, None, again=True)
@@ -54,6 +58,12 @@ def refresh(run: Run) -> None:
                 created=run.created,
                 arguments={"is_incidental": True},
             )
+
+
+def _changed_judgments(version: TaskVersion) -> dict[JudgmentFile, str]:
+    """A draft's columns are nobody's results yet."""
+    is_published = version.state == TaskVersion.State.PUBLISHED
+    return changed_files(version.task, version) if is_published else {}
 
 
 def _store_facts(version: TaskVersion, facts: dict[str, Any]) -> None:

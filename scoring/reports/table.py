@@ -88,7 +88,8 @@ def shown(cell: Cell, decimals: int | None) -> str:
         bounds = ", ".join(shown(bound, decimals) for bound in cell.interval or ())
         return shown(cell.value, decimals) + (f" [{bounds}]" if bounds else "")
     if isinstance(cell, float) and not isinstance(cell, Probability):
-        return f"{cell:z.{decimals or 0}f}"
+        # A wild prediction can give an error of forty digits.
+        return f"{cell:.2e}" if abs(cell) >= 1e9 else f"{cell:z.{decimals or 0}f}"
     return str(cell)
 
 

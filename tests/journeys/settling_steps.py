@@ -5,7 +5,7 @@ import json
 from django.conf import settings
 from lxml import html
 
-from leaderboard.models import Campaign, Run
+from leaderboard.models import Campaign, JudgmentFile, Run
 from tests import needs
 from tests.leaderboard.forms import ADMIN, change, saved
 from tests.leaderboard.world import World, with_reports_at_once, work
@@ -66,6 +66,9 @@ def main():
         work()
         if "review" in review:
             world.organizer.post(review, {"publish": 2})
+    seen["human before its import"] = world.organizer.get(f"{TASKS}/judged/human").json()["systems"]
+    saved(world.organizer, change(JudgmentFile.objects.get()), **{"import": "yes"})
+    work()
     seen["settled"], seen["notices after"] = boards(member, tasks), notices(world)
     seen["human"] = world.organizer.get(f"{TASKS}/judged/human").json()["systems"]
     seen["versions"] = {task.slug: task.versions.count() for task in tasks}

@@ -37,7 +37,7 @@ def test_the_dashboard_names_each_cause(seen):
     causes += ["'Target', 'Predicted Target'", "mqm.tsv"]
     for notice, cause in zip(seen["notices"], causes, strict=True):
         assert cause in notice
-        assert "Settle it with a new version" in notice
+        assert ("import it again" if cause == "mqm.tsv" else "with a new version") in notice
         assert "same (" not in notice
 
 
@@ -60,6 +60,7 @@ def test_a_new_version_settles_it(seen):
         "outputs": {"same": 16, "different": 16, "plain": 112},
         "column": {"refused": 50},
     }
+    assert seen["human before its import"] != seen["human"]
     assert seen["human"][0]["score"] == pytest.approx(-1.0083333)
     assert seen["notices after"] == []
-    assert seen["versions"] == dict.fromkeys(AS_FIRST_SCORED, 2) | {"sound": 1}
+    assert seen["versions"] == dict.fromkeys(AS_FIRST_SCORED, 2) | {"judged": 1, "sound": 1}

@@ -7,19 +7,28 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection
+from lxml import html
 
 from leaderboard import storage
 from leaderboard.models import Campaign, Column, JudgmentFile, Run
 from leaderboard.services.campaign_import import import_campaign
 from leaderboard.services.campaign_sources import from_upload
-from leaderboard.work.rereading_judgments import changed_columns
+from leaderboard.work.rereading_judgments import changed_files
 from scoring import InputError
 from scoring.readers.files import File
 from tests import needs
 from tests.files import on_disk, table_file
 from tests.judged import LIVONIAN, LIVONIAN_RATINGS, LIVONIAN_TEST_SET
 from tests.leaderboard.forms import problems, resubmit, saved
-from tests.leaderboard.world import API, BOARD, systems, upload, with_reports_at_once, work
+from tests.leaderboard.world import (
+    API,
+    BOARD,
+    as_bytes,
+    systems,
+    upload,
+    with_reports_at_once,
+    work,
+)
 
 ADD = "/admin/leaderboard/judgmentfile/add/"
 MEANS = {"good": 80, "fair.1": 60, "Poor": 20, "refA": 90}
@@ -252,20 +261,19 @@ def test_a_metric_may_come_in_a_file_for_each_system(world, client):
         0.75,
         0.25,
     ]
-    assert changed_columns(world.task, world.task.versions.get(state="published")) == []
+    assert changed_files(world.task, world.task.versions.get(state="published")) == {}
 
 
 def test_files_that_are_now_read_differently_are_named_and_keep_their_scores(world):
     imported(world, ratings())
     version, before = world.task.versions.get(state="published"), human(world.organizer)
-    assert changed_columns(world.task, version) == []
+    assert changed_files(world.task, version) == {}
     for data, said in (
-        (ratings(shift=1).data, "would give other scores"),
+        (ratings(shift=1).data, "give other scores"),
         (b"system,score\ngood,x\n", "has the score"),
     ):
         JudgmentFile.objects.update(digest=storage.store(data))
-        (sentence,) = changed_columns(world.task, version)
-        assert sentence.startswith("ratings.csv: ")
+        (sentence,) = changed_files(world.task, version).values()
         assert said in sentence
     assert human(world.organizer) == before
 
@@ -290,4 +298,18 @@ def test_what_an_earlier_release_imported_or_queued_still_works(world):
     assert JudgmentFile.objects.get().report["reading"][0] == "3 are left out: no score."
     work()
     assert Run.objects.get(pk=run.pk).status == "done"
-    assert changed_columns(world.task, world.task.versions.get(state="published")) == []
+    assert changed_files(world.task, world.task.versions.get(state="published")) == {}
+
+
+@pytest.mark.parametrize(
+    ("rows", "shown"),
+    [
+        (["system,segment,score", "good,0,71"], ["system", "segment", "score", "good", "0", "71"]),
+        (["good,1,2,71", "poor,1,2,9"], ["column 3", "column 4", "good", "1", "2", "71"]),
+    ],
+    ids=["read", "refused"],
+)
+def test_a_preview_shows_the_first_rows_under_the_names_in_its_lists(world, rows, shown):
+    page = previewed(world, File("j.csv", as_bytes(rows)))
+    cells = html.fromstring(world.organizer.get(page).text).xpath("//th/text() | //td/text()")
+    assert "|".join(shown) in "|".join(cells)

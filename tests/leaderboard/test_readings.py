@@ -209,3 +209,21 @@ def test_label_sets_and_tags_have_boards_subsets_tests_and_explanations(world, c
     assert max(pair["p_values"][test] for test in ("bootstrap", "randomization", "mcnemar")) < 0.01
     assert "Precision" in world.organizer.get(f"/submissions/{near}/").text
     assert ("anger" in client.get(f"{BOARD}files/template").text) == (kind == "multilabel")
+
+
+def as_read(response):
+    return html.fromstring(response.text).get_element_by_id("id_reading").text_content()
+
+
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [({"header": "True"}, "several columns"), ({"seed": "x"}, "Seed: Enter a whole number")],
+)
+def test_what_stops_a_preview_is_shown_in_it(world, fields, problem):
+    tab = Tab(world.load().organizer, ADD)
+    assert "needs a reference" not in as_read(world.organizer.get(ADD))
+    shown = as_read(
+        tab.send(references=upload(parallel(REFERENCE), "g.tsv"), _preview="1", **fields)
+    )
+    assert problem in shown
+    assert "This is a preview" not in shown

@@ -80,3 +80,11 @@ def test_latex_compiles_whatever_the_names_hold(engine, tmp_path):
     large = Table("Large", [Column(str(at), 0) for at in range(130)], [["~"] * 130] * 130)
     empty = Table("Empty", [Column("System")], [])
     assert_compiles("".join(map(write_latex, (TABLE, hostile, large, empty))), tmp_path, engine)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(3.4e38, "3.40e+38"), (-2e9, "-2.00e+09"), (123456789.5, "123456789.5000")],
+)
+def test_a_huge_figure_is_shown_with_an_exponent(value, text):
+    assert Table("", [Column("MSE", 4)], [[value]]).shown_rows() == [[text]]
