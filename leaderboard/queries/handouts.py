@@ -33,19 +33,30 @@ def source_file(loaded: Materials) -> File:
 
 def handout_warnings(loaded: Materials) -> list[str]:
     test_set, found = loaded.public.test_set, []
-    gold = test_set.references[0]
-    if follows_order(gold, test_set.kind):
+    if follows_order(test_set.references[0], test_set.kind):
         found.append(
             "In the order that participants get, equal labels stand together, which gives them"
             " away. Shuffle the items, and give them new ids."
         )
-    has_labels = test_set.kind not in ("translation", "regression")
-    if has_labels and test_set.item_ids and ids_spell_labels(test_set.item_ids, gold):
+    return found + _spelling_warnings(loaded) + _held_back_warnings(loaded)
+
+
+def _spelling_warnings(loaded: Materials) -> list[str]:
+    """Of ids, and of other columns of single words such as file names."""
+    test_set, found = loaded.test_set, []
+    if test_set.kind in ("translation", "regression"):
+        return []
+    gold = test_set.references[0]
+    if test_set.item_ids and ids_spell_labels(test_set.item_ids, gold):
         found.append(
             "The ids give the labels away, and participants get them in the template. Give the"
             " items new ids, or set the id column to None."
         )
-    return found + _held_back_warnings(loaded)
+    for name in _offered(loaded):
+        cells = test_set.layout.scored_only(test_set.source_columns[name])
+        if not any(" " in cell for cell in cells) and ids_spell_labels(cells, gold):
+            found.append(f"The column {name} gives the labels away. Pick only the other columns.")
+    return found
 
 
 def _held_back_warnings(loaded: Materials) -> list[str]:

@@ -12,6 +12,7 @@ from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.queries.entries import Entry
 from leaderboard.queries.humans import criteria, human_ranking
 from leaderboard.queries.selection import Selection
+from scoring.human.names import short_names
 from scoring.human.ranking import HUMAN
 from scoring.metrics.description import Description
 from scoring.reports.table import Cell, Column, Range, Table
@@ -166,10 +167,11 @@ def _places(
     comparison: Comparison, spec: str, entries: Sequence[Entry | None]
 ) -> dict[str, _Place]:
     """By submission, or else by the judged name; best first."""
-    places = {}
+    # An earlier release kept a judged name in full.
+    places, short = {}, short_names(comparison.names)
     for place, at in enumerate(comparison.rankings[spec].order.tolist()):
         entry, name, standing = entries[at], comparison.names[at], comparison.standing(at, spec)
-        key, name, team = (entry.key, entry.name, entry.team) if entry else (name, name, "")
+        key, name, team = (entry.key, entry.name, entry.team) if entry else (short[name], name, "")
         rank = Range(*standing.rank) if standing.rank else None
         places[key] = _Place(name, team, place if rank else None, rank, standing.value)
     return places

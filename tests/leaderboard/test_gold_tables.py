@@ -260,3 +260,10 @@ def test_organizers_are_told_that_a_gold_tables_text_stays_hidden_until_picked(w
     saved(world.organizer, change(world.task), source_columns="text")
     assert "in the order of the source" in client.get(f"{BOARD}submit/").text
     assert "get no source, though" not in world.organizer.get(dashboard).text
+
+
+def test_organizers_are_told_if_a_source_column_of_file_names_spells_the_labels(world):
+    source = ["id,text,image", *(f"{key},a text,{label}/{key}.png" for key, label in GOLD.items())]
+    task = {"slug": "de-en", "kind": "classification", "references": ["g.csv"], "source": "s.csv"}
+    world.load(tasks=[task], files={"g.csv": table("id", "label"), "s.csv": source})
+    assert "column image gives the labels away" in world.organizer.get(change(world.task)).text
