@@ -24,7 +24,7 @@ from leaderboard.web.matrices import matrix_window
 from leaderboard.web.views import Choice, choices, selected, task_page, task_view
 from scoring.reports.comparisons import cluster_sentence
 from scoring.reports.latex import escape
-from scoring.reports.table import MISSING, Range
+from scoring.reports.table import MISSING, Range, shown
 from scoring.significance.procedure import name_in_use
 
 PAGE_SIZE = 50
@@ -91,12 +91,12 @@ def _rows(board: Board, systems: list[int]) -> list[Row]:
     ranking = board[board.metric]
     columns = []
     for spec, metric in board.metrics.items():
-        form = f"z.{metric.decimals}f"
+        digits = metric.decimals
         columns.append(
             [
                 (
-                    format(value, form) if value == value else MISSING,
-                    f"{low:{form}} to {high:{form}}" if low == low else "",
+                    shown(value, digits) if value == value else MISSING,
+                    f"{shown(low, digits)} to {shown(high, digits)}" if low == low else "",
                     spec == board.metric,
                 )
                 for value, low, high in board.figures(spec, systems).tolist()

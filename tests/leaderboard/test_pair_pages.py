@@ -46,6 +46,7 @@ def test_numbers_of_any_size(world, first, second):
     for metric in metrics:
         assert "Under each test" in page_with_its_charts(world, f"{address}?metric={metric}")
     page_with_its_charts(world, f"/submissions/{Submission.objects.earliest('pk').key}/")
+    assert not re.search(r"\d{10}\.", world.organizer.get(BOARD).text)
 
 
 @pytest.mark.parametrize("test", ["bootstrap", "randomization", "mcnemar", "wilcoxon"])
