@@ -78,6 +78,7 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
         judgments = reading(new, published, choices)
         queue.report_progress(run, 40, f"Matching {len(judgments.rows):,} judgments")
         names = files.resolve_names(task, judgments, choices["names"])
+        files.require_scored_outputs(published, judgments, names)
         new.report = files.make_report(published, judgments, choices, names)
         new.applied = choices | {"names": names, "metrics": new.report["metrics"]}
         if run.arguments["replace"] or choices["holds"] != JudgmentFile.Holds.HUMAN:

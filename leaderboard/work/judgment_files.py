@@ -11,12 +11,13 @@ from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.queries.access import as_organizer
 from leaderboard.queries.columns import HUMAN_PREFIX
 from leaderboard.queries.evidence import stored_scores
-from leaderboard.queries.unsettled import version_materials
+from leaderboard.queries.unsettled import scored_output, version_materials
 from leaderboard.services import queue
 from leaderboard.services.judgments import read_file
 from scoring.errors import InputError
 from scoring.human.correlation import doubt_of_ids
 from scoring.human.names import match_names, short_names
+from scoring.human.outside import require_scored_text
 from scoring.human.pooling import human_scores
 from scoring.readers.files import File, single
 from scoring.readers.header import HeaderRule
@@ -52,6 +53,16 @@ def _by_name(submissions: SubmissionQuerySet, main: Phase | None) -> dict[str, i
     last = {each.name: each for each in rows}
     shared = {each.name for each in rows if each.team_id != last[each.name].team_id}
     return {name: each.pk for name, each in last.items() if name not in shared}
+
+
+def require_scored_outputs(version: TaskVersion, judgments: Judgments, names: Names) -> None:
+    """Where a file quotes the texts that it scored, those must be the matched submissions'."""
+    if judgments.translations is None:
+        return
+    submissions = version.task.submissions.in_bulk(filter(None, names.values()))
+    for name, found in names.items():
+        if found:
+            require_scored_text(judgments, name, scored_output(version, submissions[found]).lines)
 
 
 def system_keys(names: Names) -> dict[str, str]:

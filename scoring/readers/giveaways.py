@@ -83,14 +83,14 @@ def _sample_rows(length: int) -> list[int]:
 def _has_the_tags(cells: tuple[str, ...], lines: tuple[str, ...]) -> bool:
     """Whether most cells have something for each word, and that is its tag or the tag's number."""
     words, tags = [], []
-    for cell, line in zip(cells, lines, strict=True):
-        gold = line.split()
+    golds = [_PIECE.findall(line) if line.startswith("[") else line.split() for line in lines]
+    for cell, gold in zip(cells, golds, strict=True):
         parts = cell.split() if len(cell.split()) == len(gold) else _PIECE.findall(cell)
         if len(parts) == len(gold):
             # The last piece, since a tag may follow its word, as in Paris/LOC.
             words += [(_PIECE.findall(part) or [part])[-1] for part in parts]
             tags += gold
-    is_aligned = 2 * len(tags) > sum(len(line.split()) for line in lines)
+    is_aligned = 2 * len(tags) > sum(map(len, golds))
     return is_aligned and _is_renaming(words, tags)
 
 

@@ -119,9 +119,11 @@ def _marked(sheet: Sheet, columns: list[int]) -> list[int]:
 
 def _unclear(sheet: Sheet, columns: list[int], purpose: Purpose) -> InputError:
     role, by = purpose.role, "HEADING" if sheet.header else "NUMBER"
-    advice = [f"Name one with {option(f'--column {role}={by}', f'{role} column')}."]
+    naming = option(f"--column {role}={by}", f"{role} column")
+    advice = [f"Name one with {naming}."]
     if role == "output":
-        advice.append("Or keep just one, or call it prediction.")
+        # First what a participant can do.
+        advice = [f"Keep just one, or call it prediction. Or name it with {naming}."]
     elif purpose.is_text:
         advice.append("Name each, if there are several references.")
     elif purpose.kind == "multilabel":

@@ -1,4 +1,5 @@
 import io
+import json
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -11,6 +12,7 @@ from lxml import html
 
 from leaderboard import storage
 from leaderboard.models import Campaign, Column, JudgmentFile, Run
+from leaderboard.queries.unsettled import scored_output
 from leaderboard.services.campaign_import import import_campaign
 from leaderboard.services.campaign_sources import from_upload
 from leaderboard.work.rereading_judgments import changed_files
@@ -262,6 +264,21 @@ def test_a_metric_may_come_in_a_file_for_each_system(world, client):
         0.25,
     ]
     assert changed_files(world.task, world.task.versions.get(state="published")) == {}
+
+
+def test_comets_scores_are_imported_only_for_the_text_that_it_scored(world, client):
+    version = world.task.versions.get(state="published")
+    lines = scored_output(version, world.task.submissions.get(name="good")).lines
+
+    def scores_of(texts):
+        scored = {"good.txt": [{"mt": text, "COMET": 0.5} for text in texts]}
+        return File("c.json", json.dumps(scored).encode())
+
+    page = imported(world, scores_of(lines[::-1]), holds="higher", name="COMET")
+    assert "The output has other text there" in world.organizer.get(page).text
+    assert not Column.objects.exists()
+    imported(world, scores_of(lines), holds="higher", name="COMET")
+    assert systems(client)["good"]["scores"]["COMET"]["value"] == 0.5
 
 
 def test_files_that_are_now_read_differently_are_named_and_keep_their_scores(world):

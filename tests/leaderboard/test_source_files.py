@@ -11,6 +11,7 @@ from openpyxl.comments import Comment
 
 from scoring import InputError
 from scoring.readers.files import File
+from scoring.readers.giveaways import restates
 from tests.files import table_file, zip_file
 from tests.leaderboard.world import BOARD, REFERENCE, SOURCE, as_bytes
 
@@ -140,3 +141,9 @@ def test_what_was_not_read_stays_behind(world, client, source):
 def test_wmts_source_keeps_its_prompts(world, client):
     source = File("s.jsonl", _documents(prompt_instruction=["Translate."] * 60))
     assert downloaded(world, client, source).content == source.data
+
+
+def test_tag_numbers_restate_a_gold_that_is_written_as_lists():
+    gold = [json.dumps([TAGS[at] for at in row], separators=(",", ":")) for row in TAGGED]
+    assert restates("numbers", [" ".join(map(str, row)) for row in TAGGED], gold, "tagging")
+    assert not restates("words", [" ".join("a" * len(row)) for row in TAGGED], gold, "tagging")
