@@ -82,7 +82,8 @@ def _sample_rows(length: int) -> list[int]:
 
 def _has_the_tags(cells: tuple[str, ...], lines: tuple[str, ...]) -> bool:
     """Whether most cells have something for each word, and that is its tag or the tag's number."""
-    words, tags = [], []
+    words: list[str] = []
+    tags: list[str] = []
     golds = [_PIECE.findall(line) if line.startswith("[") else line.split() for line in lines]
     for cell, gold in zip(cells, golds, strict=True):
         parts = cell.split() if len(cell.split()) == len(gold) else _PIECE.findall(cell)
