@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 PORT ?= 8000
 BIN = .venv/bin
 
@@ -24,12 +25,12 @@ lint: .venv/installed-lint
 # Moves requirements.txt to the newest versions that pyproject.toml allows.
 pins: .venv/installed
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 \
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version $(VERSION) \
 		--no-header --no-annotate --output-file requirements.txt pyproject.toml
 
-.venv/installed: pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mtboard needs Python 3.11 or later: make PYTHON=python3.11")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/installed: .python-version pyproject.toml requirements.txt
+	@command -v $(PYTHON) >/dev/null || { echo "mtboard needs Python $(VERSION): make PYTHON=/path/to/it"; exit 1; }
+	$(BIN)/python --version 2>/dev/null | grep -qF "$$($(PYTHON) --version)" || $(PYTHON) -m venv --clear .venv
 	@echo "Installing; the first time takes a few minutes."
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
 	touch $@

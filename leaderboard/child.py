@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import django
 import psutil
@@ -18,13 +18,12 @@ from leaderboard.errors import TooLargeError, UnavailableError
 from scoring.errors import InputError
 from scoring.readers.limits import MEGABYTE, megabytes
 
-Result = TypeVar("Result")
 _TICK = 0.02
 # A new interpreter, since a process with threads cannot safely fork.
 _COMMAND = [sys.executable, "-P", "-m", __name__]
 
 
-def call_in_child(function: Callable[..., Result], *arguments: Any) -> Result:
+def call_in_child[Result](function: Callable[..., Result], *arguments: Any) -> Result:
     """The function's result or refusal. It has the file storage, but must not use the database."""
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join(sys.path),
@@ -48,7 +47,7 @@ def call_in_child(function: Callable[..., Result], *arguments: Any) -> Result:
     return cast(Result, outcome)
 
 
-def _watch(child: "subprocess.Popen[bytes]") -> None:
+def _watch(child: subprocess.Popen[bytes]) -> None:
     """Memory is measured from outside, since macOS enforces no limit on it."""
     process = psutil.Process(child.pid)
     while child.returncode is None:

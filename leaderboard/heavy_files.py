@@ -13,7 +13,7 @@ from typing import Any, cast
 from django.conf import settings
 from django.db import connection
 
-from leaderboard.child import Result, call_in_child
+from leaderboard.child import call_in_child
 from leaderboard.errors import BusyError
 from scoring.errors import InputError
 from scoring.readers.files import File, weigh_contents
@@ -83,7 +83,9 @@ def _are_light(files: Iterable[File]) -> bool:
     return True
 
 
-def read_safely(files: Iterable[File], function: Callable[..., Result], *arguments: Any) -> Result:
+def read_safely[Result](
+    files: Iterable[File], function: Callable[..., Result], *arguments: Any
+) -> Result:
     """Call a function that reads these files. It and its arguments must be fit to pickle."""
     request = _request.get()
     if request is None:

@@ -21,7 +21,7 @@ FORMATS = {
 }
 
 
-def uploaded(file: "UploadedFile[Any]") -> File:
+def uploaded(file: UploadedFile[Any]) -> File:
     """One byte past the limit is read, which is enough to refuse it."""
     file.seek(0)
     return File(file.name or "upload", file.read(settings.LIMITS.file_bytes + 1))

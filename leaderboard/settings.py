@@ -8,8 +8,8 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 from urllib.parse import urlsplit
 
-from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.csp import CSP
 from platformdirs import user_data_dir
 
 from leaderboard import service_urls
@@ -95,7 +95,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "leaderboard.web.caching.visitor_cache",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -131,7 +131,6 @@ FORMAT_MODULE_PATH = "leaderboard.formats"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 _database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "site.db"}
 if _text("DATABASE_URL"):
     _database = service_urls.database(_text("DATABASE_URL"))
@@ -185,10 +184,8 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 HAS_MAIL_SERVER = bool(_text("EMAIL_URL"))
-EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
-if HAS_MAIL_SERVER:
-    globals().update(service_urls.mail(_text("EMAIL_URL")))
-EMAIL_TIMEOUT = 10
+_outbox = {"BACKEND": "leaderboard.outbox.OutboxBackend"}
+MAILERS = {"default": service_urls.mail(_text("EMAIL_URL")) if HAS_MAIL_SERVER else _outbox}
 DEFAULT_FROM_EMAIL = _text("LEADERBOARD_MAIL_FROM", "mtboard@localhost")
 ACCOUNT_ADAPTER = "leaderboard.signing_in.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email", "username"}
@@ -205,12 +202,10 @@ if PRODUCTION:
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        **{name: [NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
-        **{f"{name}-src": [SELF] for name in ("script", "style", "img", "connect")},
-        "form-action": [SELF],
-    }
+SECURE_CSP = {
+    **{name: [CSP.NONE] for name in ("default-src", "base-uri", "frame-ancestors")},
+    **{f"{name}-src": [CSP.SELF] for name in ("script", "style", "img", "connect")},
+    "form-action": [CSP.SELF],
 }
 
 LOG_JSON = _text("LEADERBOARD_LOG_FORMAT", "json" if PRODUCTION else "text") == "json"

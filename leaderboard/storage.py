@@ -57,7 +57,7 @@ def _reachable() -> Iterator[None]:
     _calls[get_ident()] = time.monotonic()
     try:
         yield
-    except (MemoryError, UnavailableError):
+    except MemoryError, UnavailableError:
         raise
     except Exception as error:
         raise UnavailableError(f"The file storage failed ({type(error).__name__}).") from error

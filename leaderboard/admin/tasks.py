@@ -47,7 +47,7 @@ SWITCHES = {
 
 def _switch_action(flag: str) -> Callable[..., Any]:
     @admin.action(description=SWITCHES[flag][0])
-    def action(model_admin: "TaskAdmin", request: HttpRequest, chosen: QuerySet[Task]) -> Any:
+    def action(model_admin: TaskAdmin, request: HttpRequest, chosen: QuerySet[Task]) -> Any:
         listed = [as_organizer(task) for task in chosen]
         if question := model_admin.confirmation(request, *SWITCHES[flag], listed):
             return question
@@ -144,8 +144,12 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
             .annotate(count=Count("submissions"), has_draft=Exists(drafts))
         )
 
-    def get_actions(self, request: HttpRequest) -> Any:
-        actions = super().get_actions(request)
+    def get_actions(
+        self,
+        request: HttpRequest,
+        action_location: admin.ActionLocation = admin.ActionLocation.CHANGE_LIST,
+    ) -> dict[str, admin.Action]:
+        actions = super().get_actions(request, action_location)
         return {name: each for name, each in actions.items() if name != "delete_selected"}
 
     @admin.action(description="Score again, as a new version")

@@ -8,7 +8,7 @@ from leaderboard.packing import FORMAT
 
 
 class JudgmentFileQuerySet(models.QuerySet["JudgmentFile"]):
-    def unsettled(self) -> "JudgmentFileQuerySet":
+    def unsettled(self) -> JudgmentFileQuerySet:
         return self.filter(applied__has_key="unsettled")
 
 

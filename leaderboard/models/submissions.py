@@ -10,24 +10,24 @@ from leaderboard.models.teams import Team
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
-    def standing(self) -> "SubmissionQuerySet":
+    def standing(self) -> SubmissionQuerySet:
         """Those that count. Boards, judgments, exports and the admin all start from here."""
         unofficial = (Phase.Kind.DEVELOPMENT, Phase.Kind.POST_EVALUATION)
         in_time = models.Q(after_release=False) | models.Q(phase__kind__in=unofficial)
         return self.filter(in_time, withdrawn=False, disqualified="")
 
-    def scored(self) -> "SubmissionQuerySet":
+    def scored(self) -> SubmissionQuerySet:
         """Those that the published version has scored."""
         return self.filter(runs__version__state=TaskVersion.State.PUBLISHED, runs__status="done")
 
-    def not_failed(self) -> "SubmissionQuerySet":
+    def not_failed(self) -> SubmissionQuerySet:
         """Those that the published version has scored, or is about to."""
         return self.filter(
             runs__version__state=TaskVersion.State.PUBLISHED,
             runs__status__in=("queued", "running", "done"),
         )
 
-    def by_precedence(self) -> "SubmissionQuerySet":
+    def by_precedence(self) -> SubmissionQuerySet:
         """Ordered so that a team's entry comes last: its latest pick, or else its latest upload."""
         return self.order_by("primary", models.F("picked").asc(nulls_first=True), "received", "id")
 

@@ -24,7 +24,7 @@ class Selection:
     statistic: str = ""
 
     @classmethod
-    def from_query(cls, query: QueryDict) -> "Selection":
+    def from_query(cls, query: QueryDict) -> Selection:
         single = {
             each.name: query.get(each.name, "") for each in fields(cls) if each.name != "without"
         }

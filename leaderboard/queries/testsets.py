@@ -92,7 +92,7 @@ class Materials:
         return None if self.spec["keeps_file_order"] else public_order(self.test_set)
 
     @cached_property
-    def public(self) -> "Materials":
+    def public(self) -> Materials:
         """The same in the public order, for all that participants get: files and messages."""
         if self.public_order is None:
             return self

@@ -44,7 +44,7 @@ def stage(task: Task, file: File, holds: str, name: str) -> JudgmentFile:
         )
 
 
-def read_file(file: File, choices: dict[str, Any], test_set: TestSet) -> "Judgments":
+def read_file(file: File, choices: dict[str, Any], test_set: TestSet) -> Judgments:
     # It loads pandas, which the web process can do without.
     from scoring.readers.judgments import read_judgments
 

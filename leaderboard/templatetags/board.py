@@ -92,7 +92,7 @@ def show_table(table: Table, address: str = "", query: str = "") -> dict[str, An
     """`address` is that of its CSV file."""
     columns = table.columns[:MOST_COLUMNS]
     rows = [
-        (at in table.rules, SafeString("".join(map(_cell, row, columns))))
+        (at in table.rules, SafeString("".join(map(_cell, row, columns, strict=False))))
         for at, row in enumerate(table.rows[:MOST_ROWS])
     ]
     return {

@@ -82,7 +82,7 @@ class _Crawl:
         match = request.resolver_match = resolve(path)
         try:
             response: HttpResponse = match.func(request, **match.kwargs)
-        except (Http404, InputError):
+        except Http404, InputError:
             return None
         return response.content
 

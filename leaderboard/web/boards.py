@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from csp.decorators import csp_replace
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.csp import csp_override
 
 from leaderboard.models.fields import TestLabel
 from leaderboard.policy import TaskAccess
@@ -156,7 +156,7 @@ def board_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
 
 
 @xframe_options_exempt
-@csp_replace({"frame-ancestors": ["*"]})
+@csp_override(settings.SECURE_CSP | {"frame-ancestors": ["*"]})
 def embed(request: HttpRequest, **slugs: str) -> HttpResponse:
     """Other sites may frame it, so it shows what a visitor sees, whoever is signed in."""
     request.user = AnonymousUser()

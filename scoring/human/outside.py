@@ -36,7 +36,7 @@ def outside_score(metric: Metric, segments: Any) -> Score:
     return Score.of(metric, metric.statistics(None, segments))
 
 
-def require_scored_text(judgments: "Judgments", system: str, output: Sequence[str]) -> None:
+def require_scored_text(judgments: Judgments, system: str, output: Sequence[str]) -> None:
     """Where a file quotes the text that it scored, that must be the output, but for its spaces."""
     if judgments.translations is None or judgments.first_segment is None:
         return
@@ -53,7 +53,7 @@ def require_scored_text(judgments: "Judgments", system: str, output: Sequence[st
     )
 
 
-def outside_segments(judgments: "Judgments", size: int) -> dict[str, Array]:
+def outside_segments(judgments: Judgments, size: int) -> dict[str, Array]:
     """Each system's score for every line, or its one system-level score."""
     rows = judgments.rows.assign(score=judgments.rows.z.fillna(judgments.rows.raw))
     if judgments.kind == "system":

@@ -34,6 +34,6 @@ class HumanScores:
     def segments(self) -> Array:
         return np.asarray((~np.isnan(self.matrix)).sum(axis=1))
 
-    def only(self, systems: Sequence[int]) -> "HumanScores":
+    def only(self, systems: Sequence[int]) -> HumanScores:
         arrays = {name: getattr(self, name)[list(systems)] for name in _BY_SYSTEM}
         return replace(self, systems=[self.systems[at] for at in systems], **arrays)

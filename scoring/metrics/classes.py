@@ -33,7 +33,7 @@ class Found(NamedTuple):
     codes: Array
     items: Array
 
-    def only(self, mask: Array) -> "Found":
+    def only(self, mask: Array) -> Found:
         codes = self.codes[mask]
         is_used = np.bincount(codes, minlength=len(self.labels)) > 0
         labels = list(compress(self.labels, is_used))

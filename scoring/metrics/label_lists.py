@@ -101,7 +101,7 @@ def _label_lists(text: Text, references: References, known: KnownLabels) -> list
     for line in dict.fromkeys(lines):
         try:
             labels = reader.labels(line)
-        except (csv.Error, SyntaxError, ValueError):
+        except csv.Error, SyntaxError, ValueError:
             faulty[line] = "has a quotation mark or an escape that cannot be read"
             continue
         if len(labels) > len(set(labels)) and set(labels) <= {"0", "1", "0.0", "1.0"}:

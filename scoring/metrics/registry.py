@@ -158,6 +158,6 @@ def create_metric(spec: str, settings: Settings, kind: str | None = None) -> Met
 def _convert(key: str, text: str, kind: Any) -> object:
     try:
         return _TRUTH[text.lower()] if kind in (bool, bool | None) else kind(text)
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         expected = {int: "a whole number", float: "a number"}.get(kind, "yes or no")
         raise InputError(f"{key} must be {expected}, not {quoted(text)}.") from None

@@ -30,7 +30,7 @@ class Score:
     statistics: Array = field(repr=False)
 
     @classmethod
-    def of(cls, metric: Metric, statistics: Array) -> "Score":
+    def of(cls, metric: Metric, statistics: Array) -> Score:
         return cls(optional(metric.corpus_score(statistics)), metric, statistics)
 
     @property
@@ -45,7 +45,7 @@ class Score:
     def segments(self) -> Array:
         return self.metric.segment_scores(self.statistics)
 
-    def subset(self, rows: Array) -> "Score":
+    def subset(self, rows: Array) -> Score:
         """The score of some segments only, given their indices or a mask."""
         return Score.of(self.metric, self.statistics[rows])
 

@@ -93,7 +93,7 @@ def _parse(lines: Sequence[str]) -> Array:
 def _number(text: str) -> float:
     try:
         number = float(text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return math.nan
     # Python reads 1_0 as ten.
     return number if abs(number) <= _LARGEST and "_" not in str(text) else math.nan

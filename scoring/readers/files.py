@@ -106,7 +106,7 @@ def damage_refused() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, NotImplementedError, zlib.error, zipfile.BadZipFile):
+    except OSError, EOFError, ValueError, NotImplementedError, zlib.error, zipfile.BadZipFile:
         raise InputError("The file is damaged or incomplete. Make it again.") from None
 
 

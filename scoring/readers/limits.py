@@ -41,7 +41,7 @@ class Allowance:
         self._uncounted: list[bytes] = []
 
     @classmethod
-    def for_packed(cls, data: bytes, limits: Limits) -> "Allowance":
+    def for_packed(cls, data: bytes, limits: Limits) -> Allowance:
         steps = max(1, len(data) / _STEP)
         # With some to spare, for a header and blank lines.
         lines = max(limits.segments, DEFAULT_LIMITS.segments) + 1000

@@ -168,6 +168,6 @@ def _is_json(text: str) -> bool:
     """A comma after the last item passes, since WMT's own documents have such commas."""
     try:
         json.loads(_LAST_COMMA.sub("", text))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True

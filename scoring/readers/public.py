@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 from xml.sax.saxutils import escape
 
 from scoring.errors import InputError, quoted
@@ -12,8 +11,6 @@ from scoring.readers.giveaways import follows_order, restates
 from scoring.readers.headings import TEXTS, simplified
 from scoring.readers.plain import decode
 from scoring.readers.testset import TestSet
-
-Item = TypeVar("Item")
 
 
 def public_order(test_set: TestSet) -> list[int] | None:
@@ -37,7 +34,7 @@ def _by_id(ids: list[str]) -> list[int]:
     return sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row]))
 
 
-def in_order(values: Sequence[Item], order: Sequence[int] | None) -> list[Item]:
+def in_order[Item](values: Sequence[Item], order: Sequence[int] | None) -> list[Item]:
     return list(values) if order is None else [values[row] for row in order]
 
 

@@ -100,7 +100,7 @@ class Sheet:
         """By heading, the first cells of each column."""
         return dict(zip(self.headings, map(first_cells, self.columns), strict=True))
 
-    def with_first_row_as_header(self) -> "Sheet":
+    def with_first_row_as_header(self) -> Sheet:
         return replace(
             self,
             header=[column[0] for column in self.columns],
@@ -110,7 +110,7 @@ class Sheet:
             is_first_row_unclear=False,
         )
 
-    def with_empty_rows(self) -> "Sheet":
+    def with_empty_rows(self) -> Sheet:
         """A workbook's only column, with the empty cells between the others, which may be items."""
         if self.format != WORKBOOK or self.lines[-1] > _ROWS_OF_A_WORKBOOK:
             return self
@@ -203,7 +203,7 @@ def to_sheet(rows: Iterator[Row], rule: HeaderRule, limits: Limits) -> Sheet:
             # Equal cells share one string, which keeps a million rows small.
             shared: dict[str, str] = {}
             stripped = list(map(str.strip, values))
-            column += map(shared.setdefault, stripped, stripped)
+            column += map(shared.setdefault, stripped, stripped, strict=True)
     used = [at for at in range(width) if any(columns[at]) or (header and header[at])]
     return Sheet(
         header=header and [header[at] for at in used],

@@ -33,7 +33,7 @@ def workbook_rows(file: File, limits: Limits) -> list[Row]:
         sheets = _visible_sheets(read, limits)
     except InputError:
         raise
-    except (expat.ExpatError, LookupError, ValueError):
+    except expat.ExpatError, LookupError, ValueError:
         raise InputError("The workbook is damaged. Save it again, as xlsx or CSV.") from None
     if len(sheets) > 1:
         names = ", ".join(map(quoted, list(sheets)[:10]))

@@ -46,7 +46,7 @@ class DateStyles:
         epoch = calendar.MAC_EPOCH if self.is_from_1904 else calendar.WINDOWS_EPOCH
         try:
             return _moment_text(calendar.from_excel(float(number), epoch, shown == "duration"))
-        except (OverflowError, ValueError):
+        except OverflowError, ValueError:
             return ""
 
 

@@ -71,7 +71,9 @@ def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
         return lines_file(name, output or source)
     ids = [key[1] for key in layout.keys]
     if form in _KEYED_LINES:
-        return lines_file(name, list(map(_KEYED_LINES[form].format, ids, output or source)))
+        return lines_file(
+            name, list(map(_KEYED_LINES[form].format, ids, output or source, strict=True))
+        )
     if form == "table":
         columns = test_set.source_columns or {"text": source}
         columns = dict.fromkeys(output_headings(test_set), output) if output else columns

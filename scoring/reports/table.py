@@ -19,7 +19,7 @@ class Range(NamedTuple):
     high: int | None
 
     @classmethod
-    def of(cls, rank: tuple[int, int] | None) -> "Range":
+    def of(cls, rank: tuple[int, int] | None) -> Range:
         return cls(*rank) if rank else cls(None, None)
 
     def __str__(self) -> str:

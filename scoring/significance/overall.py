@@ -2,12 +2,10 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean, geometric_mean, harmonic_mean
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from scoring.errors import InputError
 from scoring.metrics.description import Description
-
-Entrant = TypeVar("Entrant", bound=Hashable)
 
 METHODS = {
     "arithmetic": "arithmetic mean",
@@ -17,7 +15,7 @@ METHODS = {
 }
 
 
-class Place(NamedTuple, Generic[Entrant]):
+class Place[Entrant: Hashable](NamedTuple):
     """An entrant with no score in any task has no rank and no value."""
 
     entrant: Entrant
@@ -50,7 +48,7 @@ def describe_method(method: str) -> str:
     ) + _missing_rule("0")
 
 
-def overall_ranking(
+def overall_ranking[Entrant: Hashable](
     tasks: Sequence[tuple[Description, Mapping[Entrant, float | None]]], method: str
 ) -> list[Place[Entrant]]:
     if method not in fitting_methods([metric for metric, _ in tasks]):
@@ -82,7 +80,9 @@ def overall_ranking(
     return places + [Place(each, None, None, 0) for each in everyone if each not in values]
 
 
-def _ranks(metric: Description, scores: Mapping[Entrant, float]) -> dict[Entrant, float]:
+def _ranks[Entrant: Hashable](
+    metric: Description, scores: Mapping[Entrant, float]
+) -> dict[Entrant, float]:
     ordered = sorted(scores.values(), reverse=metric.higher_is_better)
     return {
         entrant: ordered.index(value) + (ordered.count(value) + 1) / 2

@@ -39,7 +39,7 @@ class Basis(NamedTuple):
     units: Units | None = None
 
     @classmethod
-    def of(cls, procedure: Procedure, units: Units, values: Array, blocks: int = 0) -> "Basis":
+    def of(cls, procedure: Procedure, units: Units, values: Array, blocks: int = 0) -> Basis:
         """`blocks` is their number, for a metric that has no score on a single item."""
         scored, tested, method = int((~np.isnan(values)).sum()), units, procedure.describe(units)
         if 0 < blocks < units.count and procedure.test in ON_UNIT_SCORES:

@@ -65,7 +65,7 @@ class Rivals(NamedTuple):
     sample: Callable[[int], Sample]
 
     @classmethod
-    def of(cls, samples: Sequence[Sample]) -> "Rivals":
+    def of(cls, samples: Sequence[Sample]) -> Rivals:
         return cls(
             np.array([each.value for each in samples]),
             np.array([each.resamples for each in samples]),

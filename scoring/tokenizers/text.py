@@ -1,13 +1,12 @@
 """Lines of text, and the flat arrays that kernels take."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from scoring.arrays import Array
 
-Derived = TypeVar("Derived")
 _BLOCK = 1024
 
 
@@ -32,7 +31,7 @@ class Text:
         self.lines = lines
         self._derived: dict[Hashable, Any] = {}
 
-    def derive(self, step: Callable[..., Derived], *arguments: Hashable) -> Derived:
+    def derive[Derived](self, step: Callable[..., Derived], *arguments: Hashable) -> Derived:
         """`step(self, *arguments)`, computed once."""
         key = (step, *arguments)
         if key not in self._derived:
@@ -40,7 +39,7 @@ class Text:
         derived: Derived = self._derived[key]
         return derived
 
-    def cased(self, lowercase: bool) -> "Self | Text":
+    def cased(self, lowercase: bool) -> Self | Text:
         return self.derive(_lowercased) if lowercase else self
 
 

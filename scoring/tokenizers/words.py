@@ -24,7 +24,7 @@ class Words:
     @classmethod
     def split(
         cls, lines: Sequence[str], kinds: Array, learn: Callable[[Array], None] | None = None
-    ) -> "Words":
+    ) -> Words:
         """`learn` sees the code points first, and may add their kinds to the table."""
         room = sum(map(len, lines)) + 1
         fingerprints, ends = np.empty(room, np.uint64), np.empty(room, np.uint32)

@@ -11,13 +11,17 @@ from tests.stand_ins import MailServer, certificate
 WAKE = "from leaderboard.celery import wake_worker; wake_worker()"
 SEND = """
 from django.core.mail import send_mail
-print(send_mail("Hello", "", None, ["a@mail.example"], fail_silently=True))
+try:
+    print(send_mail("Hello", "", None, ["a@mail.example"]))
+except OSError:
+    print(0)
 """
 READ = """
 import json
-from django.conf import settings
+from django.core.mail import mailers
 from leaderboard.celery import app
-print(json.dumps([settings.EMAIL_USE_SSL, settings.EMAIL_USE_TLS, app.connection().password]))
+mailer = mailers.default
+print(json.dumps([mailer.use_ssl, mailer.use_tls, app.connection().password]))
 """
 
 

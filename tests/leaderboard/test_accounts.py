@@ -40,7 +40,7 @@ def test_with_a_mail_server_an_address_must_be_verified(db, client, settings):
 
 
 def test_without_one_a_password_is_reset_through_the_outbox(db, client, settings):
-    settings.EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
+    settings.MAILERS = {"default": {"BACKEND": "leaderboard.outbox.OutboxBackend"}}
     sign_up(Client())
     saved(client, "/accounts/password/reset/", email="ana@mail.example")
     address = f"/admin/leaderboard/mail/{Mail.objects.first().pk}/change/"

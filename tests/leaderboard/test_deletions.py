@@ -148,7 +148,7 @@ def test_every_kind_of_deletion_in_the_admin_is_listed(db, rf):
 
 @pytest.mark.parametrize("kind", DELETIONS)
 def test_no_deletion_lets_anything_planted_reach_an_outsider(world, settings, kind):
-    settings.EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
+    settings.MAILERS = {"default": {"BACKEND": "leaderboard.outbox.OutboxBackend"}}
     settings.ACCOUNT_RATE_LIMITS = False
     scene = Scene(world)
     # Entries that name no phase are the first to stray onto another board.

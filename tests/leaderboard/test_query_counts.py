@@ -33,7 +33,7 @@ def test_no_pages_queries_grow_with_its_rows(world, settings):
         tasks = [TASK | {"slug": f"more{at}", "systems": ["good.txt"]} for at in range(start, stop)]
         world.load(tasks=tasks)
 
-    settings.EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
+    settings.MAILERS = {"default": {"BACKEND": "leaderboard.outbox.OutboxBackend"}}
     scene = Scene(world)
     world.set_campaign(terms="")
     people = {"member": scene.member, "organizer": world.organizer}

@@ -140,7 +140,7 @@ class Scene:
 @pytest.fixture
 def scene(world, settings, monkeypatch):
     charts_with_their_figures(monkeypatch)
-    settings.EMAIL_BACKEND = "leaderboard.outbox.OutboxBackend"
+    settings.MAILERS = {"default": {"BACKEND": "leaderboard.outbox.OutboxBackend"}}
     settings.ACCOUNT_RATE_LIMITS = False
     return Scene(world)
 

@@ -85,7 +85,7 @@ def _parsed(text: str, limits: Limits) -> Any:
         raise InputError(f"It has more than the limit of {2 * limits.segments:,} values.")
     try:
         return json.loads(text, object_pairs_hook=unique_keys)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"It is not sound JSON. {_JSON_SHAPE}") from None
 
 

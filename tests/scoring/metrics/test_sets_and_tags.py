@@ -281,7 +281,9 @@ def test_mcnemar_takes_a_line_of_tags_for_one_cluster():
 
     gold, *outputs = tag_lists(1, 2)
     first, second = (
-        np.array([sum(map(str.__eq__, *pair)) for pair in zip(gold, side, strict=True)])
+        np.array(
+            [sum(map(str.__eq__, *pair, strict=True)) for pair in zip(gold, side, strict=True)]
+        )
         for side in outputs
     )
     statistic = (SIZE - 1) / SIZE * (first - second).sum() ** 2 / ((first - second) ** 2).sum()
