@@ -76,7 +76,7 @@ class CorrectionForm(MergingForm, forms.Form):
         for field in ROLES if report.get("headings") else ():
             found = report.get("columns", {}).get(field)
             self.fields[f"column_{field}"] = forms.ChoiceField(
-                label=f"{field.capitalize()} column",
+                label=f"{field.replace('_lang', ' language').capitalize()} column",
                 choices=[
                     ("", f"As found: {found or 'none'}"),
                     *((each, each) for each in report["headings"]),
