@@ -70,8 +70,8 @@ class Shared:
             "--column",
             metavar="ROLE=HEADING",
             help="A table's id, source, reference or output, by heading or number. For judgments"
-            " also system, segment, document, score, annotator, criterion, category, severity,"
-            " pair, source_lang or target_lang, each of which may be none.",
+            " also system, segment, document, score, annotator, criterion, category, subcategory,"
+            " severity, pair, source_lang or target_lang, each of which may be none.",
         ),
     ] = None
     input_format: Annotated[

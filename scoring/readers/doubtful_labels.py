@@ -65,8 +65,8 @@ def _refuse_doubtful_tags(gold: list[str]) -> None:
 
 def _combine(labels: set[str]) -> bool:
     """Whether some label is a list of parts, each of which occurs in another label too."""
-    # With spaces between, as in `very good`, each part must be a label by itself.
-    if any(len(words := label.split()) > 1 and labels.issuperset(words) for label in labels):
+    # Single labels have spaces too: `very good`, and `center left` beside `center` and `left`.
+    if sum(len(words := label.split()) > 1 and labels.issuperset(words) for label in labels) > 2:
         return True
     lists = [{part.strip(" []'\"") for part in re.split("[,;|]", label)} for label in labels]
     seen: set[str] = set()

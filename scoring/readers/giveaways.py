@@ -152,7 +152,7 @@ def _rows_by_piece(cells: tuple[str, ...], with_places: bool = False) -> dict[st
 
 def may_tell(name: str, column: list[str], gold: list[str], kind: str) -> bool:
     """Whether a column is too suspect to go out unasked: by its name, or as it fixes the gold."""
-    if restates(name, column, gold, kind) or _SUSPECT_NAME.search(name):
+    if restates(name, column, gold, kind) or (_SUSPECT_NAME.search(name) and len(set(column)) > 1):
         return True
     if len(column) != len(gold) or simplified(name) in TEXTS:
         return False

@@ -82,7 +82,10 @@ def _read_source(
     lines = ["\t".join(cells) for cells in zip(*(sheet.columns[at] for at in shown), strict=True)]
     content.parts.append(Part("source", lines=lines or [""] * len(sheet.lines)))
     # A column without a heading among others that have one may be anything.
-    content.may_hold_gold = len(shown) < len(free) or not all((sheet.header or ())[1:])
+    is_unnamed = not all((sheet.header or ())[1:])
+    # One that is empty, or has a placeholder throughout, holds nothing.
+    hidden = (sheet.columns[at] for at in free if at not in shown)
+    content.may_hold_gold = is_unnamed or any(len(set(cells)) > 1 for cells in hidden)
     return {"source": shown} if shown else {}
 
 

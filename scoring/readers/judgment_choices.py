@@ -8,7 +8,7 @@ from scoring.errors import InputError, quoted
 
 ROLES = (
     *("system", "segment", "document", "score", "annotator", "criterion"),
-    *("category", "severity", "pair", "source_lang", "target_lang"),
+    *("category", "subcategory", "severity", "pair", "source_lang", "target_lang"),
 )
 # In place of a heading, it says that no column has the role.
 NO_COLUMN = "none"

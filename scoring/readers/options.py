@@ -75,6 +75,8 @@ class GoldHeadings:
     id: str = ""
     values: Sequence[str] = ()
     others: Sequence[str] = ()
+    # Those of a source table that is a file of its own.
+    of_source: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

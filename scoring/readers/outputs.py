@@ -122,11 +122,15 @@ def _further_columns(
 ) -> dict[str, list[str]]:
     """A table's columns beside the output, with a cell for each scored item, as it was joined."""
     layout, columns = test_set.layout, dict(content.columns)
+    ids = content.reading.columns.get("id", ())
     # Ids are beyond doubt if they are a template's, or if the references are said to have none.
-    for heading in content.reading.columns.get("id", ()):
+    for heading in ids:
         is_template = layout.has_item_ids and simplified(heading) == "id"
         if is_template or test_set.options.column("id") == NO_COLUMN:
             del columns[heading]
+    # Beside ids, a column that counts the file's own rows says nothing.
+    if keys and not content.numbered:
+        columns = {name: x for name, x in columns.items() if name in ids or not _counts_rows(x)}
     if not columns:
         return {}
     rows: Sequence[int] = range(len(part.lines))
@@ -136,6 +140,12 @@ def _further_columns(
     elif len(rows) == layout.length:
         rows = layout.scored
     return {heading: [cells[row] for row in rows] for heading, cells in columns.items()}
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    return cells[0] in ("0", "1") and all(
+        cell == str(number) for number, cell in enumerate(cells, int(cells[0]))
+    )
 
 
 def _is_suite(content: Content, key: Key) -> bool:

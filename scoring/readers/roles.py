@@ -3,6 +3,7 @@
 `free` are the columns that have no other role yet.
 """
 
+import re
 from collections.abc import Collection
 
 from scoring.errors import InputError, quoted
@@ -13,6 +14,8 @@ from scoring.readers.label_sets import holds_marks
 from scoring.readers.numbers import is_fraction
 from scoring.readers.options import AS_PLAIN, Purpose, option
 from scoring.readers.sheets import Sheet
+
+_NAMES_AN_OUTPUT = re.compile("pred|output|hyp|translat|target|label|answer", re.IGNORECASE)
 
 
 def subset_columns(sheet: Sheet, free: Collection[int]) -> dict[str, int]:
@@ -74,7 +77,7 @@ def _named_output(sheet: Sheet, free: list[int], purpose: Purpose) -> int:
 
 
 def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
-    """Leaves out what an output may carry along: the test set's inputs, or a decoder's scores."""
+    """Leaves out what an output may carry along: inputs, empty columns, a decoder's scores."""
     if not sheet.header:
         has_scores = purpose.is_text and all(map(is_fraction, sheet.sample(free[0])))
         return free[1:] if has_scores and len(free) > 1 else free
@@ -86,7 +89,15 @@ def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int
     is_text_an_input = not purpose.is_text or _having(sheet, free, better)
     inputs = {*map(simplified, gold.others), *headings.GROUPS}
     inputs.update(headings.TEXTS if is_text_an_input else headings.SOURCES)
-    return _without(sheet, free, inputs - answers - golds)
+    inputs.update(simplified(sheet.headings[at]) for at in free if _is_spare(sheet, at))
+    for names in (inputs, set(map(simplified, gold.of_source))):
+        free = _without(sheet, free, names - answers - golds)
+    return free
+
+
+def _is_spare(sheet: Sheet, at: int) -> bool:
+    """Whether a column is empty, and not by its heading an output that was never filled in."""
+    return not any(sheet.columns[at]) and not _NAMES_AN_OUTPUT.search(sheet.headings[at])
 
 
 def _predictions(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:

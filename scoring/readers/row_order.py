@@ -63,6 +63,7 @@ def _refuse(headings: list[str], id_column: str) -> NoReturn:
     which = " and ".join(map(quoted, headings[:5]))
     join = option(f"--column id={id_column.removeprefix('column ')[:40]}", "id column")
     raise InputError(
-        f"By {which}, its rows are in another order than the test set's. Put them in that order"
-        + (f", or join on that column with {join}." if id_column else ".")
+        f"By {which}, its rows are in another order than the test set's. If they are not, remove"
+        " that column. If they are, put them in order"
+        + (f", or join on it with {join}." if id_column else ".")
     )

@@ -224,7 +224,7 @@ def read_test_set(
         source_columns=source_columns,
         source_is_alone=is_alone,
         options=options,
-        headings=gold_content.headings,
+        headings=replace(gold_content.headings, of_source=table.content.headings.others),
         labels=options.labels or gold_content.labels,
         readings=_readings(files, layout),
         tables=[

@@ -40,7 +40,7 @@ def readers(site):
 def test_pages_answer_and_memory_stays_within_the_share(site):
     assert send(site, site.teams[0], f"{TASK}/validate", "out.txt", OUTPUT).is_success
     # One wide character makes every other take four bytes.
-    wide = "😀".encode() + (b"word " * 19 + b"\n") * 1_000_000
+    wide = "😀".encode() + (b"words" * 19 + b"\n") * 1_000_000
     packed = gzip.compress(wide, compresslevel=1)
     padded = OUTPUT + (b" " * 50_000 + b"\n") * 1000
     uploads = [

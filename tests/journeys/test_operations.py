@@ -131,7 +131,7 @@ def test_a_backup_moves_a_running_site_to_postgresql_and_s3():
 
 
 def test_production_settings_are_checked():
-    with Site(**PRODUCTION) as site:
+    with Site(**PRODUCTION | {"EMAIL_URL": "smtp+tls://127.0.0.1:587"}) as site:
         assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING")
         assert "No changes" in site.run("makemigrations", "--check", "--dry-run")
         del site.environment["LEADERBOARD_SECRET_KEY"]

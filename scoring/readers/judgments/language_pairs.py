@@ -36,7 +36,10 @@ def choose_pair(pairs: Sequence[tuple[str, str]], test_set: TestSet) -> tuple[st
     fitting = fitting_pairs(pairs, *test_set.languages)
     if len(fitting) != 1:
         names = ", ".join(quoted("-".join(filter(None, pair))) for pair in (fitting or pairs)[:40])
-        raise InputError(f"It has judgments for {names}. The languages must name one of these.")
+        raise InputError(
+            f"It has judgments for {names}. The languages must name one of these, so the file must"
+            " give them as codes, such as en."
+        )
     return fitting[0]
 
 
@@ -47,8 +50,10 @@ def keep_language_pair(draft: Draft) -> None:
         languages = draft.rows[sides].reindex(columns=_SIDES, fill_value="")
         pairs = list(languages.drop_duplicates().itertuples(index=False, name=None))
         _require_few(pairs)
-        wanted = list(choose_pair(pairs, draft.test_set))
-        draft.leave_out((languages != wanted).any(axis=1), OTHER_PAIR)
+        # A single pair that is spelled as names cannot be compared, and needs no choosing.
+        if len(pairs) > 1 or all(map(_code, filter(None, pairs[0]))):
+            wanted = list(choose_pair(pairs, draft.test_set))
+            draft.leave_out((languages != wanted).any(axis=1), OTHER_PAIR)
     if "pair" not in draft.choices.columns:
         _refuse_further_languages(draft)
 
@@ -70,7 +75,7 @@ def _require_few(pairs: Sized) -> None:
 
 def _keep_by_pair(draft: Draft) -> None:
     texts = list(draft.rows.pair.unique())
-    if len(texts) == 1 and not as_pair(texts[0]):
+    if len(texts) == 1 and not all(map(_code, as_pair(texts[0]) or [""])):
         return
     draft.refuse_rows(
         ~draft.each("pair", lambda text: bool(as_pair(text)), bool),
@@ -98,7 +103,10 @@ def _are_languages(texts: list[str], test_set: TestSet) -> bool:
             return False
         tags += found
     ours = filter(None, test_set.languages)
-    return all(map(_is_common, tags)) or any(same_language(a, b) for a in ours for b in tags)
+    # MT and HT, or annotators' initials, are codes too.
+    are_initials = all(len(text) == 2 and text.isupper() for text in texts)
+    are_common = all(map(_is_common, tags)) and not are_initials
+    return are_common or any(same_language(a, b) for a in ours for b in tags)
 
 
 def _is_common(tag: str) -> bool:

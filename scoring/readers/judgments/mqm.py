@@ -33,8 +33,8 @@ DEFAULT_WEIGHTS = {
 }
 _HEADINGS = {
     "severity": ["severity", "errorseverity"],
-    "category": ["errorcategory", "category", "errortype"],
-    "subcategory": ["subcategory", "errorsubcategory"],
+    "category": ["errorcategory", "dimension", "category", "errortype"],
+    "subcategory": ["subcategory", "errorsubcategory", "subtype", "errorsubtype"],
     "within": ["docsegid", "docid"],
     "segment": ["id"],
 }
@@ -55,7 +55,14 @@ def find_columns(sheet: Sheet, choices: Choices) -> Found:
         return {}
     else:
         found = columns.by_heading(sheet, choices.columns)
+        # In MQM, a dimension is a category such as Fluency, and error types lie below it.
+        top = sheet.find(_HEADINGS["category"][:2])
+        if found.get("criterion") == top and "criterion" not in choices.columns:
+            found.pop("criterion", None)
         found = columns.with_named(found, sheet, _HEADINGS, choices.columns)
+        if top is not None:
+            below = {"subcategory": ["errortype"]}
+            found = columns.with_named(found, sheet, below, choices.columns)
     return found if "severity" in found and "score" not in found else {}
 
 
@@ -93,6 +100,8 @@ def _settle_categories(draft: Draft) -> None:
             f"The category of an error, which can change its weight, may be in"
             f" {columns.listed(also + doubtful)}. {columns.or_else_none('category')}"
         )
+    if "subcategory" not in {*draft.rows, *draft.choices.columns}:
+        _refuse_unread_subcategories(draft)
     if "category" not in draft.rows:
         draft.rows["category"] = ""
     for role in ("severity", "category", "subcategory"):
@@ -102,6 +111,15 @@ def _settle_categories(draft: Draft) -> None:
     if "subcategory" in draft.rows:
         parts = zip(draft.rows.category, draft.rows.subcategory, strict=True)
         draft.rows["category"] = ["/".join(filter(None, each)) for each in parts]
+
+
+def _refuse_unread_subcategories(draft: Draft) -> None:
+    for heading, cells in draft.further.items():
+        if "Punctuation" in cells or "punctuation" in cells:
+            raise InputError(
+                f"Its column {quoted(heading)} may give a subcategory, which can change an error's"
+                f" weight. {columns.or_else_none('subcategory')}"
+            )
 
 
 def _choose_segment_ids(draft: Draft) -> None:

@@ -385,6 +385,47 @@ def test_an_errors_category_is_never_passed_over():
     assert placed(rows) == [(0, -0.1)]
 
 
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("error_type", "error_subtype"),
+        ("Error Category", "Error Type"),
+        ("dimension", "error_type"),
+    ],
+)
+def test_a_subcategory_has_other_usual_headings(headings):
+    rows = one_error(
+        **dict(zip(headings, ("Fluency", "Punctuation"), strict=True)), severity="Minor"
+    )
+    assert (placed(rows), list(read(rows).rows.criterion)) == ([(0, -0.1)], ["MQM"])
+
+
+def test_a_subcategory_is_never_passed_over():
+    rows = one_error(category="Fluency", detail="Punctuation", severity="Minor")
+    with pytest.raises(InputError, match="--column subcategory="):
+        read(rows)
+    assert placed(rows, columns={"subcategory": "detail"}) == [(0, -0.1)]
+    assert placed(rows, columns={"subcategory": "none"}) == [(0, -1)]
+
+
+@pytest.mark.parametrize(
+    ("headings", "first", "second"),
+    [
+        (
+            ("source_language", "target_language"),
+            ("English", "Ukrainian"),
+            ("English", "Ukrainian"),
+        ),
+        (("lp",), ("English-Ukrainian",), ("English-Ukrainian",)),
+        (("origin",), ("MT",), ("HT",)),
+    ],
+)
+def test_languages_by_name_and_initials_keep_no_row_out(headings, first, second):
+    test_set = read_test_set([text_file("r.txt", "ab")], languages=("en", "uk"))
+    rows = [("system", "segment", "score", *headings), ("A", 1, 7, *first), ("A", 2, 8, *second)]
+    assert placed(rows, test_set) == [(0, 7), (1, 8)]
+
+
 @pytest.mark.parametrize("header", [False, True])
 def test_an_mqm_segment_is_its_document_and_number_within_it(header):
     places = [("a:en-de", 1, 0), ("b:en-de", 1, 0), ("b:en-de", 1, 0), ("b:en-de", 3, 0)]

@@ -118,6 +118,7 @@ AS_TYPED = {
         LABELS,
         {"labels": ["1 star", "2 stars"]},
     ),
+    "a label between two others": ("g.txt: left / center / center left", LABELS, {}),
     "labels that share words": ("g.txt: very good / good / very bad / bad", LABELS, {}),
     "sets": ("g.txt: anger,fear / joy,fear / fear,anger", "multilabel", {}),
 }
@@ -163,7 +164,7 @@ GOLD_IS_REFUSED = {
     "the header of a table": ("g.txt: source,reference / a b,c d / e f,g h", TEXT),
     "not equally many": ("g.txt: a / b→c / d→e→f / g→h→i→j", TEXT),
     "--input-format csv": ("g.txt: d1,anger,joy / d2,fear", "multilabel"),
-    "set of labels": ("g.txt: anger fear / anger / fear", LABELS),
+    "set of labels": ("g.txt: a b / a / b / c / a c / b c", LABELS),
     "end in the same few words": ("g.txt: " + " / ".join(f"{x} yes" for x in "abcdefghij"), LABELS),
     "other marks than spaces": ("g.txt: OK,BAD / OK,OK,OK / OK,BAD,OK", "tagging"),
     "CoNLL": ("g.txt: " + " /  / ".join(["the DET / cat NOUN"] * 5), "tagging"),
@@ -216,6 +217,11 @@ OUTPUT_IS_READ = {
         "g.csv: source,target / a a,b / c c,d",
         "o.csv: src,mt / a a,x / c c,y",
     ),
+    "a counter beside the ids": (
+        "g.csv: index,id,ref / 0,q1,b / 1,q2,d",
+        "o.csv: index,id,prediction / 0,q2,y / 1,q1,x",
+    ),
+    "an empty column": ("g.csv: id,ref,note / 1,b, / 2,d,", "o.csv: id,ref,note / 1,x, / 2,y,"),
     "row numbers": ("g.txt: b / d", "o.tsv: 2→y / 1→x"),
     "a tab at the end of each line": ("g.txt: b / d", "o.tsv: x→ / y→"),
 }
@@ -309,6 +315,26 @@ def test_shuffled_rows_show_by_the_source_file_or_by_two_columns_together():
     assert read_output(file(table), test_set).lines == ["1"] * 4
     with pytest.raises(InputError, match="By 'user' and 'film'"):
         read_output(file(shuffled), test_set)
+
+
+@pytest.mark.parametrize(
+    ("source", "reference", "kind", "output"),
+    [
+        ("id,text / 1,a / 2,c", "id,translation", TEXT, "id,text,translation / 1,a,x / 2,c,y"),
+        ("id,en,de / 1,a, / 2,c,", "id,ref", TEXT, "id,en,de / 1,a,x / 2,c,y"),
+        ("id,tweet / 1,a / 2,c", "id,label", LABELS, "id,tweet,label / 1,a,x / 2,c,y"),
+        ("id,a,b / 1,p,q / 2,r,s", "id,label", LABELS, "id,a,b,label / 1,p,q,x / 2,r,s,y"),
+    ],
+)
+def test_an_output_may_be_the_source_table_with_its_answers(source, reference, kind, output):
+    test_set = gold(f"g.csv: {reference} / 1,b / 2,d", kind, source=f"s.csv: {source}")
+    assert read_output(file(f"o.csv: {output}"), test_set).lines == ["x", "y"]
+
+
+@pytest.mark.parametrize(("cells", "is_alone"), [("  ", True), ("??", True), ("xy", False)])
+def test_a_sources_column_of_placeholders_is_no_gold(cells, is_alone):
+    source = "s.csv: id,tweet,label / 1,a,{} / 2,c,{}".format(*cells)
+    assert gold("g.csv: id,label / 1,b / 2,d", LABELS, source=source).source_is_alone == is_alone
 
 
 def test_a_named_output_column_must_be_there_and_be_no_other():
