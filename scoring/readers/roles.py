@@ -89,15 +89,18 @@ def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int
     is_text_an_input = not purpose.is_text or _having(sheet, free, better)
     inputs = {*map(simplified, gold.others), *headings.GROUPS}
     inputs.update(headings.TEXTS if is_text_an_input else headings.SOURCES)
-    inputs.update(simplified(sheet.headings[at]) for at in free if _is_spare(sheet, at))
+    inputs.update(simplified(sheet.headings[at]) for at in free if _is_spare(sheet, at, purpose))
     for names in (inputs, set(map(simplified, gold.of_source))):
         free = _without(sheet, free, names - answers - golds)
     return free
 
 
-def _is_spare(sheet: Sheet, at: int) -> bool:
-    """Whether a column is empty, and not by its heading an output that was never filled in."""
-    return not any(sheet.columns[at]) and not _NAMES_AN_OUTPUT.search(sheet.headings[at])
+def _is_spare(sheet: Sheet, at: int, purpose: Purpose) -> bool:
+    """Whether a column is a model's confidence, or is empty and not called like an output."""
+    heading, cells = sheet.headings[at], sheet.sample(at)
+    if simplified(heading) in headings.SCORES and not purpose.is_numeric:
+        return 2 * sum("." in cell and is_fraction(cell) for cell in cells) > len(cells)
+    return not any(sheet.columns[at]) and not _NAMES_AN_OUTPUT.search(heading)
 
 
 def _predictions(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:

@@ -221,6 +221,7 @@ OUTPUT_IS_READ = {
         "g.csv: index,id,ref / 0,q1,b / 1,q2,d",
         "o.csv: index,id,prediction / 0,q2,y / 1,q1,x",
     ),
+    "a model's confidence": ("g.txt: b / d", "o.csv: hypothesis,score / x,-0.5 / y,0.25"),
     "an empty column": ("g.csv: id,ref,note / 1,b, / 2,d,", "o.csv: id,ref,note / 1,x, / 2,y,"),
     "row numbers": ("g.txt: b / d", "o.tsv: 2→y / 1→x"),
     "a tab at the end of each line": ("g.txt: b / d", "o.tsv: x→ / y→"),
@@ -241,6 +242,7 @@ OUTPUT_IS_REFUSED = {
         "g.csv: source,target / a a,b / c c,d / e e,f",
         "o.csv: source,target / c c,y / a a,x / e e,z",
     ),
+    "'label', 'score'": ("g.txt: b / d", "o.csv: label,score / b,1 / d,-1"),
     "'target', 'text'": ("g.txt: b / d", "o.csv: target,text / b,x / d,y"),
     "'Target', 'Mine'": (
         "g.csv: ID,Target,Mine / q1,b, / q2,d,",
