@@ -1,6 +1,7 @@
 """Create or update a campaign from its file: all of it, or nothing."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -66,9 +67,11 @@ def import_campaign(
         for each_import in imports:
             each_import.save(campaign, who, publish)
         _save_rules(campaign, table, user, who)
+        # Looked up once for all tasks, since other writers wait meanwhile.
+        team_called = cache(partial(teams.team_called, campaign))
         for each_import in imports:
             with about(f"task {each_import.task.slug}"):
-                each_import.save_contents(who)
+                each_import.save_contents(who, team_called)
         remember_releases(campaign.pk)
         if before != _described(campaign):
             record(

@@ -1,18 +1,18 @@
 """One task of a campaign file. All reading and checking comes before any writing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from django.conf import settings
 from django.db.models import Q
 
 from leaderboard import storage
-from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task
+from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task, Team
 from leaderboard.queries.access import as_organizer
 from leaderboard.queries.testsets import materials
 from leaderboard.services import campaign_format as form
-from leaderboard.services import judgments, submissions, tasks, teams, versions
+from leaderboard.services import judgments, submissions, tasks, versions
 from leaderboard.services.campaign_format import Table
 from leaderboard.services.campaign_sources import Source
 from leaderboard.services.checks import Checked, check_systems, checked
@@ -126,13 +126,13 @@ class TaskImport:
         self.task.campaign = campaign
         tasks.save_task(self.task, self.fields, who, publish_when_scored=publish)
 
-    def save_contents(self, who: object) -> None:
+    def save_contents(self, who: object, team_called: Callable[[str], Team]) -> None:
         """Once the campaign's phases are saved."""
         task, access = self.task, as_organizer(self.task)
         phases = {phase.slug: phase for phase in access.access.phases}
         by_name: dict[str, int] = {}
         for entry in self.entries:
-            team = teams.team_called(task.campaign, entry.team)
+            team = team_called(entry.team)
             wanted = Submission(task=task, team=team, name=entry.name, primary=not entry.table)
             form.assign(wanted, entry.table, _LINKS)
             if (slug := form.text(entry.table, "phase")) and slug not in phases:

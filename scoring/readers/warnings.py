@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.errors import quoted
 from scoring.languages import language_code
+from scoring.readers.doubts import sampled
 from scoring.readers.headings import USUAL, simplified
 
 _SCRIPTS = {
@@ -88,10 +89,9 @@ def reference_warnings(reference: list[str], kind: str) -> list[str]:
     ]
     found = headings if is_heading else []
     if kind == "translation":
-        sample = reference[:: -(-len(reference) // _LINES_SAMPLED)]
         found += [
             f"Most references have {name}, which count as words."
-            for name in _leftovers(sample, None, 0.5)
+            for name in _leftovers(reference, None, 0.5)
         ]
     return found + [
         f"The gold label of item {at + 1} differs from a more common one only in case, punctuation"
@@ -141,12 +141,17 @@ def _text_warnings(output: list[str], source: list[str] | None, language: str) -
 
 def _leftovers(lines: list[str], source: list[str] | None, margin: float) -> list[str]:
     """What a decoder leaves, and more of these lines have than of the source's."""
-    starts = [line[:200] for line in lines]
+    ours, theirs = _ends(lines), _ends(source or [])
     return [
         name
         for name, pattern in _LEFTOVERS.items()
-        if max(_share(pattern, lines), _share(pattern, starts)) > margin + _share(pattern, source)
+        if (share := _share(pattern, ours)) > margin and share > margin + _share(pattern, theirs)
     ]
+
+
+def _ends(lines: list[str]) -> list[str]:
+    """Some of the lines, without the middle of a long one."""
+    return [x if len(x) <= 400 else f"{x[:200]} {x[-200:]}" for x in sampled(lines)]
 
 
 def _share(pattern: re.Pattern[str], lines: list[str] | None) -> float:
