@@ -79,6 +79,8 @@ class Layout:
     def by_key(self, segments: Mapping[Key, str], complete: bool = True) -> list[str]:
         """What is not scored may be left out; unless it must be `complete`, anything may."""
         keys = self.keys or []
+        if list(segments) == keys:
+            return list(segments.values())
         if segments.keys() != self.positions.keys():
             self._require_fit(segments, complete)
         return list(map(segments.get, keys, repeat("")))

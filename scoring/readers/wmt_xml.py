@@ -106,10 +106,10 @@ class _Reader:
 
     def end(self, tag: str) -> None:
         self.depth -= 1
-        if self.segment and self.part:
-            self.part.add((self.document, self.segment), "".join(self.text))
-            if len(self.part.lines) > self.limits.segments:
-                require_room(self.part, self.limits)
+        if self.segment and (part := self.part):
+            part.add((self.document, self.segment), "".join(self.text))
+            if len(part.lines) > self.limits.segments:
+                require_room(part, self.limits)
             self.segment, self.parser.CharacterDataHandler = "", None
             self.text.clear()
         elif tag in _ROLES:
