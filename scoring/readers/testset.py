@@ -212,6 +212,7 @@ def read_test_set(
             for name, values in source_columns.items()
         )
     )
+    of_source = table.content.headings.others if source else ()
     files = _one_of_each_file([*golds, table])
     return TestSet(
         kind=kind,
@@ -224,7 +225,7 @@ def read_test_set(
         source_columns=source_columns,
         source_is_alone=is_alone,
         options=options,
-        headings=replace(gold_content.headings, of_source=table.content.headings.others),
+        headings=replace(gold_content.headings, of_source=of_source),
         labels=options.labels or gold_content.labels,
         readings=_readings(files, layout),
         tables=[

@@ -51,7 +51,7 @@ def keep_language_pair(draft: Draft) -> None:
         pairs = list(languages.drop_duplicates().itertuples(index=False, name=None))
         _require_few(pairs)
         # A single pair that is spelled as names cannot be compared, and needs no choosing.
-        if len(pairs) > 1 or all(map(_code, filter(None, pairs[0]))):
+        if len(pairs) != 1 or all(map(_code, filter(None, pairs[0]))):
             wanted = list(choose_pair(pairs, draft.test_set))
             draft.leave_out((languages != wanted).any(axis=1), OTHER_PAIR)
     if "pair" not in draft.choices.columns:

@@ -31,9 +31,11 @@ DEFAULT_WEIGHTS = {
     "source error": 0.0,
     "reinterpretation": 0.0,
 }
+# Broad categories, such as Fluency. Beside one, an error type is a subcategory.
+_BROAD_CATEGORIES = ["errorcategory", "dimension"]
 _HEADINGS = {
     "severity": ["severity", "errorseverity"],
-    "category": ["errorcategory", "dimension", "category", "errortype"],
+    "category": [*_BROAD_CATEGORIES, "category", "errortype"],
     "subcategory": ["subcategory", "errorsubcategory", "subtype", "errorsubtype"],
     "within": ["docsegid", "docid"],
     "segment": ["id"],
@@ -55,8 +57,8 @@ def find_columns(sheet: Sheet, choices: Choices) -> Found:
         return {}
     else:
         found = columns.by_heading(sheet, choices.columns)
-        # In MQM, a dimension is a category such as Fluency, and error types lie below it.
-        top = sheet.find(_HEADINGS["category"][:2])
+        top = sheet.find(_BROAD_CATEGORIES)
+        # In other tables, a dimension is a criterion.
         if found.get("criterion") == top and "criterion" not in choices.columns:
             found.pop("criterion", None)
         found = columns.with_named(found, sheet, _HEADINGS, choices.columns)

@@ -242,6 +242,7 @@ OUTPUT_IS_REFUSED = {
         "g.csv: source,target / a a,b / c c,d / e e,f",
         "o.csv: source,target / c c,y / a a,x / e e,z",
     ),
+    "'src', 'Change'": (TABLE, "o.csv: ID,src,Change / q1,a,PAST / q2,c,PAST"),
     "'label', 'score'": ("g.txt: b / d", "o.csv: label,score / b,1 / d,-1"),
     "'target', 'text'": ("g.txt: b / d", "o.csv: target,text / b,x / d,y"),
     "'Target', 'Mine'": (
