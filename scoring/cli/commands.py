@@ -215,8 +215,10 @@ def compile_kernels() -> None:
     from scoring.significance.comparison import compare as compare_scores
 
     for name, (metric, _) in registry().items():
+        if metric.is_slow:
+            continue
         lines = ["a b c.", "d e", "f"] if metric.kind == "translation" else ["0", "1", "1"]
-        scores, _ = Scorer([lines], [name]).explain(lines[::-1])
+        scores, _ = Scorer([lines], [name], source=lines).explain(lines[::-1])
         compare_scores({name: scores})
 
 

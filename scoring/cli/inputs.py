@@ -101,6 +101,7 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         test_set.references,
         specs,
         test_set.languages[1],
+        source=test_set.source,
         kind=kind if given.multilabel or given.tags else None,
         tokenize=given.tokenize,
         lowercase=given.lowercase,

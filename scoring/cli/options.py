@@ -86,7 +86,7 @@ class Shared:
         Option("--header/--no-header", help="Whether a table of references starts with a header."),
     ] = None
     source: Annotated[
-        str | None, Option(metavar="FILE", help="The source, for warnings and to join on ids.")
+        str | None, Option(metavar="FILE", help="The source: for metrics, warnings and ids.")
     ] = None
     source_language: Annotated[
         str | None, Option(metavar="LANG", help="Picks a pair from a file that has several.")

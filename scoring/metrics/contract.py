@@ -45,6 +45,12 @@ class Metric(ABC):
     pooled: ClassVar[bool] = False
     # True where the metric counts the task's tokens, and so needs to know where words end.
     counts_words: ClassVar[bool] = False
+    # True where the metric cannot do without `references.source`.
+    needs_source: ClassVar[bool] = False
+    # True where scoring takes minutes. A site then shows the other scores first.
+    is_slow: ClassVar[bool] = False
+    # Raised whenever the same texts and options give other statistics, so that none is reused.
+    revision: ClassVar[int] = 1
     undefined_reason: ClassVar[str] = "There is nothing to score."
 
     def prepare(self, references: References) -> Any:
@@ -103,6 +109,8 @@ class Metric(ABC):
         parts = {"metric": self.name, **self.conditions(), **self.options()}
         if self.settings.nfc:
             parts["unicode"] = "nfc"
+        if self.revision > 1:
+            parts["revision"] = self.revision
         parts["version"] = f"mtboard-{VERSION}"
         return "|".join(f"{key}:{_signed(value)}" for key, value in parts.items())
 
@@ -161,6 +169,13 @@ class MeanMetric(AdditiveMetric):
 
     def from_totals(self, totals: Array) -> Array:
         return ratio(totals[:, 0], totals[:, 1], np.nan)
+
+
+def without_release(signature: str) -> str:
+    """The part of a signature that two releases share if they give the same scores."""
+    return "|".join(
+        part for part in signature.split("|") if not part.startswith("version:mtboard-")
+    )
 
 
 def group_totals(statistics: Array, groups: Array) -> Array:

@@ -15,8 +15,15 @@ from scoring.tokenizers.words import Splitter, Vocabulary
 class References(Text):
     """One or more references. `lines` holds those of the first segment, then of the second, …"""
 
-    def __init__(self, references: Sequence[Sequence[str]], ids: Sequence[str | int] = ()) -> None:
+    def __init__(
+        self,
+        references: Sequence[Sequence[str]],
+        ids: Sequence[str | int] = (),
+        source: Sequence[str] | None = None,
+    ) -> None:
         self.ids = ids
+        # A line for each segment, where the test set has a source.
+        self.source = source
         self.count = len(references)
         self.segments = len(references[0])
         if self.count == 1:

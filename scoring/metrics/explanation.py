@@ -1,5 +1,6 @@
 """What a metric can say about its score, in forms that any interface can show."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -25,3 +26,12 @@ class Curve:
 
 
 Explanation = Breakdown | Curve
+
+
+def without_repeats(parts: Iterable[Explanation]) -> list[Explanation]:
+    """Each part once: several metrics may offer the same one, such as a confusion matrix."""
+    distinct: list[Explanation] = []
+    for part in parts:
+        if part not in distinct:
+            distinct.append(part)
+    return distinct

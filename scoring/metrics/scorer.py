@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from scoring.arrays import Array, optional
@@ -12,7 +13,7 @@ from scoring.languages import language_code, tokenized_script
 from scoring.metrics.combining import require_short_runs
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
-from scoring.metrics.explanation import Explanation
+from scoring.metrics.explanation import Explanation, without_repeats
 from scoring.metrics.registry import create_metric, kind_of
 from scoring.metrics.settings import Settings, read_local_file
 from scoring.tokenizers.standard import choose_tokenizer, default_tokenizer
@@ -59,6 +60,7 @@ class Scorer:
         metrics: Iterable[str] = DEFAULT_METRICS,
         language: str | None = None,
         *,
+        source: Sequence[str] | None = None,
         kind: str | None = None,
         tokenize: str | None = None,
         lowercase: bool = False,
@@ -68,10 +70,14 @@ class Scorer:
         ids: Sequence[str | int] = (),
         read_file: Callable[[str], bytes] = read_local_file,
     ) -> None:
-        _check_shapes(references)
+        _check_shapes(references, source)
         specs = [metrics] if isinstance(metrics, str) else list(metrics)
         self.kind = _task_kind(kind, specs, unlabelled)
-        self.references = References([_as_list(lines, nfc) for lines in references], ids)
+        self.references = References(
+            [_as_list(lines, nfc) for lines in references],
+            ids,
+            source=None if source is None else _as_list(source, nfc),
+        )
         code, script = language_code(language), tokenized_script(language)
         self.settings = Settings(
             code,
@@ -89,6 +95,7 @@ class Scorer:
         required = self.kind if kind or self.kind in (Kind.MULTILABEL, Kind.TAGGING) else None
         self.metrics = {spec: create_metric(spec, self.settings, required) for spec in specs}
         self._require_word_breaks()
+        self._require_source()
         self._prepared: dict[str, Any] = {}
         # Labels and numbers may not be valid references, so they are read now.
         for spec in self._parsing_metrics():
@@ -96,21 +103,28 @@ class Scorer:
 
     def score(self, output: Sequence[str]) -> dict[str, Score]:
         """Scores keyed by the metric as it was typed."""
-        return self._score(self._output(output))
+        text = self.encode(output)
+        return {spec: self.score_one(spec, text) for spec in self.metrics}
 
     def explain(self, output: Sequence[str]) -> tuple[dict[str, Score], list[Explanation]]:
         """The scores, and the tables and curves behind them."""
-        text = self._output(output)
-        scores = self._score(text)
-        explanations: list[Explanation] = []
-        for spec, score in scores.items():
-            found = score.metric.explain(self._prepare(spec), text, score.statistics)
-            explanations += [part for part in found if part not in explanations]
-        return scores, explanations
+        text = self.encode(output)
+        scores = {spec: self.score_one(spec, text) for spec in self.metrics}
+        parts = (self.explain_one(spec, text, score) for spec, score in scores.items())
+        return scores, without_repeats(chain.from_iterable(parts))
+
+    def score_one(self, spec: str, output: Output) -> Score:
+        """Score an encoded output on one of the metrics."""
+        metric = self.metrics[spec]
+        return Score.of(metric, metric.statistics(self._prepare(spec), output))
+
+    def explain_one(self, spec: str, output: Output, score: Score) -> list[Explanation]:
+        """The tables and curves behind one score."""
+        return score.metric.explain(self._prepare(spec), output, score.statistics)
 
     def check(self, output: Sequence[str]) -> list[str]:
         """Raise what `score` would, without scoring any text, and return warnings."""
-        text = self._output(output)
+        text = self.encode(output)
         for spec in self._parsing_metrics():
             self.metrics[spec].statistics(self._prepare(spec), text)
         if _is_composed(text.lines) == self._references_are_composed:
@@ -134,6 +148,11 @@ class Scorer:
                 f" apart. {advice[spec]} chrf and cer need neither."
             )
 
+    def _require_source(self) -> None:
+        for spec, metric in self.metrics.items():
+            if metric.needs_source and self.references.source is None:
+                raise InputError(f"{spec} reads the source, and the test set has none. Add it.")
+
     def _parsing_metrics(self) -> list[str]:
         return [spec for spec, metric in self.metrics.items() if metric.kind != Kind.TRANSLATION]
 
@@ -143,7 +162,8 @@ class Scorer:
                 self._prepared[spec] = self.metrics[spec].prepare(self.references)
         return self._prepared[spec]
 
-    def _output(self, lines: Sequence[str]) -> Output:
+    def encode(self, lines: Sequence[str]) -> Output:
+        """Wrap an output's lines, so that several metrics share one tokenization of them."""
         if isinstance(lines, str):
             raise InputError("An output is a list of lines, not one string.")
         if len(lines) != self.references.segments:
@@ -152,12 +172,6 @@ class Scorer:
                 f" {self.references.segments}."
             )
         return Output(_as_list(lines, self.settings.nfc), self.references)
-
-    def _score(self, output: Output) -> dict[str, Score]:
-        return {
-            spec: Score.of(metric, metric.statistics(self._prepare(spec), output))
-            for spec, metric in self.metrics.items()
-        }
 
 
 def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Kind:
@@ -173,7 +187,7 @@ def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Ki
     return found
 
 
-def _check_shapes(references: Sequence[Sequence[str]]) -> None:
+def _check_shapes(references: Sequence[Sequence[str]], source: Sequence[str] | None) -> None:
     if any(isinstance(lines, str) for lines in references):
         raise InputError("Each reference is a list of lines: pass [lines], even for one reference.")
     counts = [len(lines) for lines in references]
@@ -181,6 +195,10 @@ def _check_shapes(references: Sequence[Sequence[str]]) -> None:
         raise InputError("The reference is empty.")
     if len(set(counts)) > 1:
         raise InputError(f"The references differ in length: {', '.join(map(str, counts))} lines.")
+    if isinstance(source, str):
+        raise InputError("The source is a list of lines, not one string.")
+    if source is not None and len(source) != counts[0]:
+        raise InputError(f"The source has {len(source)} lines, but the reference has {counts[0]}.")
 
 
 def _as_list(lines: Sequence[str], nfc: bool) -> list[str]:

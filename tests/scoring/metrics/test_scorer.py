@@ -2,7 +2,9 @@ import unicodedata
 
 import pytest
 
-from scoring import InputError, Scorer
+from scoring import InputError, MeanMetric, Scorer
+from scoring.metrics import registry
+from scoring.metrics.contract import without_release
 
 CZECH = ["Příští týden přijede žlutý autobus"]
 DECOMPOSED = [unicodedata.normalize("NFD", CZECH[0])]
@@ -54,3 +56,24 @@ def test_a_segments_score_does_not_depend_on_how_many_come_before_it():
     few, many = (Scorer([reference * n], metrics, "en").score(output * n) for n in (1, 900))
     for metric in metrics:
         assert many[metric].segments.tolist() == few[metric].segments.tolist() * 900
+
+
+class Copied(MeanMetric):
+    name = "copied"
+    needs_source = True
+    revision = 2
+
+    def score_segments(self, prepared, output):
+        return [100 * (a == b) for a, b in zip(prepared.source, output.lines, strict=True)]
+
+
+def test_a_metric_receives_the_source_and_signs_its_revision(monkeypatch):
+    monkeypatch.setitem(registry._BUILT_IN, "copied", (Copied, {}))
+    references, source = [["one", "two"]], ["eins", "zwei"]
+    score = Scorer(references, ["copied"], source=source).score(["eins", "two"])["copied"]
+    assert score.value == 50
+    assert without_release(score.signature).endswith("|revision:2")
+    with pytest.raises(InputError, match="reads the source"):
+        Scorer(references, ["copied"])
+    with pytest.raises(InputError, match="source has 1 lines"):
+        Scorer(references, ["bleu"], source=source[:1])
