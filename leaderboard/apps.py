@@ -14,4 +14,4 @@ class LeaderboardConfig(AppConfig):
 
 class OrganizerAdminConfig(admin_apps.SimpleAdminConfig):
     default = False
-    default_site = "leaderboard.admin.site.OrganizerSite"
+    default_site = "leaderboard.web.admin_site.OrganizerSite"

@@ -24,7 +24,9 @@ _REDIS_OPTIONS = {
 }
 
 app = Celery(
-    "leaderboard", broker=settings.REDIS_URL or "memory://localhost", include=["leaderboard.jobs"]
+    "leaderboard",
+    broker=settings.REDIS_URL or "memory://localhost",
+    include=["leaderboard.operations.handlers"],
 )
 app.conf.update(
     task_ignore_result=True,

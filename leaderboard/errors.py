@@ -35,3 +35,8 @@ class UnavailableError(Exception):
 
 class PendingError(Exception):
     """A worker is still computing what was asked for."""
+
+
+UNAVAILABLE = (
+    "The site cannot reach its storage just now. Nothing was changed; try again in a minute."
+)

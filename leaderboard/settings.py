@@ -91,9 +91,9 @@ INSTALLED_APPS = [
     "allauth.account",
 ]
 MIDDLEWARE = [
-    "leaderboard.web.middleware.front_door",
+    "leaderboard.operations.middleware.front_door",
     "django.middleware.security.SecurityMiddleware",
-    "leaderboard.web.caching.visitor_cache",
+    "leaderboard.operations.caching.visitor_cache",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -103,7 +103,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "leaderboard.web.middleware.Outcomes",
+    "leaderboard.operations.middleware.Outcomes",
 ]
 ROOT_URLCONF = "leaderboard.urls"
 WSGI_APPLICATION = "leaderboard.wsgi.application"
@@ -179,15 +179,15 @@ AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
-    {"NAME": "leaderboard.services.accounts.RevokeTokens"},
+    {"NAME": "leaderboard.accounts.tokens.RevokeTokens"},
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 HAS_MAIL_SERVER = bool(_text("EMAIL_URL"))
-_outbox = {"BACKEND": "leaderboard.outbox.OutboxBackend"}
+_outbox = {"BACKEND": "leaderboard.accounts.outbox.OutboxBackend"}
 MAILERS = {"default": service_urls.mail(_text("EMAIL_URL")) if HAS_MAIL_SERVER else _outbox}
 DEFAULT_FROM_EMAIL = _text("LEADERBOARD_MAIL_FROM", "mtboard@localhost")
-ACCOUNT_ADAPTER = "leaderboard.signing_in.adapter.AccountAdapter"
+ACCOUNT_ADAPTER = "leaderboard.accounts.adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email", "username"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if HAS_MAIL_SERVER else "optional"

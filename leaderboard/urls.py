@@ -1,19 +1,19 @@
+"""Wiring: the address of every page."""
+
 from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 
-from leaderboard.admin.registration import register_all
-from leaderboard.api import documentation
-from leaderboard.api.routes import api
-from leaderboard.web import (
-    boards,
-    campaigns,
-    humans,
-    operations,
-    pairs,
-    submissions,
-    teams,
-    uploads,
-)
+from leaderboard.accounts import views as accounts
+from leaderboard.admin import register_all
+from leaderboard.api import api
+from leaderboard.campaigns.views import campaigns, teams
+from leaderboard.exchange import views as exchange
+from leaderboard.judgments import views as judgments
+from leaderboard.operations import api_page
+from leaderboard.operations import views as operations
+from leaderboard.results.views import boards, overall, pairs
+from leaderboard.submissions.views import submissions, uploads
+from leaderboard.tasks import views as tasks
 
 register_all()
 
@@ -24,27 +24,29 @@ _task = [
     path("scores.svg", boards.score_chart, name="scores-chart"),
     path("significance/", boards.matrix_page, name="matrix"),
     path("folds/", boards.folds_page, name="folds"),
-    path("tables/<slug:name>.<slug:extension>", boards.table, name="task-table"),
-    path("files/<str:name>", boards.file, name="task-file"),
+    path("tables/<slug:name>.<slug:extension>", exchange.task_table_file, name="task-table"),
+    path("files/<str:name>", tasks.download, name="task-file"),
     path(_PAIR, pairs.pair_page, name="pair"),
     path(f"{_PAIR}<slug:name>.svg", pairs.pair_chart, name="pair-chart"),
     path(f"{_PAIR}tests.<slug:extension>", pairs.pair_table, name="pair-table"),
-    path("human/", humans.human_page, name="human"),
-    path("human/scores.svg", humans.human_chart, name="human-chart"),
-    path("correlations/", humans.correlations_page, name="correlations"),
-    path("correlations/scatter.svg", humans.scatter_chart, name="scatter-chart"),
+    path("human/", judgments.human_page, name="human"),
+    path("human/scores.svg", judgments.human_chart, name="human-chart"),
+    path("correlations/", judgments.correlations_page, name="correlations"),
+    path("correlations/scatter.svg", judgments.scatter_plot, name="scatter-chart"),
     path("submit/", uploads.submit_page, name="submit"),
 ]
 _campaign: list[URLPattern | URLResolver] = [
     path("", campaigns.campaign, name="campaign"),
     path("pages/<slug:slug>/", campaigns.page, name="page"),
-    path("overall/", campaigns.overall_page, name="overall"),
-    path("correlations/", campaigns.correlations_page, name="overview"),
-    path("tables/<slug:name>.<slug:extension>", campaigns.table, name="campaign-table"),
-    path("results/<int:number>/", campaigns.snapshot, name="snapshot"),
+    path("overall/", overall.overall_page, name="overall"),
+    path("correlations/", judgments.overview_page, name="overview"),
+    path(
+        "tables/<slug:name>.<slug:extension>", exchange.campaign_table_file, name="campaign-table"
+    ),
+    path("results/<int:number>/", exchange.snapshot, name="snapshot"),
     path(
         "results/<int:number>/<int:name>.<slug:extension>",
-        campaigns.snapshot_table,
+        exchange.snapshot_table,
         name="snapshot-table",
     ),
     path("team/", teams.team_page, name="team"),
@@ -63,9 +65,9 @@ urlpatterns = [
     path("campaigns/<slug:campaign>/", include(_campaign)),
     path("submissions/<slug:key>/", include(_submission)),
     path("invitations/<slug:secret>/", teams.invitation_page, name="invitation"),
-    path("accounts/tokens/", teams.tokens_page, name="tokens"),
+    path("accounts/tokens/", accounts.tokens_page, name="tokens"),
     path("accounts/", include("allauth.urls")),
-    path("api/v1/docs", documentation.page, name="api-docs"),
+    path("api/v1/docs", api_page.page, name="api-docs"),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
     path("metrics", operations.metrics, name="metrics"),

@@ -201,7 +201,7 @@ class Site(Server):
     def add_teams(self, campaign, count):
         """Returns an organizer's headers, then those of a member of each team."""
         code = f"""
-from leaderboard.services.accounts import issue_token
+from leaderboard.accounts.tokens import issue_token
 campaign = Campaign.objects.get(slug={campaign!r})
 print(issue_token(User.objects.get_or_create(username="root", is_superuser=True)[0], "tests"))
 for number in range({count}):

@@ -38,7 +38,7 @@ def main() -> None:
     try:
         django.setup()
         if command in _SETTING_UP and not {"-h", "--help"} & set(sys.argv):
-            from leaderboard.management.database import set_up
+            from leaderboard.operations.database import set_up
 
             set_up()
         execute_from_command_line(["mtboard", *sys.argv[1:]])

@@ -2,9 +2,9 @@ from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.fields import random_key
+from leaderboard.models.packing import FORMAT
 from leaderboard.models.runs import Run
 from leaderboard.models.tasks import Task, TaskVersion
-from leaderboard.packing import FORMAT
 
 
 class JudgmentFileQuerySet(models.QuerySet["JudgmentFile"]):

@@ -3,9 +3,9 @@ from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.campaigns import Campaign
+from leaderboard.models.packing import FORMAT
 from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import Task, TaskVersion
-from leaderboard.packing import FORMAT
 
 
 class Run(models.Model):

@@ -11,8 +11,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from leaderboard import policy
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from leaderboard.policy import viewers
 from leaderboard.templatetags.glossary import GLOSSARY
 from scoring.languages import evident_language
 from scoring.reports.table import Cell, Column, Table, shown
@@ -64,7 +64,7 @@ def language_tag(code: str) -> str:
 
 @register.filter
 def organizes(user: Any) -> bool:
-    return bool(user and user.is_authenticated and policy.is_admitted_to_admin(user))
+    return bool(user and user.is_authenticated and viewers.is_admitted_to_admin(user))
 
 
 @register.simple_tag
@@ -87,7 +87,7 @@ def glossary(*terms: str) -> SafeString:
     return format_html('<dl class="glossary">{}</dl>', entries)
 
 
-@register.inclusion_tag("board/parts/table.html")
+@register.inclusion_tag("web/parts/table.html")
 def show_table(table: Table, address: str = "", query: str = "") -> dict[str, Any]:
     """`address` is that of its CSV file."""
     columns = table.columns[:MOST_COLUMNS]
@@ -113,7 +113,7 @@ def _cell(cell: Cell, column: Column) -> str:
     return f'<td class="number">{value}{bracket and f" <small>[{interval}</small>"}</td>'
 
 
-@register.inclusion_tag("board/parts/downloads.html")
+@register.inclusion_tag("web/parts/downloads.html")
 def downloads(address: str, query: str = "", title: str = "Download") -> dict[str, Any]:
     return {
         "stem": address.removesuffix("csv"),
@@ -122,7 +122,7 @@ def downloads(address: str, query: str = "", title: str = "Download") -> dict[st
     }
 
 
-@register.inclusion_tag("board/parts/chart.html")
+@register.inclusion_tag("web/parts/chart.html")
 def chart(address: str, query: str, description: str) -> dict[str, Any]:
     query = query if query != "?" else ""
     return {

@@ -1,1 +1,1 @@
-"""Pages: parse the request, call a query or service, render."""
+"""What the pages, the API and the admin of all features share."""

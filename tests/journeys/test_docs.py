@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from leaderboard import models
-from leaderboard.services.campaign_format import plain_fields
+from leaderboard.exchange.campaign_format import plain_fields
 from scoring.metrics.presets import PRESETS
 from tests import needs
 from tests.servers import Site

@@ -110,7 +110,7 @@ def test_outputs_that_were_joined_wrongly_are_scored_again_for_review(site):
 
     _, before = accuracies()
     site.python(
-        "from leaderboard.services.versions import publish\n"
+        "from leaderboard.tasks.versions import publish\n"
         "publish(Task.objects.get(slug='sorted'), 'tests', 2)"
     )
     # One followed the template, and the other, an organizer's, the gold file.

@@ -30,7 +30,7 @@ def test_a_released_task_whose_only_phase_is_for_development_is_closed():
         "DELETE FROM leaderboard_phase WHERE slug = 'after';"
         "UPDATE leaderboard_phase SET kind = 'development';"
         f"UPDATE leaderboard_task SET references_released = 1 WHERE id = {BOTH}",
-        "from leaderboard.queries.access import as_organizer\n"
+        "from leaderboard.policy.finding import as_organizer\n"
         "for slug in ('both', 'sorted'):\n"
         "    print(as_organizer(Task.objects.get(slug=slug)).is_open_now)",
     ) == ["False", "True"]

@@ -5,10 +5,9 @@ import json
 from django.conf import settings
 from django.test import Client
 
-from leaderboard import jobs
+from leaderboard.jobs import queue
 from leaderboard.models import Run
-from leaderboard.services import queue
-from leaderboard.work import upgrading
+from leaderboard.operations import handlers, upgrading
 from tests.leaderboard.world import upload, with_reports_at_once, work
 
 API = "/api/v1/campaigns/cup/tasks/by-document"
@@ -44,13 +43,13 @@ def main(tokens, uploads):
     def submit(name):
         sent = member.post(f"{API}/submissions", {"file": upload(uploads[name]), "name": name})
         assert sent.status_code == 201, sent.text
-        jobs.perform(queue.claim(Run.objects.filter(submission__key=sent.json()["id"])))
+        handlers.perform(queue.claim(Run.objects.filter(submission__key=sent.json()["id"])))
 
     stages = {"before": what_is_shown(organizer)}
     submit("Wren")
     # Each turn then does one run.
     upgrading.TURN = 0
-    jobs.perform(queue.claim(Run.objects.filter(kind="upgrade", task__slug="by-document")))
+    handlers.perform(queue.claim(Run.objects.filter(kind="upgrade", task__slug="by-document")))
     submit("Magpie")
     stages["amid"] = what_is_shown(organizer)
     work()

@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import caches
 
-from leaderboard.services import reports
+from leaderboard.jobs import reports
 from tests.leaderboard.world import World
 
 

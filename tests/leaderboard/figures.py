@@ -4,8 +4,7 @@ import json
 
 from django.core.cache import caches
 
-from leaderboard.publishing import drawing
-from leaderboard.queries import rankings
+from leaderboard.results import drawing, rankings
 
 MARKER = "<!-- figures "
 

@@ -5,7 +5,7 @@ from itertools import product
 
 from django.urls import URLResolver, get_resolver
 
-from leaderboard.publishing.tables import CAMPAIGN_TABLES, TASK_TABLES
+from leaderboard.exchange.tables import CAMPAIGN_TABLES, TASK_TABLES
 
 _PARAMETER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
 _NAMES = {

@@ -10,14 +10,15 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
-from leaderboard import jobs
+from leaderboard.accounts import tokens
+from leaderboard.campaigns.changes import touch
+from leaderboard.exchange.campaign_format import parse
+from leaderboard.exchange.campaign_import import import_campaign
+from leaderboard.exchange.campaign_sources import Source
+from leaderboard.jobs import queue, reports
 from leaderboard.models import Campaign, Member, Submission, Task
-from leaderboard.services import accounts, queue, reports
-from leaderboard.services.campaign_format import parse
-from leaderboard.services.campaign_import import import_campaign
-from leaderboard.services.campaign_sources import Source
-from leaderboard.services.changes import touch
-from leaderboard.work.reports import compute
+from leaderboard.operations import handlers
+from leaderboard.operations.handlers import compute
 from tests import needs
 
 SOURCE, REFERENCE, DOCUMENTS, GOOD, FAIR, POOR = (
@@ -53,7 +54,7 @@ def upload(content, name="output.txt"):
 
 def work():
     while run := queue.claim():
-        jobs.perform(run)
+        handlers.perform(run)
 
 
 def with_reports_at_once():
@@ -70,7 +71,7 @@ class Person(Client):
 
     @cached_property
     def token(self):
-        return {"Authorization": f"Bearer {accounts.issue_token(self.user, 'tests')}"}
+        return {"Authorization": f"Bearer {tokens.issue_token(self.user, 'tests')}"}
 
     def send(self, content=GOOD, path=f"{API}/submissions", file="output.txt", key="", **fields):
         headers = self.token | {"Idempotency-Key": key}

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.management.base import SiteCommand
-from leaderboard.services.backups.writing import back_up
+from leaderboard.operations.backups.writing import back_up
 from scoring.errors import InputError
 
 

@@ -4,10 +4,10 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.utils.crypto import get_random_string
 
+from leaderboard.exchange.campaign_import import import_campaign
+from leaderboard.exchange.campaign_sources import from_path
 from leaderboard.management.commands import serve
 from leaderboard.models import Campaign, Member
-from leaderboard.services.campaign_import import import_campaign
-from leaderboard.services.campaign_sources import from_path
 from scoring.errors import InputError
 
 FOLDER = Path(__file__).parents[2] / "demo"
@@ -17,7 +17,7 @@ class Command(serve.Command):
     help = "Load a small made-up campaign, and serve it with fresh logins."
 
     def handle(self, **options: Any) -> None:
-        from leaderboard.management.waiting import see_through
+        from leaderboard.jobs.waiting import see_through
 
         if (
             Campaign.objects.exclude(slug="demo").exists()

@@ -5,11 +5,11 @@ from typing import Any
 from django.core.management import CommandError
 from rich.text import Text
 
+from leaderboard.exchange.campaign_import import import_campaign
+from leaderboard.exchange.campaign_sources import from_path
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import Run, Submission, TaskVersion
-from leaderboard.services.campaign_import import import_campaign
-from leaderboard.services.campaign_sources import from_path
-from leaderboard.services.checks import ORDER_WARNING
+from leaderboard.submissions.checks import ORDER_WARNING
 
 
 class Command(SiteCommand):
@@ -33,7 +33,7 @@ class Command(SiteCommand):
             )
         runs, failed = campaign.runs.exclude(kind=Run.Kind.MAIL), []
         if wait:
-            from leaderboard.management.waiting import see_through
+            from leaderboard.jobs.waiting import see_through
 
             failed = see_through(runs, "Scoring")
         waiting = runs.filter(status__in=Run.UNFINISHED).count()

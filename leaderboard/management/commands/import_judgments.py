@@ -2,10 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from leaderboard.judgments import importing
 from leaderboard.management.base import SiteCommand
 from leaderboard.models import JudgmentFile, Run, Task
-from leaderboard.queries.columns import HUMAN_PREFIX
-from leaderboard.services import judgments, tasks
+from leaderboard.results.imported import HUMAN_PREFIX
+from leaderboard.tasks import switches
 from scoring.errors import InputError, quoted
 from scoring.metrics.settings import read_local_file
 from scoring.readers.bundles import read_bundle
@@ -69,7 +70,7 @@ class Command(SiteCommand):
         )
 
     def handle(self, *, task: str, files: list[str], **options: Any) -> None:
-        from leaderboard.management.waiting import see_through
+        from leaderboard.jobs.waiting import see_through
 
         campaign, _, slug = task.partition("/")
         found = Task.objects.filter(campaign__slug=campaign, slug=slug).first()
@@ -83,27 +84,27 @@ class Command(SiteCommand):
         columns, weights = _pairs(options["column"]), parse_weights(options["weight"])
         holds = options["metric"] or JudgmentFile.Holds.HUMAN
         file = read_bundle(files, lambda path: File(Path(path).name, read_local_file(path)))
-        row = judgments.stage(found, file, holds, options["name"])
+        row = importing.stage(found, file, holds, options["name"])
         row.weights |= weights
         row.columns, row.names = row.columns | columns, row.names | names
         row.first_segment = (
             row.first_segment if options["first_segment"] is None else options["first_segment"]
         )
         run = (
-            judgments.preview(row)
+            importing.preview(row)
             if options["preview"]
-            else judgments.apply(row, WHO, options["replace"])
+            else importing.apply(row, WHO, options["replace"])
         )
         see_through(Run.objects.filter(pk=run.pk), "Reading")
         run.refresh_from_db()
         row.refresh_from_db()
         if not row.applied:
-            judgments.remove(row, WHO)
+            importing.remove(row, WHO)
         if problem := run.message or row.report.get("problem"):
             raise InputError(problem)
         self.report(found, row.report)
         if options["publish"] and row.applied:
-            tasks.switch_on([found], "human_published", WHO)
+            switches.switch_on([found], "human_published", WHO)
         elif row.applied and holds == JudgmentFile.Holds.HUMAN and not found.human_published:
             self.stdout.write(
                 "Only organizers see them until they are published: add --publish, or use the"

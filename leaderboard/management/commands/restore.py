@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from leaderboard.management.base import SiteCommand
-from leaderboard.services.backups.contents import described
-from leaderboard.services.backups.restoring import restore
+from leaderboard.operations.backups.contents import described
+from leaderboard.operations.backups.restoring import restore
 from scoring.errors import InputError
 
 

@@ -18,7 +18,7 @@ class Command(SiteCommand):
         parser.add_argument("--threads", type=int, default=6, help="Threads of the web server.")
 
     def handle(self, *, host: str, port: int, threads: int, workers: int, **_: Any) -> None:
-        from leaderboard.management.serving import serve
+        from leaderboard.operations.serving import serve
 
         serve(host, port, threads, workers, self.announce)
 

@@ -14,7 +14,7 @@ class Command(SiteCommand):
         parser.add_argument("--heartbeat", type=Path, help="A file to touch after each round.")
 
     def handle(self, *, heartbeat: Path | None, **_: Any) -> None:
-        from leaderboard.services.sweeping import sweep_forever
+        from leaderboard.jobs.sweeping import sweep_forever
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         sweep_forever(wake_worker, pause=1, heartbeat=heartbeat)

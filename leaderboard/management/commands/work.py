@@ -28,13 +28,13 @@ class Command(SiteCommand):
             raise InputError(
                 "Set REDIS_URL. Without Redis, `mtboard serve` runs the workers itself."
             )
-        from leaderboard import jobs
         from leaderboard.celery import app
+        from leaderboard.operations import handlers
 
         pool = ["--concurrency", str(concurrency)]
         if embedded:
             pool = ["--pool", "solo"]
-            jobs.sweep_once_ready()
+            handlers.sweep_once_ready()
             # Celery warns root against a broker that others can write to; this one is private.
             warnings.filterwarnings("ignore", "You're running the worker with superuser")
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

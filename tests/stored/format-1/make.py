@@ -23,9 +23,9 @@ from django.conf import settings  # noqa: E402
 from django.contrib.sessions.models import Session  # noqa: E402
 from django.core.management import call_command  # noqa: E402
 from django.db import connection  # noqa: E402
-
 from leaderboard.services.campaign_import import import_campaign  # noqa: E402
 from leaderboard.services.campaign_sources import Source  # noqa: E402
+
 from tests.leaderboard import world as small  # noqa: E402
 
 HERE, DEMO = Path(__file__).parent, Path("leaderboard/demo")

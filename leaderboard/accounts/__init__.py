@@ -1,0 +1,1 @@
+"""Signing in, API tokens, rate limits and mail."""

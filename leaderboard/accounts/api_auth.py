@@ -1,0 +1,26 @@
+"""Who is calling the API."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from ninja.errors import HttpError
+from ninja.security import HttpBearer
+
+from leaderboard.accounts import tokens
+
+
+class BearerToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Any:
+        user = tokens.owner_of(token)
+        if user is None:
+            raise HttpError(401, "This token is unknown, or was revoked.")
+        request.user = user
+        return user
+
+
+def anyone(request: HttpRequest) -> bool:
+    """Reading needs no token, and a browser's session counts. Writing always takes a token."""
+    return True
+
+
+WRITING = [BearerToken()]

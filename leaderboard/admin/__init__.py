@@ -1,1 +1,0 @@
-"""The organizers' side. Each sees and changes their own campaigns only."""

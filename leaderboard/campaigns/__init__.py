@@ -1,0 +1,1 @@
+"""A campaign's rules, phases, teams and audit log."""

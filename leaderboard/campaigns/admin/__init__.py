@@ -1,0 +1,1 @@
+"""Campaigns, teams and the audit log in the admin."""

@@ -1,0 +1,45 @@
+"""Changing a campaign's phases without opening or showing anything as a side effect."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from leaderboard.errors import RefusedError
+from leaderboard.models import Campaign, Phase
+from leaderboard.policy.finding import acting_as, each_task
+from leaderboard.policy.task_access import TaskAccess
+
+
+@contextmanager
+def rescheduling(campaign: Campaign) -> Iterator[None]:
+    """Goes around any change to the phases, inside its transaction."""
+    tasks = each_task(acting_as("organizer", campaign))
+    main_phases = {task.task.pk: task.main_phase for task in tasks}
+    had_phases = campaign.phases.exists()
+    yield
+    if had_phases or campaign.phases.exists():
+        campaign.phases_only = True
+        campaign.save(update_fields=["phases_only"])
+    for task in each_task(acting_as("organizer", campaign)):
+        if task.main_phase != main_phases[task.task.pk]:
+            _keep_entries_in_place(task, main_phases[task.task.pk])
+
+
+def _keep_entries_in_place(task: TaskAccess, before: Phase | None) -> None:
+    """Submissions that name no phase follow the main one, which has just become another."""
+    entries, now = task.task.submissions.filter(phase=None, baseline=False), task.main_phase
+    count = entries.standing().count()
+    if before and before.kind == Phase.Kind.EVALUATION:
+        if task.campaign.phases.filter(pk=before.pk).exists():
+            entries.update(phase=before)
+            return
+        if count and now and task.shows(now) == Phase.Shows.EVERYTHING != task.shows(before):
+            raise RefusedError(
+                f"Without the phase {before}, the {count:,} hidden submissions to {task.task} would"
+                f" be on the public board of {now}. Nothing was saved. Take the task out of"
+                f" {now}, or add another evaluation phase."
+            )
+    if count and now and now.kind == Phase.Kind.POST_EVALUATION:
+        raise RefusedError(
+            f"The {count:,} submissions to {task.task} would share a board with those made in"
+            f" {now}. Nothing was saved. Add an evaluation phase for them too."
+        )

@@ -1,0 +1,1 @@
+"""The front page, and a campaign's and a team's own pages."""

@@ -1,0 +1,100 @@
+"""A participant's own pages: team, terms, invitations and tokens."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from leaderboard.accounts.rate_limits import rate_limit
+from leaderboard.campaigns import teams
+from leaderboard.errors import RefusedError
+from leaderboard.models import Campaign, Invitation
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.finding import each_task, viewer_of
+from leaderboard.results.cards import cards
+from leaderboard.web.pages import campaign_page, campaign_view, posted_id
+
+PAGE_SIZE = 50
+
+
+class TeamForm(forms.Form):
+    name = forms.CharField(label="Team name", max_length=100)
+    affiliation = forms.CharField(max_length=200, required=False)
+
+
+class InvitationForm(forms.Form):
+    email = forms.EmailField(label="E-mail address", max_length=254)
+
+
+@login_required
+@campaign_view
+def team_page(request: HttpRequest, access: Access) -> HttpResponse:
+    team = access.team
+    form = (InvitationForm if team else TeamForm)(request.POST or None, label_suffix="")
+    if request.method == "POST":
+        if "leave" in request.POST:
+            teams.leave(access)
+            return redirect("home")
+        if "revoke" in request.POST:
+            teams.revoke(access, posted_id(request, "revoke"))
+            return redirect(request.path)
+        try:
+            if form.is_valid():
+                if team:
+                    rate_limit(request, "invite")
+                    teams.invite(access.campaign, team, form.cleaned_data["email"], access.user)
+                    messages.success(
+                        request, "The invitation is on its way. You can also pass on its link."
+                    )
+                else:
+                    teams.create_team(access, **form.cleaned_data)
+                return redirect(request.path)
+        except RefusedError as error:
+            form.add_error(None, str(error))
+    tasks = each_task(access)
+    context: dict[str, object] = {
+        "form": form,
+        "team": team,
+        "tasks": [task for task in tasks if task.is_open_now],
+    }
+    if team:
+        page = Paginator(team.submissions.select_related("team", "phase"), PAGE_SIZE).get_page(
+            request.GET.get("page")
+        )
+        listed = cards(tasks, page)
+        context |= {
+            "members": team.members.select_related("user"),
+            "invitations": team.invitations.filter(accepted_by=None).select_related("account"),
+            "page": page,
+            "cards": listed,
+            "is_pending": any(card.is_pending for card in listed),
+        }
+    else:
+        offers = access.campaign.invitations.filter(account=access.user, accepted_by=None)
+        context["offers"] = offers.select_related("team")
+    return campaign_page(request, access, "campaigns/team.html", context)
+
+
+@campaign_view
+def terms_page(request: HttpRequest, access: Access) -> HttpResponse:
+    if not access.campaign.terms:
+        raise Http404("This campaign has no terms.")
+    if request.method == "POST":
+        teams.accept_terms(access, request.POST.get("terms", ""))
+        messages.success(request, "You have accepted the terms.")
+        return redirect(access.campaign)
+    return campaign_page(request, access, "campaigns/terms.html", {})
+
+
+@login_required
+def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
+    unused = Invitation.objects.filter(accepted_by=None).exclude(
+        campaign__visibility=Campaign.Visibility.DRAFT
+    )
+    invitation = get_object_or_404(unused, secret=secret)
+    if request.method == "POST":
+        teams.accept_invitation(viewer_of(request), invitation)
+        return redirect("team", invitation.campaign.slug)
+    return render(request, "campaigns/invitation.html", {"invitation": invitation})

@@ -1,0 +1,104 @@
+"""A campaign's dashboard, and the steps that end a campaign."""
+
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern
+
+from leaderboard import storage
+from leaderboard.campaigns import anonymity, teams
+from leaderboard.campaigns.scoped_admin import ScopedAdmin
+from leaderboard.dashboard import overview
+from leaderboard.exchange import exports
+from leaderboard.jobs import failures
+from leaderboard.models import Campaign, Run
+from leaderboard.policy.finding import acting_as, each_task
+from leaderboard.results import drawing
+from leaderboard.tasks import switches
+from leaderboard.tasks.switches import SWITCHES
+from leaderboard.web.admin_site import user_of
+from leaderboard.web.responses import svg_response
+
+_QUESTIONS = {
+    **SWITCHES,
+    "reveal": (
+        "Reveal the names",
+        "Everyone who sees a board will see the names of its teams and systems.",
+    ),
+    "freeze": (
+        "Freeze the results",
+        "Once all that was received is scored, what visitors see gets a permanent address. It"
+        " cannot be changed, and the campaign can then be deleted by a superuser only.",
+    ),
+}
+
+
+class DashboardPages(ScopedAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.page_url("dashboard/", self.dashboard, "dashboard"),
+            self.page_url("submissions.svg", self.timeline, "timeline"),
+            self.page_url("exports/<int:run>/", self.export, "export"),
+            *super().get_urls(),
+        ]
+
+    def dashboard(self, request: HttpRequest, campaign: Campaign) -> HttpResponse:
+        if request.method == "POST":
+            return self.act(request, campaign) or redirect(request.path)
+        found = overview.dashboard(campaign)
+        context = {
+            "campaign": campaign,
+            "found": found,
+            "tasks": overview.task_states(campaign),
+            "steps": {
+                name: title
+                for name, (title, _) in _QUESTIONS.items()
+                if name != "reveal" or campaign.anonymous
+            },
+            "is_pending": any(run.status in Run.UNFINISHED for run in found.exports),
+        }
+        return self.page(request, "dashboard/dashboard.html", campaign.title, context)
+
+    def act(self, request: HttpRequest, campaign: Campaign) -> HttpResponse | None:
+        user, (step, _, number) = user_of(request), request.POST.get("step", "").partition(":")
+        chosen = {"pk": int(number)} if number.isdecimal() else {}
+        affected = [
+            task
+            for task in each_task(acting_as("organizer", campaign))
+            if step in SWITCHES and not getattr(task.task, step)
+        ]
+        if step in _QUESTIONS and (ask := self.confirmation(request, *_QUESTIONS[step], affected)):
+            return ask
+        if step in SWITCHES:
+            # A task that was added while the question was open was not agreed to.
+            listed = request.POST.getlist("listed")
+            agreed = [each.task for each in affected if not listed or str(each.task.pk) in listed]
+            switches.switch_on(agreed, step, user)
+            self.message_user(request, f"{_QUESTIONS[step][0]}: done.")
+        elif step == "reveal":
+            anonymity.reveal_names(campaign, user)
+            self.message_user(request, "Reveal the names: done.")
+        elif step in (Run.Kind.FREEZE, Run.Kind.PACKAGE, Run.Kind.ARCHIVE):
+            exports.start_export(campaign, step, user)
+            text = f"{Run.Kind(step).label}: queued. Follow it under Exports, below."
+            self.message_user(request, text)
+        elif step == "retry":
+            failures.retry(campaign.runs.filter(status=Run.Status.FAILED, **chosen), user)
+        elif step == "approve":
+            for team in campaign.teams.filter(approved=False, **chosen):
+                teams.approve(team, user)
+        return None
+
+    def timeline(self, request: HttpRequest, campaign: Campaign) -> HttpResponse:
+        by_day = dict(overview.submissions_by_day(campaign))
+        figures = (tuple(by_day), tuple(by_day.values()))
+        return svg_response(
+            drawing.render(drawing.timeline, figures, request.GET.get("theme", "light"))
+        )
+
+    def export(self, request: HttpRequest, campaign: Campaign, run: int) -> FileResponse:
+        done = campaign.runs.filter(
+            kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE], status=Run.Status.DONE
+        )
+        result = get_object_or_404(done, pk=run).result
+        file = storage.open_stored(result["digest"])
+        return FileResponse(file, as_attachment=True, filename=result["name"])

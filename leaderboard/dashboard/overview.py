@@ -1,0 +1,156 @@
+"""What needs an organizer's attention."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.db.models.functions import TruncDate
+
+from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task, TaskVersion, Team
+from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from leaderboard.policy.finding import acting_as, each_task
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.submissions.entries import team_entries
+
+LISTED = 50
+
+
+@dataclass(frozen=True)
+class Dashboard:
+    submissions: int
+    teams: int
+    queued: int
+    running: int
+    waiting_since: datetime | None
+    failures: list[Run]
+    unapproved: list[Team]
+    # Entries that stand only because they are their team's latest, or that lack a description.
+    without_primary: list[dict[str, Any]]
+    without_description: list[dict[str, Any]]
+    lookalikes: list[Run]
+    drafts: list[TaskVersion]
+    # For each task whose files today's rules refuse or read differently, the causes.
+    unsettled: list[tuple[Task, list[str]]]
+    unsettled_judgments: list[JudgmentFile]
+    warnings: list[tuple[Task, str]]
+    exports: list[Run]
+
+
+def submissions_by_day(campaign: Campaign) -> list[tuple[date, int]]:
+    days = Submission.objects.filter(task__campaign=campaign).annotate(
+        day=TruncDate("received", tzinfo=ANYWHERE_ON_EARTH)
+    )
+    return list(days.values_list("day").annotate(count=Count("id")).order_by("day"))
+
+
+def task_states(campaign: Campaign) -> list[tuple[TaskAccess, int]]:
+    counts = dict(campaign.tasks.values_list("pk").annotate(Count("submissions")))
+    return [(task, counts[task.task.pk]) for task in each_task(acting_as("organizer", campaign))]
+
+
+def dashboard(campaign: Campaign) -> Dashboard:
+    runs: QuerySet[Run] = campaign.runs.defer("sketch").order_by("-id")
+    current = runs.exclude(version__state=TaskVersion.State.RETIRED).defer("result")
+    waiting = runs.filter(status=Run.Status.QUEUED).aggregate(
+        count=Count("id"), since=Min("created")
+    )
+    tasks = each_task(acting_as("organizer", campaign))
+    entries = _official_entries(tasks)
+    return Dashboard(
+        submissions=Submission.objects.filter(task__campaign=campaign).count(),
+        teams=campaign.teams.count(),
+        queued=waiting["count"],
+        running=runs.filter(status=Run.Status.RUNNING).count(),
+        waiting_since=waiting["since"],
+        failures=list(
+            current.filter(status=Run.Status.FAILED).select_related("submission__team", "task")[
+                :LISTED
+            ]
+        ),
+        unapproved=list(campaign.teams.filter(approved=False)),
+        without_primary=[each for each in entries if not (each["primary"] or each["picked"])],
+        without_description=[each for each in entries if not each["description"].strip()],
+        lookalikes=list(
+            current.filter(resembles__isnull=False, version__state=TaskVersion.State.PUBLISHED)
+            .select_related("task", "submission__team", "resembles__team")
+            .order_by("-resemblance")[:LISTED]
+        ),
+        drafts=list(
+            TaskVersion.objects.filter(task__campaign=campaign, state="draft").select_related(
+                "task"
+            )
+        ),
+        unsettled=[(task.task, _causes(task)) for task in tasks if task.version.is_unsettled],
+        unsettled_judgments=list(
+            JudgmentFile.objects.unsettled().filter(task__campaign=campaign).select_related("task")
+        ),
+        warnings=[(task.task, text) for task in tasks for text in task.version.facts["warnings"]]
+        + _judged_but_gone(campaign),
+        exports=list(
+            runs.filter(kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE, Run.Kind.FREEZE])[:6]
+        ),
+    )
+
+
+def _causes(task: TaskAccess) -> list[str]:
+    found = task.version.unsettled
+    outputs = task.task.submissions.filter(key__in=list(found["outputs"])[:LISTED])
+    more = len(found["outputs"]) - LISTED
+    return [
+        *(
+            [f"The test set, so the task takes no uploads: {found['test_set']}"]
+            if found["test_set"]
+            else []
+        ),
+        *(f"{each.name} ({each.key}): {found['outputs'][each.key]}" for each in outputs),
+        *([f"{more:,} more outputs."] if more > 0 else []),
+    ]
+
+
+def _judged_but_gone(campaign: Campaign) -> list[tuple[Task, str]]:
+    """Judged submissions that have left the board, where a namesake may be the one meant."""
+    files = JudgmentFile.objects.filter(task__campaign=campaign).exclude(applied={})
+    judged = {
+        submission
+        for applied in files.values_list("applied", flat=True)
+        for submission in applied["names"].values()
+    }
+    standing = Submission.objects.standing()
+    namesakes = standing.filter(task=OuterRef("task"), team=OuterRef("team"), name=OuterRef("name"))
+    gone = Submission.objects.filter(Exists(namesakes), pk__in=judged - {None}).exclude(
+        pk__in=standing.values("pk")
+    )
+    return [
+        (
+            submission.task,
+            f"The judged submission {submission} ({submission.key}) has left the board, and its"
+            " judgments with it. If they are of its team's other submission of that name, open"
+            " their file and import it again.",
+        )
+        for submission in gone.select_related("task")
+    ]
+
+
+def _official_entries(tasks: list[TaskAccess]) -> list[dict[str, Any]]:
+    phases = {task.task.pk: task.board_phase and task.board_phase.pk for task in tasks}
+    main_phases = {task.task.pk: task.main_phase and task.main_phase.pk for task in tasks}
+    submissions = Submission.objects.filter(task__in=phases).not_failed()
+    entries = team_entries(tasks, submissions)
+    rows = submissions.order_by("task", "team").values(
+        "id",
+        "name",
+        "primary",
+        "picked",
+        "description",
+        "task",
+        "task__title",
+        "team__name",
+        "phase",
+    )
+    return [
+        dict(row)
+        for row in rows
+        if row["id"] in entries
+        and (row["phase"] or main_phases[row["task"]]) == phases[row["task"]]
+    ]

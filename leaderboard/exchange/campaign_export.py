@@ -1,0 +1,86 @@
+"""A campaign as its campaign file, with every file that it names. People's accounts stay behind."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+import tomli_w
+
+from leaderboard import storage
+from leaderboard.exchange.campaign_format import FILE_NAME, SINGLE_FILES, Table, table_of
+from leaderboard.models import JudgmentFile, Phase, Submission, Team
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.finding import each_task
+from leaderboard.policy.task_access import TaskAccess
+from scoring.readers.files import File
+from scoring.reports.handouts import safe_name
+
+
+def campaign_files(access: Access) -> Iterator[File]:
+    campaign, stored = access.campaign, _Paths()
+    document = table_of(campaign) | {
+        "pages": list(map(table_of, campaign.pages.all())),
+        "questions": list(map(table_of, campaign.questions.all())),
+        "phases": list(map(_phase, campaign.phases.prefetch_related("tasks"))),
+        "teams": list(map(_team, campaign.teams.prefetch_related("allowances__phase"))),
+        "tasks": [_task(task, stored) for task in each_task(access)],
+    }
+    yield File(FILE_NAME, tomli_w.dumps(document, multiline_strings=False).encode())
+    for path, digest in stored.items():
+        yield File(path, storage.fetch(digest))
+
+
+class _Paths(dict[str, str]):
+    """Each stored file's digest, by its path in the package."""
+
+    def add(self, folder: str, name: str, digest: str) -> str:
+        # The extension tells a reader how to take a table.
+        suffix = "".join(f".{safe_name(each)}" for each in PurePosixPath(name).suffixes[-2:])
+        path = f"{folder}/{digest[:10]}/{safe_name(name).removesuffix(suffix)}{suffix}"
+        self[path] = digest
+        return path
+
+
+def _phase(phase: Phase) -> Table:
+    return table_of(phase) | {"tasks": [task.slug for task in phase.tasks.all()]}
+
+
+def _team(team: Team) -> Table:
+    extensions = [table_of(each) | {"phase": each.phase.slug} for each in team.allowances.all()]
+    return table_of(team) | ({"extensions": extensions} if extensions else {})
+
+
+def _task(task: TaskAccess, stored: _Paths) -> Table:
+    """As published: a version that is still waiting is not part of the results."""
+    for name, value in task.version.spec.items():
+        setattr(task.task, name, value)
+    table, folder = table_of(task.task), f"data/{task.task.slug}"
+    for file in task.version.spec["files"]:
+        role = file["role"]
+        path = stored.add(f"{folder}/{role}", file["name"], file["digest"])
+        table[role] = path if role in SINGLE_FILES else [*table.get(role, ()), path]
+    scored = task.task.submissions.scored()
+    submissions = list(scored.select_related("team", "phase").order_by("received", "id"))
+    table["submissions"] = [_submission(each, stored) for each in submissions]
+    labels = {each.pk: each.key for each in submissions}
+    table["judgments"] = [
+        _judgments(each, labels)
+        | {"file": stored.add(f"{folder}/judgments", each.file_name, each.digest)}
+        for each in task.task.judgment_files.exclude(applied={})
+    ]
+    return table
+
+
+def _submission(submission: Submission, stored: _Paths) -> Table:
+    path = stored.add("data/uploads", submission.file_name, submission.digest)
+    links = {"file": path, "team": submission.team.name, "label": submission.key}
+    return (
+        table_of(submission)
+        | links
+        | ({"phase": submission.phase.slug} if submission.phase else {})
+    )
+
+
+def _judgments(row: JudgmentFile, labels: dict[int, str]) -> Table:
+    applied = {name: row.applied[name] for name in JudgmentFile.CHOICE_FIELDS}
+    applied["names"] = {name: labels.get(found, "") for name, found in applied["names"].items()}
+    return table_of(JudgmentFile(**applied))

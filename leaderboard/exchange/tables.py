@@ -1,0 +1,99 @@
+"""Every table by name, for downloads, the API, frozen results and the findings package."""
+
+from collections.abc import Callable, Iterator
+
+from django.http import Http404
+
+from leaderboard.judgments.correlations import correlations, has_correlations
+from leaderboard.judgments.ranking import criteria, human_ranking
+from leaderboard.judgments.tables import (
+    correlation_overview,
+    correlation_table,
+    human_matrix,
+    human_pairs,
+    human_table,
+    metric_pair_table,
+)
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.finding import each_task
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.results import boards
+from leaderboard.results.overall import overall
+from leaderboard.results.selection import Selection
+from leaderboard.results.tables import folds, matrix, overall_table, pairs, ranking
+from scoring.human.correlation import STATISTICS
+from scoring.reports.handouts import safe_name
+from scoring.reports.table import Table
+
+TASK_TABLES: dict[str, Callable[[TaskAccess, Selection], Table]] = {
+    "ranking": ranking,
+    "matrix": matrix,
+    "pairs": pairs,
+    "folds": folds,
+    "human": lambda task, chosen: human_table(task, human_ranking(task, chosen.criterion)),
+    "human-matrix": human_matrix,
+    "human-pairs": human_pairs,
+    "correlations": lambda *asked: correlation_table(correlations(*asked), "system"),
+    "segment-correlations": lambda *asked: correlation_table(correlations(*asked), "segment"),
+    "metric-comparison": lambda *asked: metric_pair_table(correlations(*asked)),
+}
+CAMPAIGN_TABLES: dict[str, Callable[[Access, Selection], Table]] = {
+    "overall": lambda access, chosen: overall_table(access, overall(access, chosen)),
+    "correlations": correlation_overview,
+}
+
+
+def task_table(task: TaskAccess, name: str, selection: Selection) -> Table:
+    if name not in TASK_TABLES:
+        raise Http404(f"The tables are {', '.join(TASK_TABLES)}.")
+    return TASK_TABLES[name](task, selection)
+
+
+def campaign_table(access: Access, name: str, selection: Selection) -> Table:
+    if name not in CAMPAIGN_TABLES:
+        raise Http404(f"The tables are {', '.join(CAMPAIGN_TABLES)}.")
+    return CAMPAIGN_TABLES[name](access, selection)
+
+
+def every_table(access: Access, variants: bool) -> Iterator[tuple[str, Table]]:
+    """Each with a path. `variants` adds every other metric, subset, phase and track."""
+    tasks = each_task(access)
+    for task in tasks:
+        for name, selection in _task_selections(task, variants):
+            suffix = "".join(f".{safe_name(value)}" for value in vars(selection).values() if value)
+            if (table := task_table(task, name, selection)).rows:
+                yield f"{task.task.slug}/{name}{suffix}", table
+    if len(tasks) > 1:
+        yield "overall", campaign_table(access, "overall", Selection())
+    for statistic in (
+        (STATISTICS if variants else ["pearson"]) if any(map(has_correlations, tasks)) else ()
+    ):
+        yield (
+            f"correlations.{statistic}",
+            correlation_overview(access, Selection(statistic=statistic)),
+        )
+
+
+def _task_selections(task: TaskAccess, variants: bool) -> Iterator[tuple[str, Selection]]:
+    plain = Selection()
+    board = boards.board(task, plain)
+    yield from (("ranking", plain), ("matrix", plain))
+    if boards.fold_views(task):
+        yield "folds", plain
+    for criterion in criteria(task):
+        names = ["human", "human-matrix", *(["human-pairs"] if variants else [])]
+        names += (
+            ["correlations", "segment-correlations", "metric-comparison"]
+            if task.sees_final_scores
+            else []
+        )
+        yield from ((name, Selection(criterion=criterion)) for name in names)
+    if variants:
+        yield from (("pairs", plain), ("ranking", Selection(entries="all")))
+        others = [Selection(metric=spec) for spec in board.metrics if spec != board.metric]
+        others += [
+            Selection(subset=key) for key in boards.visible_views(task) if key != board.view.key
+        ]
+        others += [Selection(phase=phase.slug) for phase in task.phases if phase != board.phase]
+        others += [Selection(track="constrained")]
+        yield from (("ranking", each) for each in others)

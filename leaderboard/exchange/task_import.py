@@ -1,0 +1,214 @@
+"""One task of a campaign file. All reading and checking comes before any writing."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from django.conf import settings
+from django.db.models import Q
+
+from leaderboard import storage
+from leaderboard.exchange import campaign_format as form
+from leaderboard.exchange.campaign_format import Table
+from leaderboard.exchange.campaign_sources import Source
+from leaderboard.judgments import importing
+from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task, Team
+from leaderboard.policy.finding import as_organizer
+from leaderboard.submissions import accepting, editing
+from leaderboard.submissions.checks import Checked, check_systems, checked
+from leaderboard.tasks import examining, saving
+from leaderboard.tasks.files import require_size, set_files
+from leaderboard.tasks.loading import materials
+from scoring.errors import InputError, about, quoted
+from scoring.readers.bundles import bundled
+from scoring.readers.files import File, member_of
+from scoring.readers.system_names import system_name
+
+_LISTS = (
+    "preset",
+    "columns",
+    "systems",
+    "submissions",
+    "judgments",
+    *form.SINGLE_FILES,
+    *form.FILE_LISTS,
+)
+_LINKS = ("file", "team", "phase", "label")
+_NAMED_FILE = re.compile(r"(?:synonyms|model)=(?!wordnet\b|none\b)([^:]+)")
+
+
+@dataclass
+class _Entry:
+    """A submission to be. `table` is empty for a file under `systems`."""
+
+    name: str
+    team: str
+    result: Checked
+    digest: str
+    table: Table = field(default_factory=dict)
+
+
+class TaskImport:
+    def __init__(self, campaign: Campaign, table: Table, source: Source) -> None:
+        self.source = source
+        slug = form.text(table, "slug", required=True)
+        self.task = task = (campaign.pk and campaign.tasks.filter(slug=slug).first()) or Task(
+            title=slug
+        )
+        # The file alone says how to score, so a key that it leaves out is back at its default.
+        blank = Task()
+        for name in set(Task.SCORING_FIELDS) - {"split_seed", "keeps_file_order"}:
+            setattr(task, name, getattr(blank, name))
+        form.assign(task, table, _LISTS)
+        task.columns = _columns(table)
+        self.fields = form.fields_named(Task, table) | set(Task.SCORING_FIELDS)
+        saving.fill_in_metrics(task, form.text(table, "preset"))
+        form.validate(task)
+        self._read_files(table)
+        facts = examining.examine(task)
+        # A findings package names the seed of its split, and is to give the results that it has.
+        if "split_seed" not in table:
+            examining.require_large_parts(task, facts)
+        self.loaded = materials(examining.spec_of(task))
+        self.entries = [
+            *self._systems(table),
+            *map(self._submission, form.tables(table, "submissions")),
+        ]
+        self.judgments = [self._judgments(each) for each in form.tables(table, "judgments")]
+
+    def _read_files(self, table: Table) -> None:
+        paths = {role: form.texts(table, role) for role in (*form.SINGLE_FILES, *form.FILE_LISTS)}
+        if not paths["resources"]:
+            paths["resources"] = _NAMED_FILE.findall(
+                ":".join([*self.task.metrics, self.task.tokenize])
+            )
+        for role, patterns in paths.items():
+            files = [file for pattern in patterns for file in self.source.files(pattern)]
+            if role in form.SINGLE_FILES and len(files) > 1:
+                raise InputError(f"{role} must name one file.")
+            set_files(self.task, role, files)
+
+    def _systems(self, table: Table) -> Iterator[_Entry]:
+        seen = set()
+        for pattern in form.texts(table, "systems"):
+            for file in self.source.files(pattern):
+                found = list(check_systems(self.loaded, file))
+                digest = storage.store(file.data)
+                for name, result in found:
+                    if name.casefold() in seen:
+                        raise InputError(f"Two systems would be called {quoted(name)}. Rename one.")
+                    seen.add(name.casefold())
+                    yield _Entry(name, name, _without_bytes(result), digest)
+
+    def _submission(self, table: Table) -> _Entry:
+        path = form.text(table, "file", required=True)
+        file = self.source.file(path)
+        if path.startswith("data/uploads/"):
+            # A findings package that does not say is of format 1, which read by the gold's rows.
+            table = {"in_gold_order": True} | table
+        submission = Submission(name=system_name(file.name) or file.name)
+        form.assign(submission, table, _LINKS)
+        form.validate(submission)
+        require_size(file)
+        inner = member_of(file, submission.member, settings.LIMITS)
+        output = self.loaded.read(inner, submission.system, submission.in_gold_order)
+        result = _without_bytes(checked(self.loaded, file, submission.member, output))
+        team = form.text(table, "team") or submission.name
+        return _Entry(submission.name, team[:100], result, storage.store(file.data), table)
+
+    def _judgments(self, table: Table) -> tuple[JudgmentFile, File]:
+        file = bundled(self.source.files(form.text(table, "file", required=True)))
+        wanted = JudgmentFile()
+        form.assign(wanted, table, ("file",))
+        form.validate(wanted)
+        importing.require_name(self.task, wanted.holds, wanted.name)
+        importing.read_file(file, importing.choices_of(wanted), self.loaded.test_set)
+        return wanted, file
+
+    def save(self, campaign: Campaign, who: object, publish: bool) -> None:
+        self.task.campaign = campaign
+        saving.save_task(self.task, self.fields, who, publish_when_scored=publish)
+
+    def save_contents(self, who: object, team_called: Callable[[str], Team]) -> None:
+        """Once the campaign's phases are saved."""
+        task, access = self.task, as_organizer(self.task)
+        phases = {phase.slug: phase for phase in access.access.phases}
+        by_name: dict[str, int] = {}
+        for entry in self.entries:
+            team = team_called(entry.team)
+            wanted = Submission(task=task, team=team, name=entry.name, primary=not entry.table)
+            form.assign(wanted, entry.table, _LINKS)
+            if (slug := form.text(entry.table, "phase")) and slug not in phases:
+                raise InputError(f"{entry.name}: there is no phase {quoted(slug)}.")
+            wanted.phase = phases.get(slug)
+            saved = self._find(wanted, entry) or accepting.add_for_team(
+                wanted, entry.result, entry.digest, access
+            )
+            by_name[entry.name] = by_name[form.text(entry.table, "label")] = saved.pk
+        for wanted_file, file in self.judgments:
+            with about(file.name):
+                self._save_judgments(wanted_file, file, by_name, who)
+
+    def _find(self, wanted: Submission, entry: _Entry) -> Submission | None:
+        """The submission that an earlier import made, brought up to date."""
+        same_name = self.task.submissions.filter(team=wanted.team, name=wanted.name)
+        same_text = Q(text_digest=entry.result.text_digest)
+        if "in_gold_order" not in entry.table:
+            # The same file is still read as it was when it was first imported.
+            same_text |= Q(digest=entry.digest, in_gold_order=True)
+        if "received" in entry.table:
+            same_name = same_name.filter(received=wanted.received)
+        else:
+            # A file that has changed takes the place of its earlier contents.
+            outdated = same_name.filter(by_organizer=True).exclude(same_text)
+            if outdated.filter(withdrawn=False).update(withdrawn=True, primary=False):
+                same_name.filter(same_text).update(withdrawn=False)
+        found = same_name.filter(same_text).first()
+        given = entry.table.keys() - {"file", "label", "member", "system"}
+        changed = [
+            name for name in given if found and getattr(found, name) != getattr(wanted, name)
+        ]
+        if found and changed:
+            for name in changed:
+                setattr(found, name, getattr(wanted, name))
+            found.save(update_fields=changed)
+            editing.follow_organizer_edit(found, changed)
+        return found
+
+    def _save_judgments(
+        self, wanted: JudgmentFile, file: File, by_name: dict[str, int], who: object
+    ) -> None:
+        known = dict(self.task.submissions.values_list("name", "pk")) | by_name
+        if unknown := [name for name in wanted.names.values() if name and name not in known]:
+            raise InputError(f"names: there is no submission {quoted(unknown[0])}.")
+        wanted.names = {
+            judged: known[name] if name else None for judged, name in wanted.names.items()
+        }
+        staged = importing.stage(self.task, file, wanted.holds, wanted.name)
+        is_waiting = staged.run and staged.run.status in Run.UNFINISHED
+        if not (staged.applied or is_waiting) or importing.choices_of(
+            staged
+        ) != importing.choices_of(wanted):
+            for name, value in importing.choices_of(wanted).items():
+                setattr(staged, name, value)
+            # A corrected file takes the place of the one of the same name.
+            same_name = self.task.judgment_files.filter(
+                file_name=staged.file_name, name=staged.name
+            )
+            current = [storage.digest_of(each.data) for _, each in self.judgments]
+            for outdated in same_name.exclude(digest__in=current):
+                importing.remove(outdated, who)
+            importing.apply(staged, who, priority=Run.Priority.BULK)
+
+
+def _columns(table: Table) -> dict[str, list[str]]:
+    """By role, one heading or number, or a list of them."""
+    columns = table.get("columns", {})
+    if not isinstance(columns, dict):
+        raise InputError('columns must be a table, as in { reference = "English" }.')
+    return {role: form.texts(columns, role) for role in columns}
+
+
+def _without_bytes(result: Checked) -> Checked:
+    """They are in storage by now, and a campaign may have thousands of files."""
+    return replace(result, file=File(result.file.name, b""))

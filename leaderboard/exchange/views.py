@@ -1,0 +1,61 @@
+"""Tables as downloads, and frozen results."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from leaderboard.exchange import snapshots
+from leaderboard.exchange.tables import campaign_table, task_table
+from leaderboard.jobs import reports
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.results.labels import file_stem
+from leaderboard.results.selection import selected
+from leaderboard.web.pages import campaign_page, campaign_view, task_view
+from leaderboard.web.responses import attachment, table_response
+from scoring.readers.files import File
+
+TABLES_ON_A_PAGE = 6
+
+
+@campaign_view
+def campaign_table_file(
+    request: HttpRequest, access: Access, name: str, extension: str
+) -> HttpResponse:
+    with reports.waiting_up_to(reports.LONG_WAIT):
+        found = campaign_table(access, name, selected(request))
+    return table_response(found, file_stem(found, access.campaign.slug, name), extension)
+
+
+@campaign_view
+def snapshot(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    found = get_object_or_404(access.campaign.snapshots, number=number)
+    titles = list(enumerate(snapshots.frozen_titles(found), 1))
+    page = Paginator(titles, TABLES_ON_A_PAGE).get_page(request.GET.get("page"))
+    context = {
+        "snapshot": found,
+        "contents": [(at, title, (at - 1) // TABLES_ON_A_PAGE + 1) for at, title in titles],
+        "page": page,
+        "tables": [(at, snapshots.frozen_table(found, at)) for at, _ in page],
+    }
+    return campaign_page(request, access, "exchange/snapshot.html", context)
+
+
+@campaign_view
+def snapshot_table(
+    request: HttpRequest, access: Access, number: int, name: int, extension: str
+) -> HttpResponse:
+    found = get_object_or_404(access.campaign.snapshots, number=number)
+    data = snapshots.frozen_file(found, f"{name}.{extension}")
+    return attachment(File(f"{access.campaign.slug}.results-{number}.{name}.{extension}", data))
+
+
+@task_view
+def task_table_file(
+    request: HttpRequest, task: TaskAccess, name: str, extension: str
+) -> HttpResponse:
+    with reports.waiting_up_to(reports.LONG_WAIT):
+        found = task_table(task, name, selected(request))
+    return table_response(
+        found, file_stem(found, task.campaign.slug, task.task.slug, name), extension
+    )

@@ -1,0 +1,1 @@
+"""Background work: its queues, claims, leases and limits, and the sweeper."""

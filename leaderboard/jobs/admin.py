@@ -1,0 +1,33 @@
+"""The queue, as organizers see it."""
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from leaderboard.campaigns.scoped_admin import OwnChoices, ReadOnlyAdmin
+from leaderboard.jobs import failures
+from leaderboard.models import Run
+
+
+class RunAdmin(ReadOnlyAdmin):
+    list_display = (
+        "__str__",
+        "task",
+        "submission",
+        "status",
+        "attempt",
+        "created",
+        "finished",
+        "message",
+    )
+    fields = ("kind", "status", "attempt", "progress", "message", "created", "started", "finished")
+    list_filter = (("campaign", OwnChoices), "status", "kind")
+    list_select_related = ("task", "submission")
+    actions = ["retry"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return super().get_queryset(request).defer("result", "sketch")
+
+    @admin.action(description="Retry the failed ones")
+    def retry(self, request: HttpRequest, chosen: QuerySet[Run]) -> None:
+        self.message_user(request, f"{failures.retry(chosen, request.user)} are queued again.")

@@ -1,0 +1,45 @@
+"""Put a run back in the queue during an outage, so that its worker is not taken for dead."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from threading import Thread
+
+from django.db import Error, connection
+
+from leaderboard.jobs import queue
+from leaderboard.models import Run
+
+_LONGEST_PAUSE = 30
+# Each try at a silent mail server holds a background slot until it times out.
+_LONGEST_MAIL_PAUSE = 900
+
+
+def hand_back(run: Run, outage: str) -> None:
+    """Postpone the run, now or once the database can be written to again."""
+    write = partial(_postpone, run, f"{outage} It will be tried again.")
+    try:
+        write()
+    except Error:
+        # In a thread, since Celery kills a task that takes too long.
+        Thread(target=persist, args=(write,), daemon=True).start()
+
+
+def persist(write: Callable[[], None]) -> None:
+    """Try a write until the database takes it. For a thread with a connection of its own."""
+    while True:
+        try:
+            return write()
+        except Error:
+            time.sleep(1)
+        finally:
+            connection.close()
+
+
+def _postpone(run: Run, message: str) -> None:
+    if run.kind == Run.Kind.MAIL:
+        pause = min(60 * run.attempt, _LONGEST_MAIL_PAUSE)
+    else:
+        pause = min(3 * run.attempt, _LONGEST_PAUSE)
+    queue.postpone(run, pause, message)
+    queue.excuse(run)

@@ -1,0 +1,57 @@
+"""See some runs through from a command, whether or not a server is running."""
+
+import time
+
+from django.db import Error, connection
+from django.db.models import QuerySet
+from django.utils import timezone
+from rich.console import Console
+from rich.progress import Progress
+
+from leaderboard import outages
+from leaderboard.jobs import failures, queue
+from leaderboard.jobs.watchdog import watched
+from leaderboard.models import Run
+from leaderboard.operations import handlers
+
+
+def see_through(runs: QuerySet[Run], title: str) -> list[str]:
+    """This process works on them too. Returns the messages of those that failed."""
+    waiting = runs.filter(status__in=Run.UNFINISHED)
+    pending = list(waiting.values_list("pk", flat=True))
+    with Progress(console=Console(stderr=True), disable=not pending) as progress:
+        bar = progress.add_task(title, total=len(pending))
+        left = len(pending)
+        while left:
+            try:
+                _work_on_one(runs)
+                left = waiting.count()
+                postponed = waiting.filter(not_before__gt=timezone.now())
+                outage = postponed.values_list("message", flat=True).first()
+            except Error as error:
+                if not (outage := outages.describe(error)):
+                    raise
+                connection.close()
+                time.sleep(1)
+            done = max(0, len(pending) - left)
+            progress.update(bar, completed=done, description=outage or title)
+        progress.update(bar, completed=len(pending))
+    failed = (
+        runs.filter(pk__gte=min(pending, default=0), status=Run.Status.FAILED)
+        if pending
+        else runs.none()
+    )
+    return [f"{run.submission or run}: {run.message}" for run in failed]
+
+
+def _work_on_one(runs: QuerySet[Run]) -> None:
+    if run := queue.claim(runs):
+        try:
+            with watched(run):
+                handlers.perform(run)
+        except KeyboardInterrupt:
+            queue.postpone(run, 0, "")
+            raise
+    else:
+        failures.requeue_abandoned()
+        time.sleep(0.1)

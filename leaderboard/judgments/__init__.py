@@ -1,0 +1,1 @@
+"""Imported judgments and scores, the human ranking, and correlations."""

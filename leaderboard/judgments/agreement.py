@@ -1,0 +1,28 @@
+"""Compute how well the metrics agree with people. It resamples, so a worker does it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from leaderboard.models import TaskVersion
+from leaderboard.results.evidence import stored_scores
+from leaderboard.results.imported import stored_columns
+from leaderboard.tasks.unsettled import version_materials
+from scoring.errors import InputError
+from scoring.human.correlation import correlate
+
+
+def compute_agreement(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
+    column = next(
+        (each for each in stored_columns(version) if each.key == arguments["column"]), None
+    )
+    if column is None:
+        raise InputError("The judgments have just changed. Load the page again.")
+    scores = stored_scores(version, arguments["submissions"])
+    agreement = correlate(
+        column.human_scores(),
+        {str(submission): each for submission, each in scores.items()},
+        leave_out=list(map(str, arguments["without"])),
+        judged_only=arguments["judged_only"],
+        rows=version_materials(version).views[""].rows,
+    )
+    return asdict(agreement)

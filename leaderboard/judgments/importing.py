@@ -1,0 +1,104 @@
+"""Importing judgments: a preview first, then all or nothing. A worker does the reading."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+
+from leaderboard import storage
+from leaderboard.campaigns.changes import changing, record
+from leaderboard.jobs import queue
+from leaderboard.models import Column, JudgmentFile, Run, Task, TaskVersion
+from leaderboard.results.imported import HUMAN_PREFIX
+from leaderboard.tasks import files, versions
+from scoring.errors import InputError, about
+from scoring.human.outside import outside_segments
+from scoring.readers.files import File
+from scoring.readers.judgment_choices import Choices
+from scoring.readers.testset import TestSet
+
+if TYPE_CHECKING:
+    from scoring.readers.judgments import Judgments
+
+
+def require_name(task: Task, holds: str, name: str) -> None:
+    if holds == JudgmentFile.Holds.HUMAN:
+        return
+    published = task.versions.filter(state=TaskVersion.State.PUBLISHED) if task.pk else ()
+    metrics = [*task.metrics, *(spec for each in published for spec in each.spec["metrics"])]
+    taken = {spec.casefold() for spec in metrics} | {"", "human"}
+    if name.casefold() in taken or name.startswith(HUMAN_PREFIX):
+        raise InputError(
+            "An outside metric needs a name, and one that is not a metric of the task."
+        )
+
+
+def stage(task: Task, file: File, holds: str, name: str) -> JudgmentFile:
+    """The same file again is the same import."""
+    files.require_size(file)
+    require_name(task, holds, name)
+    digest = storage.store(file.data)
+    with changing(task.campaign_id):
+        same = task.judgment_files.filter(digest=digest, holds=holds)
+        found = (same.filter(name=name) if name else same).first()
+        return found or task.judgment_files.create(
+            file_name=file.name[-255:], digest=digest, holds=holds, name=name
+        )
+
+
+def read_file(file: File, choices: dict[str, Any], test_set: TestSet) -> Judgments:
+    # It loads pandas, which the web process can do without.
+    from scoring.readers.judgments import read_judgments
+
+    wanted = Choices(
+        *(choices["columns"], choices["name"], choices["first_segment"], choices["weights"]),
+        is_metric=choices["holds"] != JudgmentFile.Holds.HUMAN,
+    )
+    judgments = read_judgments(file, test_set, wanted, settings.LIMITS)
+    if wanted.weights and judgments.kind != "mqm":
+        raise InputError(f"{file.name}: Weights are for MQM's marked errors, and it has none.")
+    if wanted.is_metric:
+        with about(file.name):
+            outside_segments(judgments, test_set.size)
+    return judgments
+
+
+def choices_of(judgments: JudgmentFile) -> dict[str, Any]:
+    return {name: getattr(judgments, name) for name in JudgmentFile.CHOICE_FIELDS}
+
+
+def _start(judgments: JudgmentFile, kind: str, priority: int, **arguments: Any) -> Run:
+    task = judgments.task
+    with changing(task.campaign_id):
+        arguments |= {"file": judgments.pk, "choices": choices_of(judgments)}
+        judgments.run = queue.enqueue(
+            kind, campaign=task.campaign, task=task, arguments=arguments, priority=priority
+        )
+        judgments.save(update_fields=[*JudgmentFile.CHOICE_FIELDS, "run"])
+    return judgments.run
+
+
+def preview(judgments: JudgmentFile) -> Run:
+    return _start(judgments, Run.Kind.PREVIEW, Run.Priority.AWAITED)
+
+
+def apply(
+    judgments: JudgmentFile,
+    who: object,
+    replace: bool = False,
+    priority: int = Run.Priority.AWAITED,
+) -> Run:
+    """With `replace`, earlier files of the same criteria go, instead of being pooled with it."""
+    return _start(judgments, Run.Kind.JUDGMENTS, priority, replace=replace, who=str(who))
+
+
+def remove(judgments: JudgmentFile, who: object) -> None:
+    task = judgments.task
+    with changing(task.campaign_id):
+        judgments.delete()
+        if judgments.applied:
+            # At once, so that nothing removed is still shown while the rest is recomputed.
+            Column.objects.filter(
+                version__task=task, metric__in=judgments.applied["metrics"]
+            ).delete()
+            versions.rebuild_columns(task)
+        record(task.campaign_id, who, "removed", judgments.file_name)

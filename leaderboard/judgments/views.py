@@ -1,0 +1,102 @@
+"""The human ranking, and how well the metrics agree with it."""
+
+from django.http import HttpRequest, HttpResponse
+
+from leaderboard.judgments.charts import scatter_chart
+from leaderboard.judgments.correlations import ALL, correlations
+from leaderboard.judgments.ranking import criteria, human_ranking
+from leaderboard.judgments.tables import (
+    correlation_labels,
+    correlation_overview,
+    correlation_table,
+    human_table,
+    metric_pair_table,
+)
+from leaderboard.models import Submission
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.results import charts
+from leaderboard.results.labels import in_words
+from leaderboard.results.matrices import matrix_window
+from leaderboard.results.selection import selected
+from leaderboard.results.task_page import task_page
+from leaderboard.web.choices import Choice, choices
+from leaderboard.web.pages import campaign_page, campaign_view, task_view
+from leaderboard.web.responses import svg_response
+from scoring.human.correlation import STATISTICS
+from scoring.human.ranking import HUMAN
+
+
+def _criteria(request: HttpRequest, task: TaskAccess, current: str) -> list[Choice]:
+    return choices(request, "criterion", [(name, name) for name in criteria(task)], current)
+
+
+@task_view
+def human_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
+    found = human_ranking(task, selected(request).criterion)
+    context = {
+        "table": human_table(task, found),
+        "matrix": matrix_window(request, found.comparison, HUMAN)
+        if found.scores.kind != "system"
+        else None,
+        "filters": {"Criterion": _criteria(request, task, found.scores.criterion)},
+    }
+    return task_page(request, task, "judgments/human.html", context)
+
+
+@task_view
+def human_chart(request: HttpRequest, task: TaskAccess) -> HttpResponse:
+    chart = charts.score_chart(human_ranking(task, selected(request).criterion).comparison, HUMAN)
+    return svg_response(chart.render(request.GET.get("theme", "light")))
+
+
+@task_view
+def correlations_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
+    selection = selected(request)
+    found = correlations(task, selection)
+    types = {entry.system_type for entry in found.entries.values()}
+    scopes = [("", "As on the board"), ("judged", "Judged segments only")]
+    context = {
+        "system_level": correlation_table(found, "system"),
+        "segment_level": correlation_table(found, "segment"),
+        "comparison": metric_pair_table(found),
+        "showing": in_words(correlation_labels(found, beside_all=True)),
+        "omission": found.omission,
+        "scatters": [(spec, found.titles[spec]) for spec in found.agreements[ALL].points],
+        "types": [
+            (value, title) for value, title in Submission.SystemType.choices if value in types
+        ],
+        "entries": found.entries,
+        "selection": selection,
+        "filters": {
+            "Criterion": _criteria(request, task, found.criterion),
+            "Metric scores": choices(request, "segments", scopes, selection.segments),
+        },
+    }
+    return task_page(request, task, "judgments/correlations.html", context)
+
+
+@task_view
+def scatter_plot(request: HttpRequest, task: TaskAccess) -> HttpResponse:
+    selection = selected(request)
+    chart = scatter_chart(
+        correlations(task, selection), selection.metric or task.version.spec["metrics"][0]
+    )
+    return svg_response(chart.render(request.GET.get("theme", "light")))
+
+
+@campaign_view
+def overview_page(request: HttpRequest, access: Access) -> HttpResponse:
+    selection = selected(request)
+    context = {
+        "heading": "Metrics and people",
+        "name": "correlations",
+        "table": correlation_overview(access, selection),
+        "filters": {
+            "Statistic": choices(
+                request, "statistic", STATISTICS.items(), selection.statistic or "pearson"
+            )
+        },
+        "terms": " ".join(STATISTICS),
+    }
+    return campaign_page(request, access, "results/campaign_table.html", context)

@@ -1,0 +1,1 @@
+"""Running a site: serving, workers, health, backups, upgrades and tidying."""

@@ -1,0 +1,1 @@
+"""Who may see or do what, and when. Pages, API, charts, exports and downloads all ask here."""

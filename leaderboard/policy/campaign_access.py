@@ -1,0 +1,74 @@
+"""What one viewer may see and do in a campaign."""
+
+from datetime import datetime
+from functools import cached_property
+
+from leaderboard.models import Allowance, Campaign, Phase, Team
+from leaderboard.policy.viewers import Viewer, organized
+from leaderboard.storage import digest_of
+
+
+class Access:
+    """One viewer's standing in a campaign that they may see."""
+
+    def __init__(self, viewer: Viewer, campaign: Campaign) -> None:
+        self.viewer, self.campaign = viewer, campaign
+        self.user, self.now = viewer.user, viewer.now
+
+    @cached_property
+    def is_organizer(self) -> bool:
+        return (
+            self.viewer.role == "organizer"
+            or organized(self.user).filter(pk=self.campaign.pk).exists()
+        )
+
+    @cached_property
+    def team(self) -> Team | None:
+        return self.campaign.teams.filter(members__user=self.user).first() if self.user else None
+
+    @cached_property
+    def terms_digest(self) -> str:
+        return digest_of(" ".join(self.campaign.terms.split()).encode())
+
+    @cached_property
+    def owes_terms(self) -> bool:
+        if not self.campaign.terms or self.is_organizer:
+            return False
+        accepted = self.campaign.acceptances.filter(terms_digest=self.terms_digest)
+        return not (self.user and accepted.filter(user=self.user).exists())
+
+    @cached_property
+    def phases(self) -> dict[Phase, set[int]]:
+        """Each phase with the ids of the tasks that it names."""
+        phases: dict[Phase, set[int]] = {phase: set() for phase in self.campaign.phases.all()}
+        if phases:
+            by_id = {phase.pk: tasks for phase, tasks in phases.items()}
+            links = Phase.tasks.through.objects.filter(phase__in=by_id)
+            for phase, task in links.values_list("phase", "task"):
+                by_id[phase].add(task)
+        return phases
+
+    @property
+    def has_schedule(self) -> bool:
+        """Whether tasks open in phases only. It stays so when the last phase is deleted."""
+        return self.campaign.phases_only or bool(self.phases)
+
+    @cached_property
+    def allowances(self) -> list[Allowance]:
+        return list(Allowance.objects.filter(phase__in=self.phases).select_related("team"))
+
+    def next_change(self) -> datetime | None:
+        """When the clock alone may next change what someone sees."""
+        moments = [moment for phase in self.phases for moment in (phase.opens, phase.closes)]
+        moments += [allowance.until for allowance in self.allowances]
+        return min((moment for moment in moments if moment and moment >= self.now), default=None)
+
+    def is_own(self, team_id: int) -> bool:
+        return self.team is not None and self.team.pk == team_id
+
+    def is_insider(self, team_id: int) -> bool:
+        """Who sees a submission's file name, warnings, answers and failure."""
+        return self.is_organizer or self.is_own(team_id)
+
+    def sees_names(self, team_id: int, baseline: bool = False) -> bool:
+        return baseline or not self.campaign.anonymous or self.is_insider(team_id)

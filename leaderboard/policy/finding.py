@@ -1,0 +1,63 @@
+"""Find a campaign or task. One that the viewer may not see does not exist."""
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from leaderboard.models import Campaign, Submission, Task, TaskVersion
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.policy.viewers import Viewer, campaigns
+
+# Keys of a request's META that no client can set: when its last byte came, and a `Viewer.role`.
+RECEIVED, ROLE = "mtboard.received", "mtboard.role"
+
+
+def viewer_of(request: HttpRequest) -> Viewer:
+    user = request.user if isinstance(request.user, User) else None
+    return Viewer(user, request.META.get(RECEIVED) or timezone.now(), request.META.get(ROLE, ""))
+
+
+def campaign_access(viewer: Viewer, slug: str) -> Access:
+    return Access(viewer, get_object_or_404(campaigns(viewer), slug=slug))
+
+
+def _published(access: Access) -> QuerySet[TaskVersion]:
+    versions = TaskVersion.objects.filter(state=TaskVersion.State.PUBLISHED)
+    return versions.filter(task__campaign=access.campaign).select_related("task").order_by("task")
+
+
+def task_access(access: Access, slug: str) -> TaskAccess:
+    return TaskAccess(access, get_object_or_404(_published(access), task__slug=slug))
+
+
+def each_task(access: Access) -> list[TaskAccess]:
+    return [TaskAccess(access, version) for version in _published(access)]
+
+
+def acting_as(role: str, campaign: Campaign) -> Access:
+    """For work that is done outside a request."""
+    return Access(Viewer(None, timezone.now(), role), campaign)
+
+
+def as_organizer(task: Task) -> TaskAccess:
+    return task_access(acting_as("organizer", task.campaign), task.slug)
+
+
+def find_campaign(request: HttpRequest, campaign: str) -> Access:
+    return campaign_access(viewer_of(request), campaign)
+
+
+def find_task(request: HttpRequest, campaign: str, task: str) -> TaskAccess:
+    return task_access(find_campaign(request, campaign), task)
+
+
+def find_submission(viewer: Viewer, key: str) -> tuple[TaskAccess, Submission]:
+    every = Submission.objects.select_related("task__campaign", "team", "phase")
+    submission = get_object_or_404(every, key=key, task__campaign__in=campaigns(viewer))
+    task = task_access(Access(viewer, submission.task.campaign), submission.task.slug)
+    if not task.submissions().filter(pk=submission.pk).exists():
+        raise Http404("No Submission matches the given query.")
+    return task, submission

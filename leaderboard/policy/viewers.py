@@ -1,0 +1,50 @@
+"""Who is looking, and which campaigns they may see or organize."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from leaderboard.models import Campaign, Invitation, Member
+
+
+@dataclass(frozen=True)
+class Viewer:
+    user: User | None
+    now: datetime
+    # For work done on an organizer's behalf: "organizer" sees all, "guest" what a visitor would.
+    role: str = ""
+
+
+def organized(user: User | None) -> QuerySet[Campaign]:
+    if user is None or not user.is_active:
+        return Campaign.objects.none()
+    return Campaign.objects.all() if user.is_superuser else user.organized.all()
+
+
+def may_create_campaigns(user: User) -> bool:
+    return user.is_active and (user.is_staff or user.is_superuser)
+
+
+def may_delete_frozen_results(user: User) -> bool:
+    """Others cite them, so they are not one organizer's to remove."""
+    return user.is_superuser
+
+
+def is_admitted_to_admin(user: User) -> bool:
+    return may_create_campaigns(user) or organized(user).exists()
+
+
+def campaigns(viewer: Viewer) -> QuerySet[Campaign]:
+    if viewer.role:
+        return Campaign.objects.all()
+    visible = Q(visibility=Campaign.Visibility.PUBLIC)
+    if user := viewer.user:
+        invited = Invitation.objects.filter(accepted_by=user, team=None).values("campaign")
+        joined = Member.objects.filter(user=user).values("campaign")
+        visible |= Q(visibility=Campaign.Visibility.INVITED) & (
+            Q(pk__in=invited) | Q(pk__in=joined)
+        )
+        visible |= Q(pk__in=organized(user).values("pk"))
+    return Campaign.objects.filter(visible)

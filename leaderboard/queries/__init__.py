@@ -1,1 +1,0 @@
-"""Reads. What they return is already redacted for the viewer."""

@@ -1,0 +1,90 @@
+"""Reading campaigns, tasks and results."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from ninja import Query, Router
+
+from leaderboard.policy.finding import find_task
+from leaderboard.results import boards
+from leaderboard.results.pair_reports import pair_report
+from leaderboard.results.schemas import Chosen, Leaderboard
+from leaderboard.results.selection import Selection
+from leaderboard.web.pages import API_TASK
+from leaderboard.web.responses import json_response
+from scoring.reports import comparisons
+
+router = Router(tags=["Results"])
+
+
+def _method(board: boards.Board) -> dict[str, Any]:
+    """How the pairs on the board's metric were tested, and on how many units."""
+    basis = board[board.metric].basis
+    return {"method": basis.method, "units": basis.units and basis.units.count}
+
+
+def _selection(board: boards.Board) -> dict[str, str]:
+    """Which board an answer is about, with the defaults filled in."""
+    return {
+        "ranked_by": board.metric,
+        "subset": board.view.key,
+        "phase": board.phase.slug if board.phase else "",
+        "track": board.selection.track,
+        "entries": "all" if board.selection.entries == "all" else "",
+    }
+
+
+@router.get(API_TASK + "/leaderboard", response=Leaderboard)
+def read_leaderboard(
+    request: HttpRequest, campaign: str, task: str, chosen: Query[Chosen]
+) -> HttpResponse:
+    """The board, best first. While the task takes submissions, scores are rounded as shown."""
+    board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
+    scores = comparisons.standings_json(board.comparison)
+    systems = []
+    for at in board[board.metric].order.tolist():
+        entry = board.entries[at]
+        facts = {
+            name: getattr(entry, name)
+            for name in ("team", "primary", "constrained", "baseline", "system_type")
+        }
+        systems.append(
+            {"id": entry.key, "name": board.comparison.names[at], **facts, "scores": scores[at]}
+        )
+    return json_response(
+        {
+            "systems": systems,
+            **_selection(board),
+            "version": board.version.number,
+            "significance": comparisons.method_json(board.comparison),
+        }
+    )
+
+
+@router.get(API_TASK + "/pairs")
+def list_pairs(
+    request: HttpRequest, campaign: str, task: str, chosen: Query[Chosen]
+) -> HttpResponse:
+    """Every pair once, on one metric, as `mtscore compare` gives them."""
+    board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
+    pairs = [pair._asdict() for pair in board.comparison.pairs(board.metric)]
+    return json_response({"pairs": pairs, **_method(board), **_selection(board)})
+
+
+@router.get(API_TASK + "/pairs/{slug:first}/{slug:second}")
+def read_pair(
+    request: HttpRequest,
+    campaign: str,
+    task: str,
+    first: str,
+    second: str,
+    chosen: Query[Chosen],
+) -> HttpResponse:
+    """Two submissions, by id, under every fitting test."""
+    board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
+    report = pair_report(board, first, second)
+    facts = {
+        name: getattr(report, name) for name in ("verdict", "wins", "ties", "losses", "p_values")
+    }
+    pair = {**report.pair._asdict(), "ci": report.difference.interval, **facts}
+    return json_response(pair | _method(board) | _selection(board))

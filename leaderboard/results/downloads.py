@@ -1,0 +1,41 @@
+"""Outputs as downloads. Each is refused unless the policy allows it."""
+
+from django.http import Http404
+
+from leaderboard import storage
+from leaderboard.models import Submission
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.results.outputs import public_lines, scored_output
+from leaderboard.tasks.unsettled import version_materials
+from scoring.readers.files import File
+from scoring.reports import handouts
+
+
+def submission_file(task: TaskAccess, submission: Submission, name: str) -> File:
+    """`name` is upload, for the bytes as they were sent, or output, for the scored lines."""
+    if name == "upload" and task.sees_upload(submission):
+        return File(submission.file_name, storage.fetch(submission.digest))
+    if name == "output" and task.sees_output(submission.team_id):
+        lines = public_lines(task.version, submission)
+        return handouts.lines_file(f"{task.task.slug}.{submission.key}.txt", lines)
+    raise Http404("This submission offers no such file.")
+
+
+def suite_files(task: TaskAccess) -> list[File]:
+    """For the authors of test suites: the source, and every standing submission's translation."""
+    if not task.access.is_organizer:
+        raise Http404("Test suites are for the organizers.")
+    loaded = version_materials(task.version)
+    layout = loaded.test_set.layout
+    texts = {"source": layout.source or [""] * layout.length}
+    texts["ids"] = ["\t".join(key) for key in layout.keys or ()]
+    for submission in task.task.submissions.standing().not_failed():
+        name = handouts.safe_name(submission.name)
+        texts[f"systems/{name}.{submission.key}"] = scored_output(
+            task.version, submission
+        ).all_lines
+    return [
+        handouts.lines_file(f"{handouts.safe_name(suite)}/{name}.txt", [lines[at] for at in rows])
+        for suite, rows in layout.suites.items()
+        for name, lines in texts.items()
+    ]

@@ -1,0 +1,95 @@
+"""Criteria and outside metrics, as the worker left them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from leaderboard.models import Column, TaskVersion
+from leaderboard.models.packing import require_format, unpack
+from leaderboard.tasks.loading import Materials
+from leaderboard.tasks.subsets import View
+from scoring.arrays import Array
+from scoring.human.outside import outside_metric, outside_score
+from scoring.human.scores import HumanScores
+from scoring.metrics.description import Description
+from scoring.metrics.scorer import Score
+from scoring.significance.procedure import Procedure
+from scoring.significance.ranking import UNTESTED
+
+HUMAN_PREFIX = "human:"
+
+
+@dataclass(frozen=True, eq=False)
+class StoredColumn:
+    id: int
+    key: str
+    metric: str
+    is_human: bool
+    facts: dict[str, Any]
+
+    @property
+    def description(self) -> Description:
+        return Description(**self.facts["description"])
+
+    @property
+    def is_system_level(self) -> bool:
+        return bool(self.facts["method"] == UNTESTED)
+
+    @property
+    def has_current_tests(self) -> bool:
+        """False for a column of the first release, until it is rebuilt."""
+        return self.is_system_level or "units" in self.facts
+
+    @cached_property
+    def places(self) -> dict[int | str, int]:
+        """Where in its arrays each submission, or judged name without one, is."""
+        return {system: at for at, system in enumerate(self.facts["systems"])}
+
+    @property
+    def results(self) -> dict[str, Array]:
+        return _arrays(self.id, self.key, "results")
+
+    @property
+    def segments(self) -> dict[str, Array]:
+        return _arrays(self.id, self.key, "segments")
+
+    def human_scores(self) -> HumanScores:
+        names = list(map(str, self.facts["systems"]))
+        arrays: dict[str, Any] = {"values": self.results["values"], **self.segments}
+        return HumanScores(systems=names, **self.facts["human"], **arrays)
+
+    def outside_scores(self) -> dict[int | str, Score]:
+        metric = outside_metric(self.metric, self.description.higher_is_better)
+        rows = np.asarray(self.segments["matrix"])
+        return {system: outside_score(metric, rows[at]) for system, at in self.places.items()}
+
+
+def outside_procedure(procedure: Procedure) -> Procedure:
+    """McNemar's test needs labels; on scores, the sign test is its like."""
+    return replace(procedure, test="sign") if procedure.test == "mcnemar" else procedure
+
+
+def outside_rows(loaded: Materials, view: View, scores: Array) -> Array | None:
+    """The view's rows that an outside metric covers, given one system's segment scores.
+
+    Only those count as units. Where there are none, the metric is undefined on the view's own.
+    """
+    rows = np.arange(loaded.test_set.size) if view.rows is None else view.rows
+    covered = rows[~np.isnan(scores[rows])]
+    return covered if len(covered) else view.rows
+
+
+@lru_cache(maxsize=32)
+def _arrays(column: int, key: str, field: str) -> dict[str, Array]:
+    return unpack(Column.objects.values_list(field, flat=True).get(pk=column, key=key))
+
+
+def stored_columns(version: TaskVersion, view: str = "") -> list[StoredColumn]:
+    rows = version.columns.filter(view=view)
+    found = []
+    for row in rows.values_list("format", "id", "key", "metric", "is_human", "facts"):
+        require_format(row[0])
+        found.append(StoredColumn(*row[1:]))
+    return sorted(found, key=lambda column: column.is_human)

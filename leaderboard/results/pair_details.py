@@ -1,0 +1,65 @@
+"""The reports that pages ask for: one pair in full, and the metrics' agreement with people."""
+
+from typing import Any
+
+import numpy as np
+
+from leaderboard.models import Submission, TaskVersion
+from leaderboard.results.evidence import stored_scores
+from leaderboard.results.imported import outside_rows
+from leaderboard.tasks.unsettled import version_materials
+from scoring.arrays import Array, optional
+from scoring.metrics.contract import Kind
+from scoring.reports.highlighting import advantages
+from scoring.reports.histograms import histogram
+from scoring.significance.design import Design
+from scoring.significance.pairs import against, wins_ties_losses
+from scoring.significance.procedure import fitting_tests, name_in_use
+from scoring.significance.samples import Rivals, difference_interval, measure
+
+BINS = 30
+# In a larger test set, n-grams are counted on evenly spaced segments.
+NGRAM_SEGMENTS = 5000
+
+
+def _histogram(values: Array) -> dict[str, Any]:
+    counts, edges = histogram(values, BINS)
+    return {"counts": counts, "edges": edges}
+
+
+def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
+    loaded, spec, ids = version_materials(version), arguments["metric"], arguments["submissions"]
+    view = loaded.views[arguments["view"]]
+    stored = stored_scores(version, ids, view.reference, only=spec)
+    design, kind = loaded.design(view), Kind(version.spec["kind"])
+    if spec not in version.spec["metrics"]:
+        test_set, kind = loaded.test_set, Kind.REGRESSION
+        covered = outside_rows(loaded, view, stored[ids[0]][spec].segments)
+        design = Design(loaded.procedure, test_set.size, test_set.documents, covered)
+    first, second = measure(
+        design, [(stored[each][spec].metric, stored[each][spec].statistics) for each in ids]
+    )
+    interval, rival = difference_interval(first, second), Rivals.of([second])
+    result: dict[str, Any] = {
+        "interval": None if np.isnan(interval).any() else interval,
+        "tests": {
+            name_in_use(test, design.summary): optional(against(first, rival, test)["p"][0])
+            for test in fitting_tests(kind)
+        },
+        "counts": wins_ties_losses(first, second),
+        "resampled": _histogram(first.resamples - second.resamples),
+        "segments": _histogram(first.segments - second.segments),
+    }
+    if arguments["ngrams"]:
+        step = -(-design.segments // NGRAM_SEGMENTS)
+        rows = np.arange(loaded.test_set.size)[design.rows][::step].tolist()
+        result["ngram_segments"] = len(rows)
+        submissions = Submission.objects.in_bulk(ids)
+        names, golds = loaded.test_set.reference_names, loaded.test_set.references
+        texts = [loaded.output(submissions[each]).lines for each in ids]
+        texts += [
+            lines for name, lines in zip(names, golds, strict=True) if view.reference in ("", name)
+        ]
+        ours, theirs, *references = ([lines[row] for row in rows] for lines in texts)
+        result["ngrams"] = advantages(ours, theirs, references, loaded.scorer().settings.tokenizer)
+    return result

@@ -1,0 +1,104 @@
+"""Two systems' segments side by side, for those who may see the references."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.core.paginator import Page, Paginator
+
+from leaderboard.models import Statistics, Submission
+from leaderboard.models.packing import unpack_floats
+from leaderboard.results.boards import Board
+from leaderboard.results.imported import stored_columns
+from leaderboard.results.outputs import has_text
+from leaderboard.submissions.entries import Entry
+from leaderboard.tasks.unsettled import version_materials
+from scoring.arrays import Array, optional
+from scoring.metrics.contract import Kind
+from scoring.metrics.scorer import Scorer
+from scoring.reports.highlighting import Piece, highlight
+from scoring.reports.label_marks import highlight_sets, highlight_tags
+from scoring.tokenizers.text import well_formed
+
+PAGE_SIZE = 20
+
+
+@dataclass(frozen=True)
+class Segment:
+    line: int
+    source: str
+    references: list[tuple[str, str]]
+    # For each system: its name, its score and its text.
+    outputs: list[tuple[str, float | None, list[Piece]]]
+    difference: float | None
+
+
+def may_read(board: Board, entries: list[Entry]) -> bool:
+    return board.task.sees_details and all(
+        board.task.sees_output(each.team_id) and has_text(board.version, each.key)
+        for each in entries
+    )
+
+
+def pair_scores(board: Board, entries: list[Entry]) -> list[Array]:
+    """Each one's score for every segment of the test set."""
+    if board.metric in board.columns:
+        column = next(each for each in stored_columns(board.version) if each.metric == board.metric)
+        return [column.segments["matrix"][column.places[entry.submission_id]] for entry in entries]
+    rows = Statistics.objects.filter(metric=board.metric, reference=board.view.reference)
+    blobs = dict(
+        rows.filter(run__in=[entry.run_id for entry in entries]).values_list("run", "segments")
+    )
+    return [unpack_floats(blobs[entry.run_id]) for entry in entries]
+
+
+def segment_page(
+    board: Board, entries: list[Entry], search: str, order: str, number: str
+) -> tuple[Page[int], list[Segment]]:
+    """`order` is "second" to start where the second system leads most, or "line"."""
+    loaded = version_materials(board.version)
+    test_set, view = loaded.test_set, loaded.views[board.view.key]
+    submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
+    texts = [loaded.output(submissions[entry.submission_id]).lines for entry in entries]
+    references = {
+        name: lines
+        for name, lines in zip(test_set.reference_names, test_set.references, strict=True)
+        if view.reference in ("", name)
+    }
+    scores = pair_scores(board, entries)
+    gaps = scores[0] - scores[1]
+    rows = np.arange(test_set.size) if view.rows is None else view.rows
+    rows = rows[np.argsort(loaded.line_numbers[rows])]
+    if order != "line":
+        lead = gaps[rows] * board.metrics[board.metric].sign
+        rows = rows[np.argsort(lead if order == "second" else -lead, kind="stable")]
+    found: list[int] = rows.tolist()
+    if wanted := search.strip().casefold():
+        searched = [*texts, *references.values(), *filter(None, [test_set.source])]
+        found = [row for row in found if any(wanted in lines[row].casefold() for lines in searched)]
+
+    page = Paginator(found, PAGE_SIZE).get_page(number)
+    scorer = loaded.scorer()
+    # An empty set of labels is an answer, where an empty line is no reference.
+    shows_empty = scorer.kind == Kind.MULTILABEL
+    segments = []
+    for row in page:
+        golds = [(name, well_formed(lines[row])) for name, lines in references.items()]
+        golds = [(name, text) for name, text in golds if text.strip() or shows_empty]
+        first, second = (well_formed(lines[row]) for lines in texts)
+        pieces = _marked(scorer, first, second, [text for _, text in golds])
+        outputs = [(entries[at].name, optional(scores[at][row]), pieces[at]) for at in (0, 1)]
+        source = well_formed(test_set.source[row]) if test_set.source else ""
+        segments.append(
+            Segment(loaded.line_numbers[row], source, golds, outputs, optional(gaps[row]))
+        )
+    return page, segments
+
+
+def _marked(
+    scorer: Scorer, first: str, second: str, golds: list[str]
+) -> tuple[list[Piece], list[Piece]]:
+    if scorer.kind == Kind.MULTILABEL:
+        return highlight_sets(first, second, golds[0], scorer)
+    if scorer.kind == Kind.TAGGING:
+        return highlight_tags(first, second, "".join(golds), scorer)
+    return highlight(first, second, golds, scorer.settings.tokenizer)

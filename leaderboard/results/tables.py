@@ -1,0 +1,115 @@
+"""Every table by name, for pages, downloads, the API, frozen results and the findings package."""
+
+from django.http import Http404
+
+from leaderboard.models import Submission
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.results import boards, cards
+from leaderboard.results.labels import Label, board_labels, in_words, labelled, track_label
+from leaderboard.results.overall import Overall
+from leaderboard.results.selection import Selection
+from scoring.arrays import optional
+from scoring.metrics.description import Description
+from scoring.metrics.explanation import Breakdown
+from scoring.reports import comparisons
+from scoring.reports.scores import breakdown_table, metric_column
+from scoring.reports.table import Cell, Column, Table
+from scoring.significance.overall import METHODS, describe_method
+
+
+def _of_board(table: Table, board: boards.Board, what: str) -> Table:
+    what = f"{what} {board.metrics[board.metric].title}"
+    return labelled(table, board.task.task.title, board_labels(board), what)
+
+
+def ranking(task: TaskAccess, selection: Selection) -> Table:
+    board = boards.board(task, selection)
+    entries = board.entries
+    details: dict[str, list[Cell]] = {}
+    if any(entry.team != entry.name for entry in entries):
+        details["Team"] = [entry.team for entry in entries]
+    if any(entry.constrained for entry in entries):
+        details["Constrained"] = ["yes" if entry.constrained else "no" for entry in entries]
+    if any(entry.system_type for entry in entries):
+        details["Type"] = [entry.system_type for entry in entries]
+    if not all(entry.primary for entry in entries):
+        details["Entry"] = [entry.role for entry in entries]
+    table = comparisons.ranking_table(board.comparison, board.metric, details=details)
+    return _of_board(table, board, "ranked by")
+
+
+def matrix(task: TaskAccess, selection: Selection) -> Table:
+    board = boards.board(task, selection)
+    table = comparisons.matrix_table(board.comparison, board.metric)
+    return _of_board(table, board, "significance on")
+
+
+def pairs(task: TaskAccess, selection: Selection) -> Table:
+    board = boards.board(task, selection)
+    table = comparisons.pair_table(board.comparison, [board.metric])
+    return _of_board(table, board, "all pairs on")
+
+
+def folds(task: TaskAccess, selection: Selection) -> Table:
+    board, scores, comparison = boards.folds(task, selection)
+    titles = [view.title for view in boards.fold_views(task)]
+    return _of_board(comparisons.fold_table(comparison, titles, scores), board, "folds on")
+
+
+def overall_labels(access: Access, found: Overall) -> list[Label]:
+    is_usual = found.method == access.campaign.overall_method
+    method = Label() if is_usual else Label(METHODS[found.method], found.method)
+    return [track_label(found.track), method]
+
+
+def _task_heading(board: boards.Board, metric: Description) -> str:
+    part = [Label(board.view.title)] if board.view.key else []
+    phase = (
+        [Label(board.phase.title)] if board.phase and board.phase != board.task.main_phase else []
+    )
+    subject = in_words([Label(board.task.task.title), *phase, *part])
+    return f"{subject} ({metric_column(metric).title})"
+
+
+def overall_table(access: Access, found: Overall) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(place.rank, found.names[place.entrant], place.value, place.tasks_entered),
+            *(scores.get(place.entrant) for _, _, scores in found.tasks),
+        ]
+        for place in found.places
+    ]
+    columns = [
+        Column("Rank", 0),
+        Column("Team"),
+        Column(METHODS[found.method].capitalize(), 2),
+        Column("Tasks", 0),
+    ]
+    columns += [
+        Column(_task_heading(board, metric), metric.decimals) for board, metric, _ in found.tasks
+    ]
+    notes = [describe_method(found.method), "No test stands behind this order."]
+    table = Table("Overall ranking", columns, rows, notes=notes)
+    return labelled(table, access.campaign.title, overall_labels(access, found), "overall ranking")
+
+
+def submission_tables(task: TaskAccess, submission: Submission) -> dict[str, Table]:
+    parts = [
+        part for part in cards.explanations(task, submission) or () if isinstance(part, Breakdown)
+    ]
+    return {f"part-{number}": breakdown_table(part) for number, part in enumerate(parts, 1)}
+
+
+def submission_table(task: TaskAccess, submission: Submission, name: str) -> Table:
+    if name != "segments":
+        if table := submission_tables(task, submission).get(name):
+            return table
+        raise Http404("This submission shows no such table.")
+    scores, metrics = (
+        cards.scores_by_line(task, submission),
+        boards.descriptions(task.version),
+    )
+    by_line = zip(*(each.tolist() for each in scores.values()), strict=True)
+    rows: list[list[Cell]] = [[line, *map(optional, row)] for line, row in enumerate(by_line, 1)]
+    return Table("Segment scores", [Column("Line", 0), *map(metric_column, metrics.values())], rows)

@@ -1,0 +1,1 @@
+"""The pages of boards, pairs and the overall ranking."""

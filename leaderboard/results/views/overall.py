@@ -1,0 +1,27 @@
+"""A campaign's ranking across its tasks."""
+
+from django.http import HttpRequest, HttpResponse
+
+from leaderboard.policy.campaign_access import Access
+from leaderboard.results import tables
+from leaderboard.results.labels import in_words
+from leaderboard.results.overall import overall
+from leaderboard.results.selection import selected
+from leaderboard.web.choices import choices
+from leaderboard.web.pages import campaign_page, campaign_view
+from scoring.significance.overall import METHODS
+
+
+@campaign_view
+def overall_page(request: HttpRequest, access: Access) -> HttpResponse:
+    found = overall(access, selected(request))
+    methods = [(name, METHODS[name].capitalize()) for name in found.methods]
+    context = {
+        "heading": "Overall ranking",
+        "name": "overall",
+        "table": tables.overall_table(access, found),
+        "filters": {"Combine by": choices(request, "method", methods, found.method)},
+        "showing": in_words(tables.overall_labels(access, found)),
+        "terms": "overall",
+    }
+    return campaign_page(request, access, "results/campaign_table.html", context)

@@ -1,1 +1,0 @@
-"""Every write. The form, the API, the admin and the importer all come through here."""

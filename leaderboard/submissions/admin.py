@@ -1,0 +1,134 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import OuterRef, Subquery
+from django.http import HttpRequest
+
+from leaderboard import storage
+from leaderboard.campaigns.changes import touch
+from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
+from leaderboard.models import Campaign, Run, Submission, TaskVersion
+from leaderboard.policy.finding import acting_as, as_organizer, each_task
+from leaderboard.submissions import accepting, editing
+from leaderboard.submissions.checks import check_file
+from leaderboard.submissions.entries import team_entries
+from leaderboard.tasks.unsettled import version_materials
+from leaderboard.web.fields import FilesField, InTimeField, shown_in_form
+from leaderboard.web.merging import MergingModelForm
+from leaderboard.web.reading_first import ReadsFilesFirst
+
+
+class SubmissionForm(MergingModelForm):
+    file = FilesField(help_text="Checked like any upload, but no deadline or quota applies.")
+    in_time = InTimeField()
+
+    def clean(self) -> Any:
+        data = self.cleaned_data
+        task = data.get("task")
+        for name in ("team", "phase"):
+            if task and data.get(name) and data[name].campaign_id != task.campaign_id:
+                self.add_error(name, "It belongs to another campaign than the task.")
+        if task and not self.instance.pk and "file" in data:
+            if not data["file"]:
+                raise forms.ValidationError({"file": "Choose the output."})
+            if task.is_released and not (data["in_time"] or data["baseline"]):
+                rules = as_organizer(task)
+                data["phase"] = data.get("phase") or rules.main_phase
+                self.instance.after_release = True
+                if rules.has_ended_by_release(data["phase"]):
+                    self.add_error("in_time", InTimeField.NEEDED)
+            with shown_in_form():
+                self.checked = check_file(
+                    version_materials(as_organizer(task).version), data["file"][0]
+                )
+        return super().clean()
+
+
+class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
+    form = SubmissionForm
+    list_display = (
+        "name",
+        "team",
+        "task",
+        "received",
+        "status",
+        "primary",
+        "system_type",
+        "standing",
+    )
+    list_filter = (
+        *(("task__campaign", OwnChoices), ("task", OwnChoices), ("phase", OwnChoices)),
+        *("primary", "constrained", "system_type", "baseline", "withdrawn"),
+    )
+    list_select_related = ("team", "task")
+    search_fields = ("name", "team__name", "key")
+    fixed_fields = ("task", "team")
+    readonly_fields = ("key", "received", "uploader", "file_name", "noted")
+    actions = None
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        facts = list(self.readonly_fields) if obj else ["file", "in_time"]
+        described = ["name", "description", "system_type", "constrained", "primary", "baseline"]
+        return [
+            (None, {"fields": ["task", "team", "phase", *facts]}),
+            ("The system", {"fields": described}),
+            *([("Off the board", {"fields": ["withdrawn", "disqualified"]})] if obj else []),
+        ]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """It can be withdrawn or disqualified, which leaves a record."""
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        runs = Run.objects.filter(
+            submission=OuterRef("pk"), version__state=TaskVersion.State.PUBLISHED
+        )
+        return (
+            super().get_queryset(request).annotate(run_status=Subquery(runs.values("status")[:1]))
+        )
+
+    def view_on_site(self, obj: Submission) -> str:
+        return obj.get_absolute_url()
+
+    @admin.display(description="Status")
+    def status(self, submission: Any) -> str:
+        return "scored" if submission.run_status == Run.Status.DONE else str(submission.run_status)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Work out once, for the whole page, which rows are on their boards."""
+        changelist = super().get_changelist_instance(request)
+        rows = changelist.result_list
+        campaigns = Campaign.objects.filter(pk__in={row.task.campaign_id for row in rows})
+        tasks = [task for each in campaigns for task in each_task(acting_as("organizer", each))]
+        theirs = Submission.objects.filter(team__in={row.team_id for row in rows}).scored()
+        standing = set(theirs.standing().values_list("pk", flat=True))
+        entries = team_entries(tasks, theirs)
+        for row in rows:
+            row.is_standing = row.pk in standing
+            row.is_entry = row.pk in entries or (row.baseline and row.is_standing)
+        return changelist
+
+    @admin.display(description="On the board")
+    def standing(self, submission: Any) -> str:
+        if submission.is_standing:
+            return "yes" if submission.is_entry else "no: contrastive"
+        if submission.disqualified or submission.withdrawn:
+            return "no: disqualified" if submission.disqualified else "no: withdrawn"
+        return "no: after the release" if submission.run_status == "done" else "no: not scored"
+
+    @admin.display(description="Warnings and answers")
+    def noted(self, submission: Submission) -> str:
+        answers = (f"{slug}: {answer}" for slug, answer in submission.answers.items())
+        return "\n".join([*submission.warnings, *answers]) or "None"
+
+    def save_model(self, request: HttpRequest, obj: Submission, form: Any, change: bool) -> None:
+        if change:
+            super().save_model(request, obj, form, change)
+            editing.follow_organizer_edit(obj, form.changed_data)
+        else:
+            touch(obj.task.campaign_id)
+            digest = storage.store(form.checked.file.data)
+            accepting.add_for_team(obj, form.checked, digest, as_organizer(obj.task))
+            for warning in form.checked.order_warnings:
+                self.message_user(request, warning, "warning")

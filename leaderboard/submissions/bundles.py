@@ -1,0 +1,95 @@
+"""One upload for many tasks: a zip with a file for each, or JSON Lines across language pairs."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from leaderboard.errors import ConflictError, QuotaError, RefusedError
+from leaderboard.models import Submission
+from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.finding import each_task
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.submissions import accepting, quotas
+from leaderboard.submissions.bundle_matching import Match, Target, match_parts
+from leaderboard.submissions.checks import Checked, with_history
+from leaderboard.tasks.files import require_size
+from leaderboard.tasks.unsettled import version_materials
+from leaderboard.web.heavy_files import read_safely
+from scoring.errors import InputError
+from scoring.readers.files import File
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where one file, or one language pair of it, goes. Without a task it is left out."""
+
+    member: str
+    task: TaskAccess | None
+    result: Checked | None = None
+    problem: str = ""
+    # It is left out, and nobody can have meant it as an output for this campaign.
+    is_harmless: bool = False
+
+
+def plan(access: Access, file: File) -> list[Placement]:
+    if not access.team:
+        raise RefusedError("Create or join a team to submit.")
+    if access.owes_terms:
+        raise RefusedError("Accept the campaign's terms first.")
+    require_size(file)
+    tasks = {task.task.slug: task for task in each_task(access)}
+    matches = read_safely([file], match_parts, file, list(map(_target, tasks.values())))
+    placements = [_placement(match, tasks.get(match.slug), file) for match in matches]
+    claims = Counter(each.task for each in placements if each.task)
+    return [
+        replace(each, result=None, problem=f"{each.member}: Another file is for that task too.")
+        if each.task and claims[each.task] > 1
+        else each
+        for each in placements
+    ]
+
+
+def _target(task: TaskAccess) -> Target:
+    try:
+        version_materials(task.version)
+    except ConflictError as error:
+        return Target(task.task.slug, task.version.spec, is_out=False, why_not_submit=str(error))
+    is_out = not task.why_not_download()
+    return Target(task.task.slug, task.version.spec, is_out, task.why_not_submit())
+
+
+def _placement(match: Match, task: TaskAccess | None, file: File) -> Placement:
+    if not (task and match.result):
+        return Placement(match.member, task, None, match.problem, match.is_harmless)
+    try:
+        quotas.require_quota(task)
+    except QuotaError as error:
+        return Placement(match.member, task, problem=f"{match.member}: {error}")
+    return Placement(match.member, task, with_history(task, replace(match.result, file=file)))
+
+
+def obstacles(placements: list[Placement], is_previewed: bool = False) -> list[str]:
+    """Why it cannot be submitted. A file for no task is one reason, unless its sender saw that."""
+    problems = [
+        each.problem
+        for each in placements
+        if each.problem and (each.task or not (is_previewed or each.is_harmless))
+    ]
+    if not problems and not any(each.result for each in placements):
+        return ["Nothing in the upload is for an open task."]
+    return problems
+
+
+def submit_bundle(
+    access: Access, file: File, details: Mapping[str, Any], nonce: str, is_previewed: bool = False
+) -> tuple[list[Submission], list[str]]:
+    """Accept every output, or none. Returns the submissions, and a line for each part left out."""
+    if earlier := list(accepting.already_accepted(access, file, nonce)):
+        return earlier, []
+    placements = plan(access, file)
+    if problems := obstacles(placements, is_previewed):
+        raise InputError(" ".join([*problems[:10], "Nothing was submitted."]))
+    ready = [(each.task, each.result) for each in placements if each.task and each.result]
+    left_out = [each.problem for each in placements if not each.task]
+    return accepting.accept(ready, details, nonce), left_out

@@ -1,0 +1,46 @@
+"""How many more submissions a team may make."""
+
+from dataclasses import dataclass
+
+from leaderboard.errors import QuotaError
+from leaderboard.models import Phase
+from leaderboard.models.fields import ANYWHERE_ON_EARTH
+from leaderboard.policy.task_access import TaskAccess
+
+
+@dataclass(frozen=True)
+class Quota:
+    """What is left; None is no limit."""
+
+    today: int | None = None
+    total: int | None = None
+
+
+def quota_left(task: TaskAccess, phase: Phase | None) -> Quota:
+    if phase is None or task.access.team is None:
+        return Quota()
+    used = task.task.submissions.filter(
+        team=task.access.team, phase=phase, refunded=False, by_organizer=False
+    )
+    times = [
+        at.astimezone(ANYWHERE_ON_EARTH).date() for at in used.values_list("received", flat=True)
+    ]
+    allowance = task.allowance(phase)
+    extra = allowance.extra_quota if allowance else 0
+
+    def left(limit: int | None, count: int) -> int | None:
+        return None if limit is None else max(0, limit + extra - count)
+
+    today = times.count(task.now.astimezone(ANYWHERE_ON_EARTH).date())
+    return Quota(left(phase.daily_quota, today), left(phase.total_quota, len(times)))
+
+
+def require_quota(task: TaskAccess) -> None:
+    left = quota_left(task, task.open_phase)
+    if left.total == 0:
+        raise QuotaError(f"Your team has used its whole quota for {task.task.title}.")
+    if left.today == 0:
+        raise QuotaError(
+            f"Your team has used today's quota for {task.task.title}. A new day starts at midnight"
+            " Anywhere on Earth (12:00 UTC)."
+        )

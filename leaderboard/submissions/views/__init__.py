@@ -1,0 +1,1 @@
+"""The upload forms, and a submission's page."""

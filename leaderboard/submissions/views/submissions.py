@@ -1,0 +1,78 @@
+"""A submission's page, and what its team can do there."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from leaderboard.models import Submission
+from leaderboard.policy.task_access import TaskAccess
+from leaderboard.results import charts, tables
+from leaderboard.results.boards import visible_views
+from leaderboard.results.cards import card
+from leaderboard.results.downloads import submission_file
+from leaderboard.results.outputs import has_text
+from leaderboard.results.task_page import task_page
+from leaderboard.submissions import editing
+from leaderboard.submissions.forms import RedescriptionForm
+from leaderboard.web.pages import submission_view
+from leaderboard.web.responses import attachment, svg_response, table_response
+
+
+@submission_view
+def submission_page(request: HttpRequest, task: TaskAccess, submission: Submission) -> HttpResponse:
+    action = request.POST.get("action")
+    if action in ("primary", "withdraw"):
+        (editing.make_primary if action == "primary" else editing.withdraw)(task, submission)
+        return redirect(submission)
+    form, found = None, card(task, submission)
+    if task.access.is_own(submission.team_id) or action:
+        initial = {name: getattr(found, name) for name in ("name", "system_type", "description")}
+        initial |= RedescriptionForm.answer_fields(found.answers)
+        form = RedescriptionForm(task.campaign, request.POST or None, initial=initial)
+        if form.is_valid():
+            editing.describe(task, submission, form.details(only=form.changed_data))
+            messages.success(request, "The description is saved.")
+            return redirect(submission)
+    questions = dict(task.campaign.questions.values_list("slug", "text")) if found.answers else {}
+    context = {
+        "card": found,
+        "form": form if task.access.is_own(submission.team_id) else None,
+        "view": next(iter(visible_views(task).values())),
+        "answers": [
+            (questions.get(slug, slug), text) for slug, text in found.answers.items() if text
+        ],
+        "may_choose": task.may_choose(submission),
+        "sees_upload": task.sees_upload(submission),
+        "sees_output": task.sees_output(submission.team_id)
+        and found.status == "scored"
+        and has_text(task.version, submission.key),
+        "breakdowns": tables.submission_tables(task, submission),
+        "charts": {
+            name: title for name, (title, _) in charts.submission_charts(task, submission).items()
+        },
+    }
+    return task_page(request, task, "submissions/submission.html", context)
+
+
+@submission_view
+def chart(
+    request: HttpRequest, task: TaskAccess, submission: Submission, name: str
+) -> HttpResponse:
+    found = charts.submission_charts(task, submission)
+    if name not in found:
+        raise Http404("This submission shows no such chart.")
+    return svg_response(found[name][1].render(request.GET.get("theme", "light")))
+
+
+@submission_view
+def table(
+    request: HttpRequest, task: TaskAccess, submission: Submission, name: str, extension: str
+) -> HttpResponse:
+    return table_response(
+        tables.submission_table(task, submission, name), f"{submission.key}.{name}", extension
+    )
+
+
+@submission_view
+def file(request: HttpRequest, task: TaskAccess, submission: Submission, name: str) -> HttpResponse:
+    return attachment(submission_file(task, submission, name))

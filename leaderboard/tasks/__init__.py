@@ -1,0 +1,1 @@
+"""Test sets, their versions, and what participants download."""

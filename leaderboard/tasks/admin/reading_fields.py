@@ -1,0 +1,76 @@
+"""The part of the task form that shows how the files are read, and lists their columns."""
+
+from typing import Any
+
+from django import forms
+
+from leaderboard.tasks.previews import as_rows
+from scoring.readers.options import NO_COLUMN
+
+PREVIEW_BUTTON = "_preview"
+COLUMN_FIELDS = {
+    "id": "id_column",
+    "reference": "reference_columns",
+    "source": "source_column",
+    "output": "output_column",
+}
+
+
+class ColumnField(forms.ChoiceField):
+    """Its choices come from the files of the same request, so reading those is the check."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, **options)
+
+    def valid_value(self, value: str) -> bool:
+        return True
+
+
+class ColumnsField(ColumnField, forms.MultipleChoiceField):
+    widget = forms.CheckboxSelectMultiple
+
+
+class PreviewWidget(forms.Widget):
+    template_name = "tasks/admin/reading.html"
+    preview: dict[str, Any] = {}
+
+    def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
+        tables = self.preview.get("tables", [])
+        return {
+            **self.preview,
+            "id": attrs["id"],
+            "button": PREVIEW_BUTTON,
+            "tables": [table | as_rows(table["columns"]) for table in tables],
+            "items": as_rows(self.preview.get("items", [])),
+            "output_headings": _headings(tables, "output"),
+        }
+
+
+def _headings(tables: list[dict[str, Any]], *roles: str) -> list[str]:
+    found = (name for table in tables if table["role"] in roles for name, _ in table["columns"])
+    return list(dict.fromkeys(found))
+
+
+def show_preview(form: forms.BaseForm, preview: dict[str, Any]) -> None:
+    """Fill the form's preview and its lists of columns."""
+    tables = preview.get("tables", [])
+    gold, either = _headings(tables, "reference"), _headings(tables, "reference", "source")
+    widget = form.fields["reading"].widget
+    assert isinstance(widget, PreviewWidget)
+    widget.preview = preview
+    by_rule = [("", "By the rules")]
+    _offer(form, "id_column", gold, [*by_rule, (NO_COLUMN, "None: the order counts")])
+    _offer(form, "reference_columns", gold, [])
+    _offer(form, "source_column", either, by_rule)
+    _offer(form, "source_columns", preview.get("can_be_offered", either), [])
+
+
+def _offer(
+    form: forms.BaseForm, name: str, headings: list[str], first: list[tuple[str, str]]
+) -> None:
+    """What is chosen stays on the list even if no file has it, so that it can be taken back."""
+    field, value = form.fields[name], form[name].value() or []
+    assert isinstance(field, ColumnField)
+    chosen = value if isinstance(value, list) else [value]
+    names = [each for each in dict.fromkeys([*headings, *chosen]) if each not in dict(first)]
+    field.choices = [*first, *((each, each) for each in names)]

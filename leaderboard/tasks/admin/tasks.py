@@ -1,0 +1,220 @@
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
+
+from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
+from leaderboard.dashboard import review
+from leaderboard.models import Task, TaskVersion
+from leaderboard.policy.finding import as_organizer
+from leaderboard.results.downloads import suite_files
+from leaderboard.submissions import accepting
+from leaderboard.tasks import saving, switches, versions
+from leaderboard.tasks.admin.task_form import TaskForm
+from leaderboard.tasks.switches import SWITCHES
+from leaderboard.web.reading_first import ReadsFilesFirst
+from leaderboard.web.responses import attachment, zipped
+from scoring.readers.files import File
+
+
+def _switch_action(flag: str) -> Callable[..., Any]:
+    @admin.action(description=SWITCHES[flag][0])
+    def action(model_admin: TaskAdmin, request: HttpRequest, chosen: QuerySet[Task]) -> Any:
+        listed = [as_organizer(task) for task in chosen]
+        if question := model_admin.confirmation(request, *SWITCHES[flag], listed):
+            return question
+        for _, same in groupby(chosen.order_by("campaign"), lambda task: task.campaign_id):
+            switches.switch_on(list(same), flag, request.user)
+        return model_admin.message_user(request, f"{SWITCHES[flag][0]}: done.")
+
+    action.__name__ = flag
+    return action
+
+
+class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
+    form = TaskForm
+    list_display = ("title", "campaign", "kind", "submitted", "results_published", "version")
+    list_filter = (("campaign", OwnChoices), "kind", "results_published")
+    list_select_related = ("campaign",)
+    search_fields = ("title", "slug")
+    actions = [*map(_switch_action, SWITCHES), "score_again"]
+    fixed_fields = ("campaign", "slug")
+    readonly_fields = ("summary",)
+
+    class Media:
+        js = ["leaderboard/task-form.js"]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        files = ["references", "source", "documents", "subsets", "resources"]
+        if obj and any(each["role"] != "references" for each in obj.files):
+            files.append("remove")
+        systems = ["systems", "in_time"] if obj and obj.is_released else ["systems"]
+        rescoring = (
+            "A change here makes a new version. You see how ranks would move before you publish it."
+        )
+        reading = ["kind", "reading", "id_column", "reference_columns", "source_column"]
+        reading += ["output_column", "source_columns", "header", "input_format", "unlabelled"]
+        testing = ["test", "unit", "samples", "seed", "alpha", "correction"]
+        humans = ["standardize", "human_test", "human_two_sided", "human_correction"]
+        return [
+            (
+                None,
+                {
+                    "fields": [
+                        *(["summary"] if obj else []),
+                        "campaign",
+                        "title",
+                        "slug",
+                        "description",
+                    ]
+                },
+            ),
+            (
+                "Test set",
+                {
+                    "fields": [*files, "source_language", "target_language", *systems],
+                    "description": rescoring if obj else "",
+                },
+            ),
+            ("How the files are read", {"fields": reading}),
+            (
+                "Scoring",
+                {"fields": ["preset", "metrics", "tokenize", "lowercase", "nfc", "labels"]},
+            ),
+            ("Significance", {"fields": testing, "classes": ["collapse"]}),
+            (
+                "Board",
+                {
+                    "fields": [
+                        "public_part",
+                        "final_part",
+                        "ranked_by",
+                        "test_label",
+                        "in_overall",
+                    ],
+                    "classes": ["collapse"],
+                },
+            ),
+            ("Human ranking", {"fields": humans, "classes": ["collapse"]}),
+            ("Publishing", {"fields": list(SWITCHES), "classes": ["collapse"]}),
+        ]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *rest: Any, **options: Any
+    ) -> HttpResponse:
+        context["adminform"].form.show_reading()
+        return super().render_change_form(request, context, *rest, **options)
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return {} if obj else {"slug": ["title"]}
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        drafts = TaskVersion.objects.filter(task=OuterRef("pk"), state=TaskVersion.State.DRAFT)
+        return (
+            super()
+            .get_queryset(request)
+            .annotate(count=Count("submissions"), has_draft=Exists(drafts))
+        )
+
+    def get_actions(
+        self,
+        request: HttpRequest,
+        action_location: admin.ActionLocation = admin.ActionLocation.CHANGE_LIST,
+    ) -> dict[str, admin.Action]:
+        actions = super().get_actions(request, action_location)
+        return {name: each for name, each in actions.items() if name != "delete_selected"}
+
+    @admin.action(description="Score again, as a new version")
+    def score_again(self, request: HttpRequest, chosen: QuerySet[Task]) -> None:
+        for task in chosen:
+            versions.revise(task, request.user, again=True)
+        self.message_user(request, "They are being scored. Review each before it is shown.")
+
+    def view_on_site(self, obj: Task) -> str:
+        return obj.get_absolute_url()
+
+    @admin.display(description="Submissions", ordering="count")
+    def submitted(self, task: Any) -> int:
+        return int(task.count)
+
+    @admin.display(description="Version")
+    def version(self, task: Any) -> str:
+        review = reverse("admin:review", args=[task.pk])
+        return (
+            format_html('<a href="{}">Review the new version</a>', review)
+            if task.has_draft
+            else "Published"
+        )
+
+    @admin.display(description="As published")
+    def summary(self, task: Task) -> str:
+        version = as_organizer(task).version
+        facts = version.facts
+        text = (
+            f"Version {version.number}: {facts['segments']:,} segments, {facts['documents']:,}"
+            " documents,"
+            f" references {', '.join(facts['references'])}; tested by {facts['unit']}."
+        )
+        suites = format_html(
+            '<a href="{}">Download the test suites</a>. ', reverse("admin:suites", args=[task.pk])
+        )
+        return format_html("{} {}{}", text, suites if facts["suites"] else "", self.version(task))
+
+    def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
+        saving.save_task(obj, form.changed_fields, request.user)
+        accepting.add_systems(obj, form.found_systems, request.user)
+        warnings = list(obj.versions.latest("number").facts["warnings"])
+        for name, result in form.found_systems:
+            warnings += [f"{name}: {warning}" for warning in result.order_warnings]
+        for warning in warnings:
+            self.message_user(request, warning, "warning")
+
+    def response_post_save_change(self, request: HttpRequest, obj: Task) -> Any:
+        if obj.versions.filter(state=TaskVersion.State.DRAFT).exists():
+            return redirect("admin:review", obj.pk)
+        return super().response_post_save_change(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        pages = [
+            self.page_url("review/", self.review, "review"),
+            self.page_url("suites.zip", self.suites, "suites"),
+        ]
+        return [*pages, *super().get_urls()]
+
+    def review(self, request: HttpRequest, task: Task) -> HttpResponse:
+        draft = task.versions.filter(state=TaskVersion.State.DRAFT).first()
+        if (number := request.POST.get("discard", "")).isdecimal():
+            versions.discard(task, request.user, int(number))
+            self.message_user(request, f"Version {number} is discarded.")
+        elif (number := request.POST.get("publish", "")).isdecimal():
+            versions.publish(task, request.user, int(number))
+            self.message_user(request, f"Version {number} is published.")
+        elif draft:
+            access, waiting = as_organizer(task), versions.unfinished(draft)
+            context = {
+                "task": task,
+                "draft": draft,
+                "waiting": waiting,
+                "is_pending": waiting > 0,
+                "changes": review.changes(access.version, draft),
+            }
+            if not waiting:
+                context["boards"] = [
+                    *review.board_moves(access, draft),
+                    *review.human_moves(access, draft),
+                ]
+                context["losses"] = versions.losses(draft)
+            return self.page(
+                request, "dashboard/review.html", f"{task}: version {draft.number}", context
+            )
+        return redirect("admin:dashboard", task.campaign_id)
+
+    def suites(self, request: HttpRequest, task: Task) -> HttpResponse:
+        archive = zipped(suite_files(as_organizer(task)))
+        return attachment(File(f"{task.slug}-test-suites.zip", archive), "application/zip")

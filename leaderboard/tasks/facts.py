@@ -1,0 +1,73 @@
+"""What pages need to know of a version, worked out once from its files."""
+
+from dataclasses import asdict
+from typing import Any
+
+from leaderboard.models import TaskVersion
+from leaderboard.tasks.handouts import handout_warnings, has_source
+from leaderboard.tasks.loading import Materials
+from leaderboard.tasks.previews import read_preview
+from leaderboard.tasks.small_subsets import revealing_views
+from scoring.readers.warnings import reference_warnings
+from scoring.reports.handouts import output_format, output_headings
+
+
+def has_current_tests(version: TaskVersion) -> bool:
+    """False for a version of the first release, until its views of few documents are redone."""
+    return "units" in version.facts["views"][0]
+
+
+def version_facts(loaded: Materials) -> dict[str, Any]:
+    """The contents of `TaskVersion.facts`."""
+    test_set, views = loaded.test_set, loaded.views.values()
+    revealing = revealing_views(list(views), test_set.size)
+    warnings = [
+        *test_set.warnings,
+        *reference_warnings(test_set.references[0], test_set.kind),
+        *handout_warnings(loaded),
+    ]
+    if revealing:
+        titles = ", ".join(view.title for view in views if view.key in revealing)
+        warnings.append(
+            "Until the references are released, only organizers see these subsets, which alone or"
+            f" with the others would give away the score of a few segments: {titles}."
+        )
+    return {
+        "segments": test_set.size,
+        "lines": test_set.layout.length,
+        "documents": len(set(test_set.documents or ())),
+        "format": test_set.layout.format,
+        "reading": read_preview(loaded),
+        "output": {
+            "format": output_format(test_set),
+            "is_required": test_set.options.input_format not in ("", "csv", "tsv", "jsonl"),
+            "headings": output_headings(test_set),
+            "has_ids": test_set.layout.has_item_ids,
+            "has_markup": test_set.layout.has_markup,
+        },
+        "has_source": has_source(loaded),
+        "suites": len(test_set.layout.suites),
+        "languages": list(test_set.languages),
+        "references": test_set.reference_names,
+        "warnings": warnings,
+        "unit": loaded.design(next(iter(views))).unit,
+        "views": [
+            {
+                "key": view.key,
+                "title": view.title,
+                "group": view.group,
+                "reference": view.reference,
+                "segments": test_set.size if view.rows is None else len(view.rows),
+                "is_revealing": view.key in revealing,
+                "units": asdict(loaded.design(view).summary),
+            }
+            for view in views
+        ],
+        "metrics": {
+            reference: {
+                spec: asdict(metric.describe())
+                for spec, metric in loaded.scorer(reference).metrics.items()
+            }
+            for reference in {view.reference for view in views}
+        },
+    }

@@ -1,0 +1,73 @@
+"""What participants get of a task's source, and what its organizers should know about that."""
+
+from django.conf import settings
+
+from leaderboard.tasks.loading import Materials
+from scoring.readers.files import File, single
+from scoring.readers.giveaways import follows_order, ids_spell_labels
+from scoring.readers.headings import TEXTS, simplified
+from scoring.readers.public import can_go_out_as_it_is, offered_columns, safe_columns
+from scoring.reports import handouts
+
+
+def _offered(loaded: Materials) -> list[str]:
+    return offered_columns(loaded.test_set, loaded.spec["source_columns"])
+
+
+def has_source(loaded: Materials) -> bool:
+    """Whether there is one to download. A table may have no column to hand out."""
+    test_set = loaded.test_set
+    return bool(_offered(loaded)) if test_set.source_columns else test_set.source is not None
+
+
+def source_file(loaded: Materials) -> File:
+    """The organizer's own file if that is safe, and else one written from what was read."""
+    is_unchanged = loaded.public_order is None and not loaded.spec["source_columns"]
+    for stored in loaded.files("source") if is_unchanged else ():
+        # An archive may have hidden files beside the one that was read.
+        original = single(stored, settings.LIMITS)
+        if can_go_out_as_it_is(original, loaded.test_set):
+            return File(f"source{original.extension}", original.data)
+    return handouts.source_file(loaded.public.test_set, _offered(loaded))
+
+
+def handout_warnings(loaded: Materials) -> list[str]:
+    test_set, found = loaded.public.test_set, []
+    if follows_order(test_set.references[0], test_set.kind):
+        found.append(
+            "In the order that participants get, equal labels stand together, which gives them"
+            " away. Shuffle the items, and give them new ids."
+        )
+    return found + _spelling_warnings(loaded) + _held_back_warnings(loaded)
+
+
+def _spelling_warnings(loaded: Materials) -> list[str]:
+    """Of ids, and of other columns of single words such as file names."""
+    test_set, found = loaded.test_set, []
+    if test_set.kind in ("translation", "regression"):
+        return []
+    gold = test_set.references[0]
+    if test_set.item_ids and ids_spell_labels(test_set.item_ids, gold):
+        found.append(
+            "The ids give the labels away, and participants get them in the template. Give the"
+            " items new ids, or set the id column to None."
+        )
+    for name in _offered(loaded):
+        cells = test_set.layout.scored_only(test_set.source_columns[name])
+        if not any(" " in cell for cell in cells) and ids_spell_labels(cells, gold):
+            found.append(f"The column {name} gives the labels away. Pick only the other columns.")
+    return found
+
+
+def _held_back_warnings(loaded: Materials) -> list[str]:
+    test_set, offered = loaded.test_set, _offered(loaded)
+    if loaded.spec["source_columns"] or test_set.options.column("source"):
+        return []
+    advice = "Pick all that they need as the task's columns to download."
+    if test_set.source is None:
+        texts = ", ".join(name for name in safe_columns(test_set) if simplified(name) in TEXTS)
+        problem = f"Participants get no source, though the references have the column {texts}."
+        return [f"{problem} {advice}"] if texts else []
+    held_back = ", ".join(name for name in safe_columns(test_set) if name not in offered)
+    problem = "The source file may also hold the gold, so participants do not get its columns"
+    return [f"{problem} {held_back}. {advice}"] if held_back else []

@@ -1,0 +1,214 @@
+"""A version's test set, scorer and views, read from storage once in each process."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+
+from leaderboard import storage
+from leaderboard.models import Submission
+from leaderboard.policy.task_access import PUBLIC_VIEW
+from leaderboard.tasks.subsets import View
+from leaderboard.web.heavy_files import read_safely
+from scoring.arrays import Array
+from scoring.errors import InputError, about, quoted
+from scoring.metrics.scorer import Scorer
+from scoring.readers.content import Content, Part
+from scoring.readers.files import File, member_of
+from scoring.readers.formats import read_content
+from scoring.readers.options import ReadingOptions
+from scoring.readers.outputs import SystemOutput, place, read_output, sole_output
+from scoring.readers.public import in_order, public_order, reordered
+from scoring.readers.testset import TestSet, read_test_set
+from scoring.reports.handouts import safe_name
+from scoring.significance.design import Design
+from scoring.significance.procedure import Procedure
+
+MOST_SUBSETS_IN_A_COLUMN = 50
+
+
+class Materials:
+    """All that is made from one `TaskVersion.spec`."""
+
+    def __init__(self, spec: dict[str, Any]) -> None:
+        self.spec = spec
+        self.procedure = Procedure(
+            spec["test"], spec["unit"], samples=spec["samples"], seed=spec["seed"]
+        )
+        self.options = ReadingOptions(
+            columns=spec["columns"],
+            input_format=spec["input_format"],
+            header=spec["header"],
+            unlabelled=spec["unlabelled"],
+            labels=spec["labels"],
+        )
+        self._designs: dict[str, Design] = {}
+        self._scorers: dict[str, Scorer] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the spec alone, and reads the files itself."""
+        return materials, (self.spec,)
+
+    @property
+    def is_read(self) -> bool:
+        return "test_set" in vars(self)
+
+    def files(self, role: str) -> list[File]:
+        chosen = (each for each in self.spec["files"] if each["role"] == role)
+        return [File(each["name"], storage.fetch(each["digest"])) for each in chosen]
+
+    @cached_property
+    def test_set(self) -> TestSet:
+        source, documents, subsets = (
+            next(iter(self.files(role)), None) for role in ("source", "documents", "subsets")
+        )
+        return read_test_set(
+            *(self.files("references"), source, documents, subsets),
+            kind=self.spec["kind"],
+            languages=(self.spec["source_language"], self.spec["target_language"]),
+            limits=settings.LIMITS,
+            options=self.options,
+        )
+
+    @cached_property
+    def public_order(self) -> list[int] | None:
+        """Scores are stored in the order of the files. Participants know this one alone."""
+        return None if self.spec["keeps_file_order"] else public_order(self.test_set)
+
+    @cached_property
+    def public(self) -> Materials:
+        """The same in the public order, for all that participants get: files and messages."""
+        if self.public_order is None:
+            return self
+        public = Materials(self.spec)
+        public.test_set = reordered(self.test_set, self.public_order)
+        return public
+
+    @cached_property
+    def line_numbers(self) -> Array:
+        """Each row's place in the public order, from 1."""
+        order = self.public_order
+        return np.asarray(
+            1 + (np.arange(self.test_set.size) if order is None else np.argsort(order))
+        )
+
+    def scorer(self, reference: str = "") -> Scorer:
+        if reference not in self._scorers:
+            names, texts = self.test_set.reference_names, self.test_set.references
+            self._scorers[reference] = Scorer(
+                [texts[names.index(reference)]] if reference else texts,
+                self.spec["metrics"],
+                self.test_set.languages[1],
+                tokenize=self.spec["tokenize"] or None,
+                lowercase=self.spec["lowercase"],
+                nfc=self.spec["nfc"],
+                labels=self.test_set.labels,
+                kind=self.spec["kind"],
+                unlabelled=self.test_set.unlabelled_tag,
+                ids=self.test_set.item_names,
+                read_file=self._read_resource,
+            )
+        return self._scorers[reference]
+
+    def _read_resource(self, path: str) -> bytes:
+        """An option can name the task's own files, and nothing else on the server."""
+        for file in self.files("resources"):
+            if safe_name(file.name) == safe_name(PurePosixPath(path).name):
+                return file.data
+        raise InputError(f"The task has no further file called {quoted(path)}. Upload it.")
+
+    def design(self, view: View) -> Design:
+        if view.key not in self._designs:
+            size, documents = self.test_set.size, self.test_set.documents
+            self._designs[view.key] = Design(self.procedure, size, documents, view.rows)
+        return self._designs[view.key]
+
+    @cached_property
+    def views(self) -> dict[str, View]:
+        test_set, views = self.test_set, [View("", "Whole test set", "", None)]
+        final = np.ones(test_set.size, bool)
+        if self.spec["public_part"]:
+            public = self._public_rows()
+            if self.spec["final_part"] == "rest":
+                final[public] = False
+                views = [View("", "Final part", "", np.flatnonzero(final))]
+            views.append(View(PUBLIC_VIEW, "Public part", "", public))
+        sizes = Counter(key.partition("=")[0] for key in test_set.subsets)
+        for key, rows in sorted(test_set.subsets.items(), key=lambda each: _natural(each[0])):
+            column, _, value = key.partition("=")
+            rows = rows[final[rows]]
+            if sizes[column] <= MOST_SUBSETS_IN_A_COLUMN and 0 < len(rows) < final.sum():
+                views.append(View(key[:300], f"{column.capitalize()} {value}", column, rows))
+        references = dict(zip(test_set.reference_names, test_set.references, strict=True))
+        for name, lines in references.items() if len(references) > 1 else ():
+            rows = np.flatnonzero(final & np.array([bool(line.strip()) for line in lines]))
+            if len(rows):
+                part = None if len(rows) == test_set.size else rows
+                views.append(
+                    View(f"reference={name}", f"Reference {name}", "reference", part, name)
+                )
+        return {view.key: view for view in views}
+
+    def _public_rows(self) -> Array:
+        """A share is drawn in whole documents, where there are enough of them."""
+        test_set, wanted = self.test_set, self.spec["public_part"]
+        if share := re.fullmatch(r"(\d+(?:\.\d+)?) ?%", wanted):
+            units = Design(Procedure(), test_set.size, test_set.documents).units
+            noise = np.random.PCG64(self.spec["split_seed"]).random_raw(units.max() + 1)
+            drawn = np.argsort(noise, kind="stable")[: round(len(noise) * float(share[1]) / 100)]
+            rows = np.flatnonzero(np.isin(units, drawn))
+        else:
+            rows = test_set.rows(wanted)
+        if not 0 < len(rows) < test_set.size:
+            raise InputError("The public part must hold some of the test set, but not all.")
+        return rows
+
+    def place(self, content: Content, part: Part) -> SystemOutput:
+        """Join an output to the public order, and return it in the order of the files."""
+        output = place(content, part, self.public.test_set)
+        if self.public_order is None:
+            return output
+        # Here, so that no later message names the items in any other order.
+        self.public.scorer().check(output.lines)
+        lines = in_order(output.lines, (self.line_numbers - 1).tolist())
+        return replace(output, lines=lines, all_lines=lines, was_reordered=part.keys is None)
+
+    def read_content(self, file: File) -> Content:
+        return read_content(file, self.test_set.output_purpose, settings.LIMITS)
+
+    def read(self, file: File, system: str = "", in_gold_order: bool = False) -> SystemOutput:
+        """`system` picks one from a file that holds several."""
+        if in_gold_order:
+            return read_output(file, self.test_set, settings.LIMITS, system)
+        content = self.read_content(file)
+        with about(file.name):
+            return self.place(content, sole_output(content, self.test_set, system))
+
+    def output(self, submission: Submission) -> SystemOutput:
+        file = File(submission.file_name, storage.fetch(submission.digest))
+        choices = submission.member, submission.system, submission.in_gold_order
+        return read_safely([file], self._read_member, file, *choices)
+
+    def _read_member(
+        self, file: File, member: str, system: str, in_gold_order: bool
+    ) -> SystemOutput:
+        return self.read(member_of(file, member, settings.LIMITS), system, in_gold_order)
+
+
+def _natural(text: str) -> list[str]:
+    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
+
+
+def materials(spec: dict[str, Any]) -> Materials:
+    return _materials(json.dumps(spec, sort_keys=True))
+
+
+@lru_cache(maxsize=32)
+def _materials(spec: str) -> Materials:
+    return Materials(json.loads(spec))

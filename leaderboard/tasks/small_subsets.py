@@ -1,0 +1,71 @@
+"""Which subsets would give away the score of a few segments, alone or by subtraction."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from leaderboard.policy.task_access import SMALLEST_PUBLIC_SUBSET
+from leaderboard.tasks.subsets import View
+from scoring.arrays import Array
+
+_ROUNDING = 1e-9
+
+
+def revealing_views(views: Sequence[View], size: int) -> set[str]:
+    """The keys of the views to hide while the references are. The largest subsets are kept."""
+
+    def rows(view: View) -> Array:
+        return np.arange(size) if view.rows is None else view.rows
+
+    known = _KnownTotals(size)
+    for view in views:
+        if not view.group:
+            known.add(rows(view))
+    subsets = [view for view in views if view.group and not view.reference]
+    hidden = set()
+    for view in sorted(subsets, key=lambda view: -len(rows(view))):
+        if known.would_reveal(rows(view)):
+            hidden.add(view.key)
+        else:
+            known.add(rows(view))
+    # The score on all references, less that on the others, would tell of a very short one.
+    singles = [view for view in views if view.reference]
+    if any(len(rows(view)) < min(size, SMALLEST_PUBLIC_SUBSET) for view in singles):
+        hidden.update(view.key for view in singles)
+    return hidden
+
+
+class _KnownTotals:
+    """Sets of segments whose totals are shown, and so all their sums and differences too.
+
+    A segment's leverage, as in regression, is the share of its score that those totals determine.
+    The total of some segments follows from them only if their leverages add up to 1 or more.
+    """
+
+    def __init__(self, size: int) -> None:
+        self.leverages = np.zeros(size)
+        self.sets: list[Array] = []
+        # How many segments each two of the sets share.
+        self.overlaps = np.zeros((0, 0))
+
+    def would_reveal(self, rows: Array) -> bool:
+        leverages = self.leverages + self._gain(rows)[0]
+        few = min(SMALLEST_PUBLIC_SUBSET - 1, len(leverages))
+        return bool(np.partition(leverages, -few)[-few:].sum() > 1 - _ROUNDING)
+
+    def add(self, rows: Array) -> None:
+        gain, shared = self._gain(rows)
+        if gain.any():
+            self.leverages += gain
+            self.sets.append(rows)
+            self.overlaps = np.block([[self.overlaps, shared[:, None]], [shared, len(rows)]])
+
+    def _gain(self, rows: Array) -> tuple[Array, Array]:
+        """What one more set adds to each leverage, and its overlap with each known set."""
+        news = np.zeros(len(self.leverages))
+        news[rows] = 1
+        shared = np.array([news[each].sum() for each in self.sets])
+        for each, weight in zip(self.sets, np.linalg.solve(self.overlaps, shared), strict=True):
+            news[each] -= weight
+        length = news @ news
+        return (news**2 / length if length > _ROUNDING else np.zeros_like(news)), shared

@@ -1,0 +1,33 @@
+"""Stored files that today's rules refuse, or read otherwise than when they were scored.
+
+Their scores stay on the board. Nothing more is made from the files until a new version is.
+"""
+
+from leaderboard.errors import ConflictError
+from leaderboard.models import TaskVersion
+from leaderboard.policy.task_access import UNSETTLED
+from leaderboard.tasks.loading import Materials, materials
+from scoring.errors import InputError
+
+
+def _refusal(version: TaskVersion) -> ConflictError:
+    """It names the task, since an export or an overview has many."""
+    return ConflictError(UNSETTLED.format(f"the test set of {version.task}"))
+
+
+def require_test_set(version: TaskVersion) -> None:
+    if version.unsettled["test_set"]:
+        raise _refusal(version)
+
+
+def version_materials(version: TaskVersion) -> Materials:
+    """The version's materials, if they still are what its scores were made from."""
+    require_test_set(version)
+    loaded = materials(version.spec)
+    if not version.is_reread:
+        try:
+            loaded.scorer()
+        except InputError:
+            # Its own message is for organizers, and may name the gold's columns.
+            raise _refusal(version) from None
+    return loaded

@@ -1,0 +1,25 @@
+"""Links that filter a page."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.http import HttpRequest
+
+
+class Choice(NamedTuple):
+    title: str
+    query: str
+    is_current: bool
+
+
+def choices(
+    request: HttpRequest, name: str, options: Iterable[tuple[str, str]], current: str
+) -> list[Choice]:
+    """Links that change one part of the address. A single option is no choice."""
+    links = []
+    for value, title in options:
+        query = request.GET.copy()
+        query.pop("page", None)
+        query.setlist(name, [value] if value else [])
+        links.append(Choice(title, f"?{query.urlencode()}", value == current))
+    return links if len(links) > 1 else []

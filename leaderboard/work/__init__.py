@@ -1,1 +1,0 @@
-"""What a worker does with each kind of run."""
