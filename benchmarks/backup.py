@@ -13,7 +13,7 @@ BYTES = 10**9
 GROW = f"""
 from django.conf import settings
 from django.db import transaction
-run = Run.objects.filter(kind="score").latest("position")
+run = Job.objects.filter(kind="score").latest("position")
 rows = [*run.scores.all(), *run.statistics.all()]
 while (settings.DATA_DIR / "site.db").stat().st_size < {BYTES}:
     with transaction.atomic():

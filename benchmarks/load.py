@@ -21,7 +21,7 @@ TEAMS, VISITORS = 200, 10
 MODES = ("SQLite, embedded", "PostgreSQL, Redis")
 RUNS = """
 import json
-rows = Run.objects.filter(kind="score", priority=0, status="done").order_by("finished")
+rows = Job.objects.filter(kind="score", priority=0, status="done").order_by("finished")
 moments = rows.values_list("submission__received", "started", "finished")
 print(json.dumps([[moment.timestamp() for moment in row] for row in moments]))
 """

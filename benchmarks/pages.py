@@ -27,7 +27,7 @@ def keys(task):
     return [each.key for each in Submission.objects.filter(task__slug=task, primary=True)[:2]]
 rows = defaultdict(lambda: 1)
 values = dict(campaign=["cup"], slug=["rules"], number=[1], extension=["csv"])
-values |= dict(app_label=["leaderboard"], run=[Run.objects.filter(kind="package").last().pk])
+values |= dict(app_label=["leaderboard"], job=[Job.objects.filter(kind="package").last().pk])
 values |= dict.fromkeys(("secret", "url", "uidb36"), ["x"])
 found = {}
 for task in ("main", "long"):

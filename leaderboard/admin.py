@@ -8,7 +8,7 @@ from leaderboard.accounts.admin import AccountAdmin, MailAdmin
 from leaderboard.campaigns.admin import audit_log, campaigns, teams
 from leaderboard.dashboard.admin import DashboardPages
 from leaderboard.exchange.admin import ImportPages
-from leaderboard.jobs.admin import RunAdmin
+from leaderboard.jobs.admin import JobAdmin
 from leaderboard.judgments.admin import JudgmentAdmin
 from leaderboard.submissions.admin import SubmissionAdmin
 from leaderboard.tasks.admin import tasks
@@ -27,6 +27,6 @@ def register_all() -> None:
     admin.site.register(models.Team, teams.TeamAdmin)
     admin.site.register(models.Submission, SubmissionAdmin)
     admin.site.register(models.JudgmentFile, JudgmentAdmin)
-    admin.site.register(models.Run, RunAdmin)
+    admin.site.register(models.Job, JobAdmin)
     admin.site.register(models.AuditEntry, audit_log.AuditAdmin)
     admin.site.register(models.Mail, MailAdmin)

@@ -31,7 +31,7 @@ app = Celery(
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
-    # The last resort, for a run that does not let its watchdog act.
+    # The last resort, for a job that does not let its watchdog act.
     task_time_limit=settings.RUN_SECONDS + 60,
     worker_prefetch_multiplier=1,
     # Without remote control, busy workers stop consuming after Redis restarts.

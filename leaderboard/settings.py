@@ -91,7 +91,7 @@ INSTALLED_APPS = [
     "allauth.account",
 ]
 MIDDLEWARE = [
-    "leaderboard.operations.middleware.front_door",
+    "leaderboard.operations.middleware.admit_request",
     "django.middleware.security.SecurityMiddleware",
     "leaderboard.operations.caching.visitor_cache",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -32,7 +32,7 @@ metrics = {METRICS}
 ONE_SET_EACH = """
 from django.db.models import Count
 print(*{each.n for each in Submission.objects.annotate(n=Count("runs__scores"))})
-positions = sorted(Run.objects.filter(kind="score").values_list("position", flat=True))
+positions = sorted(Job.objects.filter(kind="score").values_list("position", flat=True))
 print(positions == list(range(Submission.objects.count())))
 """
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from leaderboard.errors import UnavailableError
 from leaderboard.jobs import queue
-from leaderboard.models import Campaign, Run, Team
+from leaderboard.models import Campaign, Job, Team
 
 # Unlike other work, a mail is given up: its address may never take it.
 _TRIED_FOR = timedelta(days=1)
@@ -22,7 +22,7 @@ def send_later(campaign: Campaign, addresses: Iterable[str], subject: str, body:
     for address in sorted(set(filter(None, addresses))):
         arguments = {"to": address, "subject": subject, "body": body}
         queue.enqueue(
-            Run.Kind.MAIL, campaign=campaign, arguments=arguments, priority=Run.Priority.BULK
+            Job.Kind.MAIL, campaign=campaign, arguments=arguments, priority=Job.Priority.BULK
         )
 
 
@@ -31,21 +31,21 @@ def tell_team(team: Team, subject: str, body: str) -> None:
     send_later(team.campaign, members.values_list("email", flat=True), subject, body)
 
 
-def deliver(run: Run) -> None:
-    message = run.arguments
+def deliver(job: Job) -> None:
+    message = job.arguments
     try:
         send_mail(message["subject"], message["body"], settings.DEFAULT_FROM_EMAIL, [message["to"]])
     except OSError as error:
         problem = f"The mail server failed ({type(error).__name__})."
-        if _failing_for(run) > _TRIED_FOR:
-            return queue.finish(run, status=Run.Status.FAILED, message=problem)
+        if _failing_for(job) > _TRIED_FOR:
+            return queue.finish(job, status=Job.Status.FAILED, message=problem)
         raise UnavailableError(problem) from error
-    queue.finish(run)
+    queue.finish(job)
 
 
-def _failing_for(run: Run) -> timedelta:
+def _failing_for(job: Job) -> timedelta:
     """The time since the mail's first failure, which is noted if this is it."""
     now = timezone.now()
-    since = run.result.get("failing_since", now.isoformat())
-    queue.held(run).update(result={"failing_since": since})
+    since = job.result.get("failing_since", now.isoformat())
+    queue.held(job).update(result={"failing_since": since})
     return now - datetime.fromisoformat(since)

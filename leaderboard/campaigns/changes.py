@@ -9,7 +9,7 @@ from leaderboard.models import AuditEntry, Campaign
 from leaderboard.models.fields import random_key
 
 
-def touch(campaign_id: int | None) -> None:
+def lock_and_invalidate(campaign_id: int | None) -> None:
     """Outdate the campaign's cached pages, and hold its row until the transaction ends."""
     if campaign_id:
         Campaign.objects.filter(pk=campaign_id).update(revision=random_key())
@@ -19,7 +19,7 @@ def touch(campaign_id: int | None) -> None:
 def changing(campaign_id: int | None) -> Iterator[None]:
     """Changes to one campaign take turns, so quotas are exact and no two locks can cross."""
     with transaction.atomic():
-        touch(campaign_id)
+        lock_and_invalidate(campaign_id)
         yield
 
 

@@ -13,33 +13,33 @@ from leaderboard.policy.task_access import TaskAccess
 def rescheduling(campaign: Campaign) -> Iterator[None]:
     """Goes around any change to the phases, inside its transaction."""
     tasks = each_task(acting_as("organizer", campaign))
-    main_phases = {task.task.pk: task.main_phase for task in tasks}
+    main_phases = {access.task.pk: access.main_phase for access in tasks}
     had_phases = campaign.phases.exists()
     yield
     if had_phases or campaign.phases.exists():
         campaign.phases_only = True
         campaign.save(update_fields=["phases_only"])
-    for task in each_task(acting_as("organizer", campaign)):
-        if task.main_phase != main_phases[task.task.pk]:
-            _keep_entries_in_place(task, main_phases[task.task.pk])
+    for access in each_task(acting_as("organizer", campaign)):
+        if access.main_phase != main_phases[access.task.pk]:
+            _keep_entries_in_place(access, main_phases[access.task.pk])
 
 
-def _keep_entries_in_place(task: TaskAccess, before: Phase | None) -> None:
+def _keep_entries_in_place(access: TaskAccess, before: Phase | None) -> None:
     """Submissions that name no phase follow the main one, which has just become another."""
-    entries, now = task.task.submissions.filter(phase=None, baseline=False), task.main_phase
+    entries, now = access.task.submissions.filter(phase=None, baseline=False), access.main_phase
     count = entries.standing().count()
     if before and before.kind == Phase.Kind.EVALUATION:
-        if task.campaign.phases.filter(pk=before.pk).exists():
+        if access.campaign.phases.filter(pk=before.pk).exists():
             entries.update(phase=before)
             return
-        if count and now and task.shows(now) == Phase.Shows.EVERYTHING != task.shows(before):
+        if count and now and access.shows(now) == Phase.Shows.EVERYTHING != access.shows(before):
             raise RefusedError(
-                f"Without the phase {before}, the {count:,} hidden submissions to {task.task} would"
-                f" be on the public board of {now}. Nothing was saved. Take the task out of"
+                f"Without the phase {before}, the {count:,} hidden submissions to {access.task}"
+                f" would be on the public board of {now}. Nothing was saved. Take the task out of"
                 f" {now}, or add another evaluation phase."
             )
     if count and now and now.kind == Phase.Kind.POST_EVALUATION:
         raise RefusedError(
-            f"The {count:,} submissions to {task.task} would share a board with those made in"
+            f"The {count:,} submissions to {access.task} would share a board with those made in"
             f" {now}. Nothing was saved. Add an evaluation phase for them too."
         )

@@ -12,7 +12,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
 from leaderboard import models
-from leaderboard.campaigns.changes import changing, record, touch
+from leaderboard.campaigns.changes import changing, lock_and_invalidate, record
 from leaderboard.policy import viewers
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.web.admin_site import user_of
@@ -34,7 +34,7 @@ _CONTENTS: dict[type[Model], list[tuple[type[Model], str]]] = {
         (models.JudgmentFile, "task__campaign"),
     ],
     models.Task: [(models.Submission, "task"), (models.JudgmentFile, "task")],
-    models.Team: [(models.Submission, "team"), (models.Member, "team"), (models.Allowance, "team")],
+    models.Team: [(models.Submission, "team"), (models.Member, "team"), (models.Extension, "team")],
 }
 
 
@@ -110,7 +110,7 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         """Only what was edited is written, so that a change made meanwhile is kept."""
-        touch(campaign_id(obj))
+        lock_and_invalidate(campaign_id(obj))
         stored = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=stored.intersection(form.changed_data) if change else None)
 
@@ -128,10 +128,10 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         if lines or not change:
             action = f"{'changed' if change else 'added'} the {row._meta.verbose_name}"
             record(campaign_id(row), request.user, action, row, "\n".join(lines))
-        touch(campaign_id(row))
+        lock_and_invalidate(campaign_id(row))
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Count what goes with the rows. Django would load and list every run and score too."""
+        """Count what goes with the rows. Django would load and list every job and score too."""
         contents = {
             model: model._default_manager.filter(**{f"{path}__in": objs})
             for model, path in _CONTENTS.get(self.model, ())

@@ -13,7 +13,7 @@ from leaderboard.accounts.lookup import find_account
 from leaderboard.campaigns.changes import changing, record
 from leaderboard.errors import RefusedError
 from leaderboard.models import Acceptance, Campaign, Invitation, Member, Team
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.viewers import Viewer
 from scoring.errors import InputError, quoted
 
@@ -36,7 +36,7 @@ def team_called(campaign: Campaign, name: str) -> Team:
     return namesake(campaign, name) or campaign.teams.create(name=name)
 
 
-def create_team(access: Access, name: str, affiliation: str) -> Team:
+def create_team(access: CampaignAccess, name: str, affiliation: str) -> Team:
     campaign = access.campaign
     with changing(campaign.pk):
         if not access.user or campaign.members.filter(user=access.user).exists():
@@ -74,7 +74,7 @@ def send_invitation(invitation: Invitation) -> None:
     mail.send_later(invitation.campaign, [address], "An invitation", body)
 
 
-def revoke(access: Access, invitation_id: int) -> None:
+def revoke(access: CampaignAccess, invitation_id: int) -> None:
     unused = access.campaign.invitations.filter(pk=invitation_id, accepted_by=None)
     if access.team and (invitation := unused.filter(team=access.team).first()):
         record(access.campaign.pk, access.user, "revoked the invitation of", invitation)
@@ -99,7 +99,7 @@ def accept_invitation(viewer: Viewer, invitation: Invitation) -> None:
         record(campaign.pk, viewer.user, "joined", invitation.team or campaign)
 
 
-def leave(access: Access) -> None:
+def leave(access: CampaignAccess) -> None:
     team = access.team
     with changing(access.campaign.pk):
         # Else a new team would be a new quota.
@@ -158,7 +158,7 @@ def approve(team: Team, who: object) -> None:
             mail.tell_team(team, "Your team is approved", f"{team} can now submit.")
 
 
-def accept_terms(access: Access, terms_digest: str) -> None:
+def accept_terms(access: CampaignAccess, terms_digest: str) -> None:
     if not access.user or terms_digest != access.terms_digest:
         raise RefusedError("The terms have just changed. Read them again.")
     Acceptance.objects.create(campaign=access.campaign, user=access.user, terms_digest=terms_digest)

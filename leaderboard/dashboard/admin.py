@@ -10,7 +10,7 @@ from leaderboard.campaigns.scoped_admin import ScopedAdmin
 from leaderboard.dashboard import overview
 from leaderboard.exchange import exports
 from leaderboard.jobs import failures
-from leaderboard.models import Campaign, Run
+from leaderboard.models import Campaign, Job
 from leaderboard.policy.finding import acting_as, each_task
 from leaderboard.results import drawing
 from leaderboard.tasks import switches
@@ -37,7 +37,7 @@ class DashboardPages(ScopedAdmin):
         return [
             self.page_url("dashboard/", self.dashboard, "dashboard"),
             self.page_url("submissions.svg", self.timeline, "timeline"),
-            self.page_url("exports/<int:run>/", self.export, "export"),
+            self.page_url("exports/<int:job>/", self.export, "export"),
             *super().get_urls(),
         ]
 
@@ -54,7 +54,7 @@ class DashboardPages(ScopedAdmin):
                 for name, (title, _) in _QUESTIONS.items()
                 if name != "reveal" or campaign.anonymous
             },
-            "is_pending": any(run.status in Run.UNFINISHED for run in found.exports),
+            "is_pending": any(job.status in Job.UNFINISHED for job in found.exports),
         }
         return self.page(request, "dashboard/dashboard.html", campaign.title, context)
 
@@ -62,9 +62,9 @@ class DashboardPages(ScopedAdmin):
         user, (step, _, number) = user_of(request), request.POST.get("step", "").partition(":")
         chosen = {"pk": int(number)} if number.isdecimal() else {}
         affected = [
-            task
-            for task in each_task(acting_as("organizer", campaign))
-            if step in SWITCHES and not getattr(task.task, step)
+            access
+            for access in each_task(acting_as("organizer", campaign))
+            if step in SWITCHES and not getattr(access.task, step)
         ]
         if step in _QUESTIONS and (ask := self.confirmation(request, *_QUESTIONS[step], affected)):
             return ask
@@ -77,12 +77,12 @@ class DashboardPages(ScopedAdmin):
         elif step == "reveal":
             anonymity.reveal_names(campaign, user)
             self.message_user(request, "Reveal the names: done.")
-        elif step in (Run.Kind.FREEZE, Run.Kind.PACKAGE, Run.Kind.ARCHIVE):
+        elif step in (Job.Kind.FREEZE, Job.Kind.PACKAGE, Job.Kind.ARCHIVE):
             exports.start_export(campaign, step, user)
-            text = f"{Run.Kind(step).label}: queued. Follow it under Exports, below."
+            text = f"{Job.Kind(step).label}: queued. Follow it under Exports, below."
             self.message_user(request, text)
         elif step == "retry":
-            failures.retry(campaign.runs.filter(status=Run.Status.FAILED, **chosen), user)
+            failures.retry(campaign.jobs.filter(status=Job.Status.FAILED, **chosen), user)
         elif step == "approve":
             for team in campaign.teams.filter(approved=False, **chosen):
                 teams.approve(team, user)
@@ -95,10 +95,10 @@ class DashboardPages(ScopedAdmin):
             drawing.render(drawing.timeline, figures, request.GET.get("theme", "light"))
         )
 
-    def export(self, request: HttpRequest, campaign: Campaign, run: int) -> FileResponse:
-        done = campaign.runs.filter(
-            kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE], status=Run.Status.DONE
+    def export(self, request: HttpRequest, campaign: Campaign, job: int) -> FileResponse:
+        done = campaign.jobs.filter(
+            kind__in=[Job.Kind.PACKAGE, Job.Kind.ARCHIVE], status=Job.Status.DONE
         )
-        result = get_object_or_404(done, pk=run).result
+        result = get_object_or_404(done, pk=job).result
         file = storage.open_stored(result["digest"])
         return FileResponse(file, as_attachment=True, filename=result["name"])

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import TruncDate
 
-from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task, TaskVersion, Team
+from leaderboard.models import Campaign, Job, JudgmentFile, Submission, Task, TaskVersion, Team
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.policy.finding import acting_as, each_task
 from leaderboard.policy.task_access import TaskAccess
@@ -23,18 +23,18 @@ class Dashboard:
     queued: int
     running: int
     waiting_since: datetime | None
-    failures: list[Run]
+    failures: list[Job]
     unapproved: list[Team]
     # Entries that stand only because they are their team's latest, or that lack a description.
     without_primary: list[dict[str, Any]]
     without_description: list[dict[str, Any]]
-    lookalikes: list[Run]
+    lookalikes: list[Job]
     drafts: list[TaskVersion]
     # For each task whose files today's rules refuse or read differently, the causes.
     unsettled: list[tuple[Task, list[str]]]
     unsettled_judgments: list[JudgmentFile]
     warnings: list[tuple[Task, str]]
-    exports: list[Run]
+    exports: list[Job]
 
 
 def submissions_by_day(campaign: Campaign) -> list[tuple[date, int]]:
@@ -46,13 +46,15 @@ def submissions_by_day(campaign: Campaign) -> list[tuple[date, int]]:
 
 def task_states(campaign: Campaign) -> list[tuple[TaskAccess, int]]:
     counts = dict(campaign.tasks.values_list("pk").annotate(Count("submissions")))
-    return [(task, counts[task.task.pk]) for task in each_task(acting_as("organizer", campaign))]
+    return [
+        (access, counts[access.task.pk]) for access in each_task(acting_as("organizer", campaign))
+    ]
 
 
 def dashboard(campaign: Campaign) -> Dashboard:
-    runs: QuerySet[Run] = campaign.runs.defer("sketch").order_by("-id")
-    current = runs.exclude(version__state=TaskVersion.State.RETIRED).defer("result")
-    waiting = runs.filter(status=Run.Status.QUEUED).aggregate(
+    jobs: QuerySet[Job] = campaign.jobs.defer("sketch").order_by("-id")
+    current = jobs.exclude(version__state=TaskVersion.State.RETIRED).defer("result")
+    waiting = jobs.filter(status=Job.Status.QUEUED).aggregate(
         count=Count("id"), since=Min("created")
     )
     tasks = each_task(acting_as("organizer", campaign))
@@ -61,10 +63,10 @@ def dashboard(campaign: Campaign) -> Dashboard:
         submissions=Submission.objects.filter(task__campaign=campaign).count(),
         teams=campaign.teams.count(),
         queued=waiting["count"],
-        running=runs.filter(status=Run.Status.RUNNING).count(),
+        running=jobs.filter(status=Job.Status.RUNNING).count(),
         waiting_since=waiting["since"],
         failures=list(
-            current.filter(status=Run.Status.FAILED).select_related("submission__team", "task")[
+            current.filter(status=Job.Status.FAILED).select_related("submission__team", "task")[
                 :LISTED
             ]
         ),
@@ -81,21 +83,25 @@ def dashboard(campaign: Campaign) -> Dashboard:
                 "task"
             )
         ),
-        unsettled=[(task.task, _causes(task)) for task in tasks if task.version.is_unsettled],
+        unsettled=[
+            (access.task, _causes(access)) for access in tasks if access.version.is_unsettled
+        ],
         unsettled_judgments=list(
             JudgmentFile.objects.unsettled().filter(task__campaign=campaign).select_related("task")
         ),
-        warnings=[(task.task, text) for task in tasks for text in task.version.facts["warnings"]]
+        warnings=[
+            (access.task, text) for access in tasks for text in access.version.facts["warnings"]
+        ]
         + _judged_but_gone(campaign),
         exports=list(
-            runs.filter(kind__in=[Run.Kind.PACKAGE, Run.Kind.ARCHIVE, Run.Kind.FREEZE])[:6]
+            jobs.filter(kind__in=[Job.Kind.PACKAGE, Job.Kind.ARCHIVE, Job.Kind.FREEZE])[:6]
         ),
     )
 
 
-def _causes(task: TaskAccess) -> list[str]:
-    found = task.version.unsettled
-    outputs = task.task.submissions.filter(key__in=list(found["outputs"])[:LISTED])
+def _causes(access: TaskAccess) -> list[str]:
+    found = access.version.unsettled
+    outputs = access.task.submissions.filter(key__in=list(found["outputs"])[:LISTED])
     more = len(found["outputs"]) - LISTED
     return [
         *(
@@ -133,8 +139,8 @@ def _judged_but_gone(campaign: Campaign) -> list[tuple[Task, str]]:
 
 
 def _official_entries(tasks: list[TaskAccess]) -> list[dict[str, Any]]:
-    phases = {task.task.pk: task.board_phase and task.board_phase.pk for task in tasks}
-    main_phases = {task.task.pk: task.main_phase and task.main_phase.pk for task in tasks}
+    phases = {access.task.pk: access.board_phase and access.board_phase.pk for access in tasks}
+    main_phases = {access.task.pk: access.main_phase and access.main_phase.pk for access in tasks}
     submissions = Submission.objects.filter(task__in=phases).not_failed()
     entries = team_entries(tasks, submissions)
     rows = submissions.order_by("task", "team").values(

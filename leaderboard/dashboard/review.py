@@ -7,8 +7,8 @@ from django.utils.text import capfirst
 
 from leaderboard.judgments.ranking import criteria, human_ranking
 from leaderboard.models import Phase, Task, TaskVersion
-from leaderboard.policy.task_access import PUBLIC_VIEW, TaskAccess
-from leaderboard.results.boards import Board, board, visible_views
+from leaderboard.policy.task_access import PUBLIC_PART, TaskAccess
+from leaderboard.results.boards import Board, board, visible_subsets
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.results.selection import Selection
 from leaderboard.submissions.entries import Entry
@@ -42,7 +42,7 @@ def _described(version: TaskVersion) -> dict[str, str]:
         "Segments": facts["segments"],
         "Documents": facts["documents"],
         "Tested by": facts["unit"],
-        "Boards": [f"{view['title']} ({view['segments']:,})" for view in facts["views"]],
+        "Boards": [f"{subset['title']} ({subset['segments']:,})" for subset in facts["subsets"]],
     }
     for field in Task._meta.fields:
         if field.name in spec and field.name != "files":
@@ -74,15 +74,15 @@ class _Place(NamedTuple):
     score: float | None
 
 
-def board_moves(task: TaskAccess, draft: TaskVersion) -> list[Moves]:
+def board_moves(access: TaskAccess, draft: TaskVersion) -> list[Moves]:
     """For each phase's board and its public part, a table for each metric."""
-    phases: list[Phase | None] = sorted(task.phases, key=lambda each: each != task.main_phase)
-    versions = (task.version, draft)
-    has_public_part = any(PUBLIC_VIEW in visible_views(task, each) for each in versions)
+    phases: list[Phase | None] = sorted(access.phases, key=lambda each: each != access.main_phase)
+    versions = (access.version, draft)
+    has_public_part = any(PUBLIC_PART in visible_subsets(access, each) for each in versions)
     found: list[Moves] = []
     for phase in phases or [None]:
-        for subset in ["", PUBLIC_VIEW] if has_public_part else [""]:
-            before, after = (_board(task, each, phase, subset) for each in versions)
+        for subset in ["", PUBLIC_PART] if has_public_part else [""]:
+            before, after = (_board(access, each, phase, subset) for each in versions)
             where = [phase.title] if phase else []
             where += ["public part"] if subset else []
             if before.entries or after.entries:
@@ -90,10 +90,10 @@ def board_moves(task: TaskAccess, draft: TaskVersion) -> list[Moves]:
     return found
 
 
-def _board(task: TaskAccess, version: TaskVersion, phase: Phase | None, subset: str) -> Board:
+def _board(access: TaskAccess, version: TaskVersion, phase: Phase | None, subset: str) -> Board:
     """Where a version has no public part, its teams see the whole."""
-    subset = subset if subset in visible_views(task, version) else ""
-    return board(task, Selection(phase=phase.slug if phase else "", subset=subset), version)
+    subset = subset if subset in visible_subsets(access, version) else ""
+    return board(access, Selection(phase=phase.slug if phase else "", subset=subset), version)
 
 
 def _moves_on_each_metric(before: Board, after: Board, where: list[str]) -> Iterator[Moves]:
@@ -118,18 +118,18 @@ def _moves(before: Board, old: str, after: Board, new: str, where: list[str]) ->
     return _compared(", ".join([*where, what]), now, old_metric, then, new_metric)
 
 
-def human_moves(task: TaskAccess, draft: TaskVersion) -> Iterator[Moves]:
+def human_moves(access: TaskAccess, draft: TaskVersion) -> Iterator[Moves]:
     """A table for each criterion. Unlike a board, it has the judged names without a submission."""
-    for criterion, column in (criteria(task) | criteria(task, draft)).items():
-        now, then = (_human_places(task, each, criterion) for each in (task.version, draft))
+    for criterion, column in (criteria(access) | criteria(access, draft)).items():
+        now, then = (_human_places(access, each, criterion) for each in (access.version, draft))
         metric = column.description
         yield _compared(f"Human ranking, {criterion}", now, metric, then, metric)
 
 
-def _human_places(task: TaskAccess, version: TaskVersion, criterion: str) -> dict[str, _Place]:
-    if criterion not in criteria(task, version):
+def _human_places(access: TaskAccess, version: TaskVersion, criterion: str) -> dict[str, _Place]:
+    if criterion not in criteria(access, version):
         return {}
-    ranking = human_ranking(task, criterion, version)
+    ranking = human_ranking(access, criterion, version)
     return _places(ranking.comparison, HUMAN, ranking.entries)
 
 

@@ -8,7 +8,7 @@ from django.urls import URLPattern, path
 from leaderboard import storage
 from leaderboard.campaigns.scoped_admin import ScopedAdmin
 from leaderboard.jobs import queue
-from leaderboard.models import Run
+from leaderboard.models import Job
 from leaderboard.web.admin_site import user_of
 from leaderboard.web.fields import FilesField
 
@@ -33,15 +33,15 @@ class ImportPages(ScopedAdmin):
         if form.is_valid():
             (file,) = form.cleaned_data["file"]
             arguments = {"name": file.name, "digest": storage.store(file.data)}
-            queue.enqueue(Run.Kind.IMPORT, user=request.user, arguments=arguments)
+            queue.enqueue(Job.Kind.IMPORT, user=request.user, arguments=arguments)
             return redirect(request.path)
-        mine = Run.objects.filter(kind=Run.Kind.IMPORT, user=user_of(request)).select_related(
+        mine = Job.objects.filter(kind=Job.Kind.IMPORT, user=user_of(request)).select_related(
             "campaign"
         )
-        runs = list(mine.order_by("-id")[:5])
+        jobs = list(mine.order_by("-id")[:5])
         context = {
             "form": form,
-            "runs": runs,
-            "is_pending": any(run.status in Run.UNFINISHED for run in runs),
+            "jobs": jobs,
+            "is_pending": any(job.status in Job.UNFINISHED for job in jobs),
         }
         return self.page(request, "exchange/admin/import.html", "Import a campaign", context)

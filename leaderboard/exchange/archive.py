@@ -15,7 +15,7 @@ from lxml import html
 
 from leaderboard.exchange.exports import once_results_are_in
 from leaderboard.jobs import queue
-from leaderboard.models import Campaign, Run, Submission
+from leaderboard.models import Campaign, Job, Submission
 from leaderboard.policy.finding import ROLE
 from leaderboard.storage import digest_of, store
 from leaderboard.web.responses import zipped
@@ -33,15 +33,15 @@ _NEEDS_THE_SITE = "//form | //script | //source | //noscript | //*[@data-live]"
 
 
 @once_results_are_in
-def build_archive(run: Run) -> None:
-    assert run.campaign is not None
-    digest = store(zipped(_Crawl(run, run.campaign).files()))
-    queue.finish(run, result={"digest": digest, "name": f"{run.campaign.slug}-site.zip"})
+def build_archive(job: Job) -> None:
+    assert job.campaign is not None
+    digest = store(zipped(_Crawl(job, job.campaign).files()))
+    queue.finish(job, result={"digest": digest, "name": f"{job.campaign.slug}-site.zip"})
 
 
 class _Crawl:
-    def __init__(self, run: Run, campaign: Campaign) -> None:
-        self.run, self.root = run, campaign.get_absolute_url()
+    def __init__(self, job: Job, campaign: Campaign) -> None:
+        self.job, self.root = job, campaign.get_absolute_url()
         self.names = {self.root: "index.html"}
         self.waiting = deque([self.root])
         # Any other submission's page says no more than its board does.
@@ -56,7 +56,7 @@ class _Crawl:
             address = self.waiting.popleft()
             if len(copied) % 50 == 0:
                 queue.report_progress(
-                    self.run, 100 * len(copied) / len(self.names), f"{len(copied)} files copied"
+                    self.job, 100 * len(copied) / len(self.names), f"{len(copied)} files copied"
                 )
             if (data := self.fetch(address)) is None:
                 continue

@@ -8,21 +8,21 @@ import tomli_w
 from leaderboard import storage
 from leaderboard.exchange.campaign_format import FILE_NAME, SINGLE_FILES, Table, table_of
 from leaderboard.models import JudgmentFile, Phase, Submission, Team
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
 from scoring.readers.files import File
 from scoring.reports.handouts import safe_name
 
 
-def campaign_files(access: Access) -> Iterator[File]:
-    campaign, stored = access.campaign, _Paths()
+def campaign_files(in_campaign: CampaignAccess) -> Iterator[File]:
+    campaign, stored = in_campaign.campaign, _Paths()
     document = table_of(campaign) | {
         "pages": list(map(table_of, campaign.pages.all())),
         "questions": list(map(table_of, campaign.questions.all())),
         "phases": list(map(_phase, campaign.phases.prefetch_related("tasks"))),
-        "teams": list(map(_team, campaign.teams.prefetch_related("allowances__phase"))),
-        "tasks": [_task(task, stored) for task in each_task(access)],
+        "teams": list(map(_team, campaign.teams.prefetch_related("extensions__phase"))),
+        "tasks": [_task(access, stored) for access in each_task(in_campaign)],
     }
     yield File(FILE_NAME, tomli_w.dumps(document, multiline_strings=False).encode())
     for path, digest in stored.items():
@@ -45,27 +45,27 @@ def _phase(phase: Phase) -> Table:
 
 
 def _team(team: Team) -> Table:
-    extensions = [table_of(each) | {"phase": each.phase.slug} for each in team.allowances.all()]
+    extensions = [table_of(each) | {"phase": each.phase.slug} for each in team.extensions.all()]
     return table_of(team) | ({"extensions": extensions} if extensions else {})
 
 
-def _task(task: TaskAccess, stored: _Paths) -> Table:
+def _task(access: TaskAccess, stored: _Paths) -> Table:
     """As published: a version that is still waiting is not part of the results."""
-    for name, value in task.version.spec.items():
-        setattr(task.task, name, value)
-    table, folder = table_of(task.task), f"data/{task.task.slug}"
-    for file in task.version.spec["files"]:
+    for name, value in access.version.spec.items():
+        setattr(access.task, name, value)
+    table, folder = table_of(access.task), f"data/{access.task.slug}"
+    for file in access.version.spec["files"]:
         role = file["role"]
         path = stored.add(f"{folder}/{role}", file["name"], file["digest"])
         table[role] = path if role in SINGLE_FILES else [*table.get(role, ()), path]
-    scored = task.task.submissions.scored()
+    scored = access.task.submissions.scored()
     submissions = list(scored.select_related("team", "phase").order_by("received", "id"))
     table["submissions"] = [_submission(each, stored) for each in submissions]
     labels = {each.pk: each.key for each in submissions}
     table["judgments"] = [
         _judgments(each, labels)
         | {"file": stored.add(f"{folder}/judgments", each.file_name, each.digest)}
-        for each in task.task.judgment_files.exclude(applied={})
+        for each in access.task.judgment_files.exclude(applied={})
     ]
     return table
 

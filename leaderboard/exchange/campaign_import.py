@@ -9,14 +9,14 @@ from django.db import models, transaction
 
 from leaderboard.accounts.lookup import find_account
 from leaderboard.campaigns import teams
-from leaderboard.campaigns.changes import record, touch
+from leaderboard.campaigns.changes import lock_and_invalidate, record
 from leaderboard.campaigns.phases import rescheduling
 from leaderboard.errors import RefusedError
 from leaderboard.exchange import campaign_format as form
 from leaderboard.exchange.campaign_format import Table
 from leaderboard.exchange.campaign_sources import Source
 from leaderboard.exchange.task_import import TaskImport
-from leaderboard.models import Allowance, Campaign, Invitation, Team
+from leaderboard.models import Campaign, Extension, Invitation, Team
 from leaderboard.policy import viewers
 from leaderboard.tasks.switches import remember_releases
 from scoring.errors import InputError, about, quoted
@@ -53,7 +53,7 @@ def import_campaign(
             imports.append(TaskImport(campaign, each, source))
 
     with transaction.atomic():
-        touch(campaign.pk)
+        lock_and_invalidate(campaign.pk)
         is_new, before = (
             campaign.pk is None,
             campaign.pk and _described(Campaign.objects.get(pk=campaign.pk)),
@@ -77,7 +77,7 @@ def import_campaign(
             record(
                 campaign.pk, who, "created by import" if is_new else "changed by import", campaign
             )
-        touch(campaign.pk)
+        lock_and_invalidate(campaign.pk)
     return campaign
 
 
@@ -87,7 +87,7 @@ def _described(campaign: Campaign) -> list[object]:
     return [
         form.table_of(campaign),
         *(list(rows.values()) for rows in related),
-        list(Allowance.objects.filter(team__campaign=campaign).order_by("pk").values()),
+        list(Extension.objects.filter(team__campaign=campaign).order_by("pk").values()),
         campaign.tasks.aggregate(models.Count("submissions")),
     ]
 
@@ -158,7 +158,7 @@ def _save_team(team: Team, table: Table, user: User | None) -> None:
         teams.set_members(team, [find_account(name, by_address=True) for name in names])
     for each in form.tables(table, "extensions"):
         phase = _find(team.campaign.phases, "phase", form.text(each, "phase", required=True))
-        allowance = team.allowances.filter(phase=phase).first() or Allowance(team=team, phase=phase)
-        form.assign(allowance, each, ("phase",))
-        form.validate(allowance)
-        allowance.save()
+        extension = team.extensions.filter(phase=phase).first() or Extension(team=team, phase=phase)
+        form.assign(extension, each, ("phase",))
+        form.validate(extension)
+        extension.save()

@@ -7,15 +7,15 @@ from leaderboard.errors import RefusedError
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_upload
 from leaderboard.jobs import queue
-from leaderboard.models import Run
+from leaderboard.models import Job
 from scoring.readers.files import File
 
 
-def import_upload(run: Run) -> None:
-    if run.user is None:
+def import_upload(job: Job) -> None:
+    if job.user is None:
         raise RefusedError("The account that uploaded it is gone.")
-    source = from_upload(File(run.arguments["name"], storage.fetch(run.arguments["digest"])))
+    source = from_upload(File(job.arguments["name"], storage.fetch(job.arguments["digest"])))
     campaign = import_campaign(
-        source, run.user, publish=False, progress=partial(queue.report_progress, run)
+        source, job.user, publish=False, progress=partial(queue.report_progress, job)
     )
-    queue.finish(run, campaign=campaign)
+    queue.finish(job, campaign=campaign)

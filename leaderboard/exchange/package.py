@@ -9,8 +9,8 @@ from leaderboard.jobs import queue
 from leaderboard.judgments.charts import scatter_chart
 from leaderboard.judgments.correlations import ALL, correlations
 from leaderboard.judgments.ranking import criteria, human_ranking
-from leaderboard.models import Run
-from leaderboard.policy.campaign_access import Access
+from leaderboard.models import Job
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import acting_as, each_task
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts
@@ -18,7 +18,7 @@ from leaderboard.results.boards import board
 from leaderboard.results.outputs import public_lines
 from leaderboard.results.selection import Selection
 from leaderboard.storage import store
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from leaderboard.web.responses import table_file, zipped
 from scoring.errors import refuse
 from scoring.human.ranking import HUMAN
@@ -41,81 +41,88 @@ It holds hidden references, real names and annotators' ids. Check before you pas
 
 
 @once_results_are_in
-def build_package(run: Run) -> None:
-    assert run.campaign is not None
-    access = acting_as("organizer", run.campaign)
+def build_package(job: Job) -> None:
+    assert job.campaign is not None
+    in_campaign = acting_as("organizer", job.campaign)
     refuse(
-        (f"{task.task} is not settled" for task in each_task(access) if _is_unsettled(task)),
+        (
+            f"{access.task} is not settled"
+            for access in each_task(in_campaign)
+            if _is_unsettled(access)
+        ),
         "Do what the dashboard asks for each, and make the package again.",
     )
-    digest = store(zipped(_files(run, access)))
-    queue.finish(run, result={"digest": digest, "name": f"{run.campaign.slug}-findings.zip"})
+    digest = store(zipped(_files(job, in_campaign)))
+    queue.finish(job, result={"digest": digest, "name": f"{job.campaign.slug}-findings.zip"})
 
 
-def _is_unsettled(task: TaskAccess) -> bool:
+def _is_unsettled(access: TaskAccess) -> bool:
     """Whether an upgrade reads a file that belongs in the package otherwise than before."""
-    causes = task.version.unsettled
-    outputs = task.task.submissions.standing().filter(key__in=list(causes["outputs"]))
-    judgments = task.task.judgment_files.unsettled()
+    causes = access.version.unsettled
+    outputs = access.task.submissions.standing().filter(key__in=list(causes["outputs"]))
+    judgments = access.task.judgment_files.unsettled()
     return bool(causes["test_set"]) or outputs.exists() or judgments.exists()
 
 
-def _files(run: Run, access: Access) -> Iterator[File]:
+def _files(job: Job, in_campaign: CampaignAccess) -> Iterator[File]:
     yield File("README.txt", _CONTENTS.encode())
-    queue.report_progress(run, 5, "Writing the tables")
-    for path, table in every_table(access, variants=True):
+    queue.report_progress(job, 5, "Writing the tables")
+    for path, table in every_table(in_campaign, variants=True):
         yield from (table_file(table, f"tables/{path}", extension) for extension in ("tex", "csv"))
-    tasks, signatures = each_task(access), []
-    for number, task in enumerate(tasks):
-        queue.report_progress(run, 30 + 60 * number / len(tasks), f"Adding {task.task.title}")
-        for name, chart in _charts(task):
+    tasks, signatures = each_task(in_campaign), []
+    for number, access in enumerate(tasks):
+        queue.report_progress(job, 30 + 60 * number / len(tasks), f"Adding {access.task.title}")
+        for name, chart in _charts(access):
             for extension in ("svg", "pdf"):
                 yield File(
-                    f"plots/{task.task.slug}/{name}.{extension}", chart.render("light", extension)
+                    f"plots/{access.task.slug}/{name}.{extension}", chart.render("light", extension)
                 )
-        yield from _texts(task)
-        ranked = board(task, Selection())
+        yield from _texts(access)
+        ranked = board(access, Selection())
         signatures += [
-            f"{task.task.slug}, version {task.version.number}",
+            f"{access.task.slug}, version {access.version.number}",
             f"  {ranked.comparison.method}",
         ]
         signatures += [f"  {each.title}: {each.signature}" for each in ranked.metrics.values()]
     yield lines_file("signatures.txt", signatures)
-    yield from _descriptions(access, tasks)
-    yield from campaign_files(access)
+    yield from _descriptions(in_campaign, tasks)
+    yield from campaign_files(in_campaign)
 
 
-def _charts(task: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
-    ranked = board(task, Selection())
+def _charts(access: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
+    ranked = board(access, Selection())
     if ranked.entries:
         yield "scores", charts.score_chart(ranked.comparison, ranked.metric)
-    for criterion in criteria(task):
+    for criterion in criteria(access):
         name = safe_name(criterion)
-        yield f"human.{name}", charts.score_chart(human_ranking(task, criterion).comparison, HUMAN)
-        found = correlations(task, Selection(criterion=criterion))
+        yield (
+            f"human.{name}",
+            charts.score_chart(human_ranking(access, criterion).comparison, HUMAN),
+        )
+        found = correlations(access, Selection(criterion=criterion))
         for spec in found.agreements[ALL].points:
             yield f"scatter.{name}.{safe_name(spec)}", scatter_chart(found, spec)
 
 
-def _texts(task: TaskAccess) -> Iterator[File]:
-    loaded, folder = version_materials(task.version), f"text/{task.task.slug}"
+def _texts(access: TaskAccess) -> Iterator[File]:
+    loaded, folder = load_settled(access.version), f"text/{access.task.slug}"
     test_set = loaded.public.test_set
     if test_set.source:
         yield lines_file(f"{folder}/source.txt", test_set.source)
     for name, lines in zip(test_set.reference_names, test_set.references, strict=True):
         yield lines_file(f"{folder}/reference.{safe_name(name)}.txt", lines)
-    for submission in task.task.submissions.standing().scored():
+    for submission in access.task.submissions.standing().scored():
         name = f"{safe_name(submission.name)}.{submission.key}"
-        yield lines_file(f"{folder}/outputs/{name}.txt", public_lines(task.version, submission))
+        yield lines_file(f"{folder}/outputs/{name}.txt", public_lines(access.version, submission))
 
 
-def _descriptions(access: Access, tasks: list[TaskAccess]) -> Iterator[File]:
-    questions = list(access.campaign.questions.all())
+def _descriptions(in_campaign: CampaignAccess, tasks: list[TaskAccess]) -> Iterator[File]:
+    questions = list(in_campaign.campaign.questions.all())
     rows: list[list[Cell]] = []
     paragraphs: dict[tuple[str, str], None] = {}
-    for task in tasks:
-        entries = board(task, Selection(entries="all")).entries
-        submissions = task.task.submissions.select_related("team").in_bulk(
+    for access in tasks:
+        entries = board(access, Selection(entries="all")).entries
+        submissions = access.task.submissions.select_related("team").in_bulk(
             [each.submission_id for each in entries]
         )
         for entry in entries:
@@ -123,7 +130,7 @@ def _descriptions(access: Access, tasks: list[TaskAccess]) -> Iterator[File]:
             rows.append(
                 [
                     *(
-                        task.task.slug,
+                        access.task.slug,
                         entry.key,
                         entry.name,
                         entry.team,

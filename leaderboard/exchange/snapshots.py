@@ -13,7 +13,7 @@ from leaderboard.errors import RefusedError
 from leaderboard.exchange.exports import once_results_are_in
 from leaderboard.exchange.tables import every_table
 from leaderboard.jobs import queue
-from leaderboard.models import Run, Snapshot
+from leaderboard.models import Job, Snapshot
 from leaderboard.policy.finding import acting_as
 from leaderboard.web.responses import FORMATS, table_file, zipped
 from scoring.readers.files import File
@@ -23,8 +23,8 @@ _INDEX = "tables.json"
 
 
 @once_results_are_in
-def freeze(run: Run) -> None:
-    campaign = run.campaign
+def freeze(job: Job) -> None:
+    campaign = job.campaign
     assert campaign is not None
     tables = [
         table
@@ -36,9 +36,9 @@ def freeze(run: Run) -> None:
     index = {"format": 1, "titles": [table.title for table in tables]}
     files = (file for at, table in enumerate(tables, 1) for file in _files(table, at))
     digest = storage.store(zipped([File(_INDEX, json.dumps(index).encode()), *files]))
-    with queue.finishing(run):
+    with queue.finishing(job):
         snapshot = campaign.snapshots.create(number=campaign.snapshots.count() + 1, digest=digest)
-        record(campaign.pk, run.user, "froze", snapshot)
+        record(campaign.pk, job.user, "froze", snapshot)
 
 
 def _files(table: Table, number: int) -> list[File]:

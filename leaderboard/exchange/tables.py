@@ -14,7 +14,7 @@ from leaderboard.judgments.tables import (
     human_table,
     metric_pair_table,
 )
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import boards
@@ -37,54 +37,54 @@ TASK_TABLES: dict[str, Callable[[TaskAccess, Selection], Table]] = {
     "segment-correlations": lambda *asked: correlation_table(correlations(*asked), "segment"),
     "metric-comparison": lambda *asked: metric_pair_table(correlations(*asked)),
 }
-CAMPAIGN_TABLES: dict[str, Callable[[Access, Selection], Table]] = {
+CAMPAIGN_TABLES: dict[str, Callable[[CampaignAccess, Selection], Table]] = {
     "overall": lambda access, chosen: overall_table(access, overall(access, chosen)),
     "correlations": correlation_overview,
 }
 
 
-def task_table(task: TaskAccess, name: str, selection: Selection) -> Table:
+def task_table(access: TaskAccess, name: str, selection: Selection) -> Table:
     if name not in TASK_TABLES:
         raise Http404(f"The tables are {', '.join(TASK_TABLES)}.")
-    return TASK_TABLES[name](task, selection)
+    return TASK_TABLES[name](access, selection)
 
 
-def campaign_table(access: Access, name: str, selection: Selection) -> Table:
+def campaign_table(access: CampaignAccess, name: str, selection: Selection) -> Table:
     if name not in CAMPAIGN_TABLES:
         raise Http404(f"The tables are {', '.join(CAMPAIGN_TABLES)}.")
     return CAMPAIGN_TABLES[name](access, selection)
 
 
-def every_table(access: Access, variants: bool) -> Iterator[tuple[str, Table]]:
+def every_table(in_campaign: CampaignAccess, variants: bool) -> Iterator[tuple[str, Table]]:
     """Each with a path. `variants` adds every other metric, subset, phase and track."""
-    tasks = each_task(access)
-    for task in tasks:
-        for name, selection in _task_selections(task, variants):
+    tasks = each_task(in_campaign)
+    for access in tasks:
+        for name, selection in _task_selections(access, variants):
             suffix = "".join(f".{safe_name(value)}" for value in vars(selection).values() if value)
-            if (table := task_table(task, name, selection)).rows:
-                yield f"{task.task.slug}/{name}{suffix}", table
+            if (table := task_table(access, name, selection)).rows:
+                yield f"{access.task.slug}/{name}{suffix}", table
     if len(tasks) > 1:
-        yield "overall", campaign_table(access, "overall", Selection())
+        yield "overall", campaign_table(in_campaign, "overall", Selection())
     for statistic in (
         (STATISTICS if variants else ["pearson"]) if any(map(has_correlations, tasks)) else ()
     ):
         yield (
             f"correlations.{statistic}",
-            correlation_overview(access, Selection(statistic=statistic)),
+            correlation_overview(in_campaign, Selection(statistic=statistic)),
         )
 
 
-def _task_selections(task: TaskAccess, variants: bool) -> Iterator[tuple[str, Selection]]:
+def _task_selections(access: TaskAccess, variants: bool) -> Iterator[tuple[str, Selection]]:
     plain = Selection()
-    board = boards.board(task, plain)
+    board = boards.board(access, plain)
     yield from (("ranking", plain), ("matrix", plain))
-    if boards.fold_views(task):
+    if boards.fold_subsets(access):
         yield "folds", plain
-    for criterion in criteria(task):
+    for criterion in criteria(access):
         names = ["human", "human-matrix", *(["human-pairs"] if variants else [])]
         names += (
             ["correlations", "segment-correlations", "metric-comparison"]
-            if task.sees_final_scores
+            if access.sees_final_scores
             else []
         )
         yield from ((name, Selection(criterion=criterion)) for name in names)
@@ -92,8 +92,10 @@ def _task_selections(task: TaskAccess, variants: bool) -> Iterator[tuple[str, Se
         yield from (("pairs", plain), ("ranking", Selection(entries="all")))
         others = [Selection(metric=spec) for spec in board.metrics if spec != board.metric]
         others += [
-            Selection(subset=key) for key in boards.visible_views(task) if key != board.view.key
+            Selection(subset=key)
+            for key in boards.visible_subsets(access)
+            if key != board.subset.key
         ]
-        others += [Selection(phase=phase.slug) for phase in task.phases if phase != board.phase]
+        others += [Selection(phase=phase.slug) for phase in access.phases if phase != board.phase]
         others += [Selection(track="constrained")]
         yield from (("ranking", each) for each in others)

@@ -12,13 +12,13 @@ from leaderboard.exchange import campaign_format as form
 from leaderboard.exchange.campaign_format import Table
 from leaderboard.exchange.campaign_sources import Source
 from leaderboard.judgments import importing
-from leaderboard.models import Campaign, JudgmentFile, Run, Submission, Task, Team
+from leaderboard.models import Campaign, Job, JudgmentFile, Submission, Task, Team
 from leaderboard.policy.finding import as_organizer
 from leaderboard.submissions import accepting, editing
 from leaderboard.submissions.checks import Checked, check_systems, checked
 from leaderboard.tasks import examining, saving
 from leaderboard.tasks.files import require_size, set_files
-from leaderboard.tasks.loading import materials
+from leaderboard.tasks.loading import load_version
 from scoring.errors import InputError, about, quoted
 from scoring.readers.bundles import bundled
 from scoring.readers.files import File, member_of
@@ -69,7 +69,7 @@ class TaskImport:
         # A findings package names the seed of its split, and is to give the results that it has.
         if "split_seed" not in table:
             examining.require_large_parts(task, facts)
-        self.loaded = materials(examining.spec_of(task))
+        self.loaded = load_version(examining.spec_of(task))
         self.entries = [
             *self._systems(table),
             *map(self._submission, form.tables(table, "submissions")),
@@ -132,7 +132,7 @@ class TaskImport:
     def save_contents(self, who: object, team_called: Callable[[str], Team]) -> None:
         """Once the campaign's phases are saved."""
         task, access = self.task, as_organizer(self.task)
-        phases = {phase.slug: phase for phase in access.access.phases}
+        phases = {phase.slug: phase for phase in access.in_campaign.phases}
         by_name: dict[str, int] = {}
         for entry in self.entries:
             team = team_called(entry.team)
@@ -185,7 +185,7 @@ class TaskImport:
             judged: known[name] if name else None for judged, name in wanted.names.items()
         }
         staged = importing.stage(self.task, file, wanted.holds, wanted.name)
-        is_waiting = staged.run and staged.run.status in Run.UNFINISHED
+        is_waiting = staged.job and staged.job.status in Job.UNFINISHED
         if not (staged.applied or is_waiting) or importing.choices_of(
             staged
         ) != importing.choices_of(wanted):
@@ -198,7 +198,7 @@ class TaskImport:
             current = [storage.digest_of(each.data) for _, each in self.judgments]
             for outdated in same_name.exclude(digest__in=current):
                 importing.remove(outdated, who)
-            importing.apply(staged, who, priority=Run.Priority.BULK)
+            importing.apply(staged, who, priority=Job.Priority.BULK)
 
 
 def _columns(table: Table) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from leaderboard.exchange import snapshots
 from leaderboard.exchange.tables import campaign_table, task_table
 from leaderboard.jobs import reports
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.labels import file_stem
 from leaderboard.results.selection import selected
@@ -20,7 +20,7 @@ TABLES_ON_A_PAGE = 6
 
 @campaign_view
 def campaign_table_file(
-    request: HttpRequest, access: Access, name: str, extension: str
+    request: HttpRequest, access: CampaignAccess, name: str, extension: str
 ) -> HttpResponse:
     with reports.waiting_up_to(reports.LONG_WAIT):
         found = campaign_table(access, name, selected(request))
@@ -28,7 +28,7 @@ def campaign_table_file(
 
 
 @campaign_view
-def snapshot(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+def snapshot(request: HttpRequest, access: CampaignAccess, number: int) -> HttpResponse:
     found = get_object_or_404(access.campaign.snapshots, number=number)
     titles = list(enumerate(snapshots.frozen_titles(found), 1))
     page = Paginator(titles, TABLES_ON_A_PAGE).get_page(request.GET.get("page"))
@@ -43,7 +43,7 @@ def snapshot(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 
 @campaign_view
 def snapshot_table(
-    request: HttpRequest, access: Access, number: int, name: int, extension: str
+    request: HttpRequest, access: CampaignAccess, number: int, name: int, extension: str
 ) -> HttpResponse:
     found = get_object_or_404(access.campaign.snapshots, number=number)
     data = snapshots.frozen_file(found, f"{name}.{extension}")
@@ -52,10 +52,10 @@ def snapshot_table(
 
 @task_view
 def task_table_file(
-    request: HttpRequest, task: TaskAccess, name: str, extension: str
+    request: HttpRequest, access: TaskAccess, name: str, extension: str
 ) -> HttpResponse:
     with reports.waiting_up_to(reports.LONG_WAIT):
-        found = task_table(task, name, selected(request))
+        found = task_table(access, name, selected(request))
     return table_response(
-        found, file_stem(found, task.campaign.slug, task.task.slug, name), extension
+        found, file_stem(found, access.campaign.slug, access.task.slug, name), extension
     )

@@ -6,10 +6,10 @@ from django.http import HttpRequest
 
 from leaderboard.campaigns.scoped_admin import OwnChoices, ReadOnlyAdmin
 from leaderboard.jobs import failures
-from leaderboard.models import Run
+from leaderboard.models import Job
 
 
-class RunAdmin(ReadOnlyAdmin):
+class JobAdmin(ReadOnlyAdmin):
     list_display = (
         "__str__",
         "task",
@@ -25,9 +25,9 @@ class RunAdmin(ReadOnlyAdmin):
     list_select_related = ("task", "submission")
     actions = ["retry"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         return super().get_queryset(request).defer("result", "sketch")
 
     @admin.action(description="Retry the failed ones")
-    def retry(self, request: HttpRequest, chosen: QuerySet[Run]) -> None:
+    def retry(self, request: HttpRequest, chosen: QuerySet[Job]) -> None:
         self.message_user(request, f"{failures.retry(chosen, request.user)} are queued again.")

@@ -1,4 +1,4 @@
-"""Put a run back in the queue during an outage, so that its worker is not taken for dead."""
+"""Put a job back in the queue during an outage, so that its worker is not taken for dead."""
 
 import time
 from collections.abc import Callable
@@ -8,16 +8,16 @@ from threading import Thread
 from django.db import Error, connection
 
 from leaderboard.jobs import queue
-from leaderboard.models import Run
+from leaderboard.models import Job
 
 _LONGEST_PAUSE = 30
 # Each try at a silent mail server holds a background slot until it times out.
 _LONGEST_MAIL_PAUSE = 900
 
 
-def hand_back(run: Run, outage: str) -> None:
-    """Postpone the run, now or once the database can be written to again."""
-    write = partial(_postpone, run, f"{outage} It will be tried again.")
+def hand_back(job: Job, outage: str) -> None:
+    """Postpone the job, now or once the database can be written to again."""
+    write = partial(_postpone, job, f"{outage} It will be tried again.")
     try:
         write()
     except Error:
@@ -36,10 +36,10 @@ def persist(write: Callable[[], None]) -> None:
             connection.close()
 
 
-def _postpone(run: Run, message: str) -> None:
-    if run.kind == Run.Kind.MAIL:
-        pause = min(60 * run.attempt, _LONGEST_MAIL_PAUSE)
+def _postpone(job: Job, message: str) -> None:
+    if job.kind == Job.Kind.MAIL:
+        pause = min(60 * job.attempt, _LONGEST_MAIL_PAUSE)
     else:
-        pause = min(3 * run.attempt, _LONGEST_PAUSE)
-    queue.postpone(run, pause, message)
-    queue.excuse(run)
+        pause = min(3 * job.attempt, _LONGEST_PAUSE)
+    queue.postpone(job, pause, message)
+    queue.excuse(job)

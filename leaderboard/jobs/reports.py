@@ -12,7 +12,7 @@ from django.db import IntegrityError, transaction
 
 from leaderboard.errors import PendingError
 from leaderboard.jobs import queue
-from leaderboard.models import Run, TaskVersion
+from leaderboard.models import Job, TaskVersion
 from leaderboard.storage import digest_of
 from scoring.errors import InputError
 
@@ -63,30 +63,30 @@ def obtain(requests: Sequence[Request]) -> list[Result]:
     if compute := _compute.get():
         return [json.loads(json.dumps(compute(*request))) for request in requests]
     keys = [request.key for request in requests]
-    runs = Run.objects.filter(key__in=keys).exclude(key="")
-    statuses = dict(runs.values_list("key", "status"))
+    jobs = Job.objects.filter(key__in=keys).exclude(key="")
+    statuses = dict(jobs.values_list("key", "status"))
     for request in requests:
         if request.key not in statuses:
             _ask(request)
-    is_ready = len(statuses) == len(set(keys)) and not set(statuses.values()) & set(Run.UNFINISHED)
+    is_ready = len(statuses) == len(set(keys)) and not set(statuses.values()) & set(Job.UNFINISHED)
     if not is_ready and _waiting_room.acquire(blocking=False):
         try:
             until = time.monotonic() + _patience.get()
-            while time.monotonic() < until and runs.filter(status__in=Run.UNFINISHED).exists():
+            while time.monotonic() < until and jobs.filter(status__in=Job.UNFINISHED).exists():
                 time.sleep(0.03)
         finally:
             _waiting_room.release()
-    found = {run.key: run for run in runs.exclude(status__in=Run.UNFINISHED)}
+    found = {job.key: job for job in jobs.exclude(status__in=Job.UNFINISHED)}
     if len(found) < len(set(keys)):
         raise PendingError
-    for run in found.values():
-        if run.status == Run.Status.FAILED:
-            raise InputError(run.message)
+    for job in found.values():
+        if job.status == Job.Status.FAILED:
+            raise InputError(job.message)
     return [found[key].result for key in keys]
 
 
 def _ask(request: Request) -> None:
-    if Run.objects.filter(status=Run.Status.QUEUED, kind__in=Run.REPORTS).count() >= MOST_QUEUED:
+    if Job.objects.filter(status=Job.Status.QUEUED, kind__in=Job.REPORTS).count() >= MOST_QUEUED:
         raise PendingError
     task = request.version.task
     with suppress(IntegrityError), transaction.atomic():

@@ -1,4 +1,4 @@
-"""The sweeper: a plain loop that takes back abandoned runs, and wakes a worker while any wait."""
+"""The sweeper: a plain loop that takes back abandoned jobs, and wakes a worker while any wait."""
 
 import logging
 import time

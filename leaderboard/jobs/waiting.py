@@ -1,4 +1,4 @@
-"""See some runs through from a command, whether or not a server is running."""
+"""See some jobs through from a command, whether or not a server is running."""
 
 import time
 
@@ -11,20 +11,20 @@ from rich.progress import Progress
 from leaderboard import outages
 from leaderboard.jobs import failures, queue
 from leaderboard.jobs.watchdog import watched
-from leaderboard.models import Run
+from leaderboard.models import Job
 from leaderboard.operations import handlers
 
 
-def see_through(runs: QuerySet[Run], title: str) -> list[str]:
+def run_until_done(jobs: QuerySet[Job], title: str) -> list[str]:
     """This process works on them too. Returns the messages of those that failed."""
-    waiting = runs.filter(status__in=Run.UNFINISHED)
+    waiting = jobs.filter(status__in=Job.UNFINISHED)
     pending = list(waiting.values_list("pk", flat=True))
     with Progress(console=Console(stderr=True), disable=not pending) as progress:
         bar = progress.add_task(title, total=len(pending))
         left = len(pending)
         while left:
             try:
-                _work_on_one(runs)
+                _work_on_one(jobs)
                 left = waiting.count()
                 postponed = waiting.filter(not_before__gt=timezone.now())
                 outage = postponed.values_list("message", flat=True).first()
@@ -37,20 +37,20 @@ def see_through(runs: QuerySet[Run], title: str) -> list[str]:
             progress.update(bar, completed=done, description=outage or title)
         progress.update(bar, completed=len(pending))
     failed = (
-        runs.filter(pk__gte=min(pending, default=0), status=Run.Status.FAILED)
+        jobs.filter(pk__gte=min(pending, default=0), status=Job.Status.FAILED)
         if pending
-        else runs.none()
+        else jobs.none()
     )
-    return [f"{run.submission or run}: {run.message}" for run in failed]
+    return [f"{job.submission or job}: {job.message}" for job in failed]
 
 
-def _work_on_one(runs: QuerySet[Run]) -> None:
-    if run := queue.claim(runs):
+def _work_on_one(jobs: QuerySet[Job]) -> None:
+    if job := queue.claim(jobs):
         try:
-            with watched(run):
-                handlers.perform(run)
+            with watched(job):
+                handlers.perform(job)
         except KeyboardInterrupt:
-            queue.postpone(run, 0, "")
+            queue.postpone(job, 0, "")
             raise
     else:
         failures.requeue_abandoned()

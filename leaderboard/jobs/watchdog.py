@@ -1,4 +1,4 @@
-"""Beside every run, a thread renews its lease and enforces its limits."""
+"""Beside every job, a thread renews its lease and enforces its limits."""
 
 import faulthandler
 import logging
@@ -16,7 +16,7 @@ from django.db import Error, connection
 from leaderboard import storage
 from leaderboard.jobs import failures, queue
 from leaderboard.jobs.handing_back import hand_back, persist
-from leaderboard.models import Run
+from leaderboard.models import Job
 from scoring.readers.limits import MEGABYTE
 
 logger = logging.getLogger(__name__)
@@ -33,8 +33,8 @@ def memory_message() -> str:
 
 
 @contextmanager
-def watched(run: Run) -> Iterator[None]:
-    watchdog = _Watchdog(run)
+def watched(job: Job) -> Iterator[None]:
+    watchdog = _Watchdog(job)
     # Code that never releases the interpreter stops the watchdog too, and an embedded worker has
     # no Celery above it to end it. This timer needs no interpreter.
     faulthandler.dump_traceback_later(settings.RUN_SECONDS + 2 * _LONGEST_WAIT, exit=True, file=2)
@@ -47,8 +47,8 @@ def watched(run: Run) -> Iterator[None]:
 
 
 class _Watchdog:
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, job: Job) -> None:
+        self.job = job
         self.done = Event()
         self.worker_thread = get_ident()
         self.process = psutil.Process()
@@ -74,7 +74,7 @@ class _Watchdog:
                 self.renew()
             ticked = time.monotonic()
         if self.was_cut_off:
-            persist(partial(queue.excuse, self.run))
+            persist(partial(queue.excuse, self.job))
 
     def is_past_memory_limit(self) -> bool:
         used = self.process.memory_info().rss - self.baseline
@@ -82,7 +82,7 @@ class _Watchdog:
 
     def renew(self) -> None:
         try:
-            queue.renew(self.run)
+            queue.renew(self.job)
             self.is_cut_off = False
         except Error:
             self.is_cut_off = self.was_cut_off = True
@@ -90,16 +90,16 @@ class _Watchdog:
 
     def fail(self, message: str) -> None:
         """End the process, since compiled code cannot be interrupted. Another is started."""
-        logger.error("%s: %s", self.run, message)
+        logger.error("%s: %s", self.job, message)
         try:
-            failures.fail(self.run, message)
+            failures.fail(self.job, message)
         finally:
             os._exit(1)
 
     def stop_waiting(self) -> None:
         """Give up on a storage or database that hangs, before Celery kills the process."""
-        logger.warning("%s has waited too long, and goes back in the queue", self.run)
+        logger.warning("%s has waited too long, and goes back in the queue", self.job)
         try:
-            hand_back(self.run, "The storage or the database did not answer.")
+            hand_back(self.job, "The storage or the database did not answer.")
         finally:
             os._exit(1)

@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString
 
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
 from leaderboard.judgments import importing
-from leaderboard.models import JudgmentFile, Run
+from leaderboard.models import Job, JudgmentFile
 from leaderboard.tasks.previews import as_rows
 from leaderboard.web.fields import FilesField, ListField, shown_in_form
 from leaderboard.web.merging import MergingForm
@@ -193,12 +193,12 @@ class JudgmentAdmin(ScopedAdmin):
             "row": row,
             "first_rows": as_rows(row.report.get("first_rows", [])),
             "report": row.report,
-            "run": row.run,
-            "is_pending": row.run and row.run.status in Run.UNFINISHED,
+            "job": row.job,
+            "is_pending": row.job and row.job.status in Job.UNFINISHED,
             "is_imported": row.applied
-            and row.run
-            and row.run.kind == Run.Kind.JUDGMENTS
-            and row.run.status == Run.Status.DONE,
+            and row.job
+            and row.job.kind == Job.Kind.JUDGMENTS
+            and row.job.status == Job.Status.DONE,
             "form": form,
             "settings": form.fields_of(False),
             "systems": form.fields_of(True),

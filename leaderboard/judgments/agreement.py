@@ -6,7 +6,7 @@ from typing import Any
 from leaderboard.models import TaskVersion
 from leaderboard.results.evidence import stored_scores
 from leaderboard.results.imported import stored_columns
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.errors import InputError
 from scoring.human.correlation import correlate
 
@@ -23,6 +23,6 @@ def compute_agreement(version: TaskVersion, arguments: dict[str, Any]) -> dict[s
         {str(submission): each for submission, each in scores.items()},
         leave_out=list(map(str, arguments["without"])),
         judged_only=arguments["judged_only"],
-        rows=version_materials(version).views[""].rows,
+        rows=load_settled(version).subsets[""].rows,
     )
     return asdict(agreement)

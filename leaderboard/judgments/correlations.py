@@ -8,8 +8,8 @@ from django.http import Http404
 
 from leaderboard.jobs import reports
 from leaderboard.judgments.ranking import criteria, human_ranking
-from leaderboard.models import Run
-from leaderboard.policy.campaign_access import Access
+from leaderboard.models import Job
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.precision import shown_precision
 from leaderboard.policy.task_access import TaskAccess
@@ -26,7 +26,7 @@ ALL = "all"
 
 @dataclass(frozen=True)
 class Correlations:
-    task: TaskAccess
+    access: TaskAccess
     criterion: str
     # The judged systems that have a submission, under their names on the board.
     entries: dict[str, Entry]
@@ -51,22 +51,22 @@ class Correlations:
         return {spec: metric.title for spec, metric in self.metrics.items()}
 
 
-def has_correlations(task: TaskAccess) -> bool:
-    return task.sees_final_scores and bool(criteria(task))
+def has_correlations(access: TaskAccess) -> bool:
+    return access.sees_final_scores and bool(criteria(access))
 
 
-def correlations(task: TaskAccess, selection: Selection) -> Correlations:
-    if not task.sees_final_scores:
+def correlations(access: TaskAccess, selection: Selection) -> Correlations:
+    if not access.sees_final_scores:
         raise Http404("Correlations are shown with the final results.")
-    return _gather([(task, selection)])[0]
+    return _gather([(access, selection)])[0]
 
 
-def campaign_correlations(access: Access) -> list[Correlations]:
+def campaign_correlations(in_campaign: CampaignAccess) -> list[Correlations]:
     wanted = [
-        (task, Selection(criterion=criterion))
-        for task in each_task(access)
-        if task.sees_final_scores
-        for criterion in criteria(task)
+        (access, Selection(criterion=criterion))
+        for access in each_task(in_campaign)
+        if access.sees_final_scores
+        for criterion in criteria(access)
     ]
     return _gather(wanted)
 
@@ -74,22 +74,22 @@ def campaign_correlations(access: Access) -> list[Correlations]:
 def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations]:
     """All reports are asked for at once, so that the worker has them all in its queue."""
     found, labels, requests = [], [], []
-    for task, selection in wanted:
-        require_test_set(task.version)
-        human = human_ranking(task, selection.criterion)
+    for access, selection in wanted:
+        require_test_set(access.version)
+        human = human_ranking(access, selection.criterion)
         named = zip(human.comparison.names, human.entries, strict=True)
         entries = {name: entry for name, entry in named if entry}
         outside = {
             each.metric: each.description
-            for each in stored_columns(task.version)
+            for each in stored_columns(access.version)
             if not each.is_human
         }
         found.append(
             Correlations(
-                task=task,
+                access=access,
                 criterion=human.scores.criterion,
                 entries=entries,
-                metrics=descriptions(task.version) | outside,
+                metrics=descriptions(access.version) | outside,
                 agreements={},
                 asks_judged_only=selection.segments == "judged" and human.scores.kind != "system",
             )
@@ -102,7 +102,7 @@ def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations
                 "judged_only": selection.segments == "judged",
             }
             labels.append((found[-1], label))
-            requests.append(reports.Request(Run.Kind.CORRELATION, task.version, arguments))
+            requests.append(reports.Request(Job.Kind.CORRELATION, access.version, arguments))
     for (each, label), result in zip(labels, reports.obtain(requests), strict=True):
         each.agreements[label] = _agreement(each, result)
     return found
@@ -119,7 +119,7 @@ def _omissions(entries: dict[str, Entry], without: Sequence[str]) -> dict[str, l
 
 
 def _agreement(found: Correlations, result: dict[str, Any]) -> Agreement:
-    precision = shown_precision(found.task)
+    precision = shown_precision(found.access)
     coefficient = precision.coefficient
     names = {str(entry.submission_id): name for name, entry in found.entries.items()}
     return Agreement(

@@ -7,7 +7,7 @@ from django.conf import settings
 from leaderboard import storage
 from leaderboard.campaigns.changes import changing, record
 from leaderboard.jobs import queue
-from leaderboard.models import Column, JudgmentFile, Run, Task, TaskVersion
+from leaderboard.models import ImportedScores, Job, JudgmentFile, Task, TaskVersion
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks import files, versions
 from scoring.errors import InputError, about
@@ -66,29 +66,29 @@ def choices_of(judgments: JudgmentFile) -> dict[str, Any]:
     return {name: getattr(judgments, name) for name in JudgmentFile.CHOICE_FIELDS}
 
 
-def _start(judgments: JudgmentFile, kind: str, priority: int, **arguments: Any) -> Run:
+def _start(judgments: JudgmentFile, kind: str, priority: int, **arguments: Any) -> Job:
     task = judgments.task
     with changing(task.campaign_id):
         arguments |= {"file": judgments.pk, "choices": choices_of(judgments)}
-        judgments.run = queue.enqueue(
+        judgments.job = queue.enqueue(
             kind, campaign=task.campaign, task=task, arguments=arguments, priority=priority
         )
-        judgments.save(update_fields=[*JudgmentFile.CHOICE_FIELDS, "run"])
-    return judgments.run
+        judgments.save(update_fields=[*JudgmentFile.CHOICE_FIELDS, "job"])
+    return judgments.job
 
 
-def preview(judgments: JudgmentFile) -> Run:
-    return _start(judgments, Run.Kind.PREVIEW, Run.Priority.AWAITED)
+def preview(judgments: JudgmentFile) -> Job:
+    return _start(judgments, Job.Kind.PREVIEW, Job.Priority.AWAITED)
 
 
 def apply(
     judgments: JudgmentFile,
     who: object,
     replace: bool = False,
-    priority: int = Run.Priority.AWAITED,
-) -> Run:
+    priority: int = Job.Priority.AWAITED,
+) -> Job:
     """With `replace`, earlier files of the same criteria go, instead of being pooled with it."""
-    return _start(judgments, Run.Kind.JUDGMENTS, priority, replace=replace, who=str(who))
+    return _start(judgments, Job.Kind.JUDGMENTS, priority, replace=replace, who=str(who))
 
 
 def remove(judgments: JudgmentFile, who: object) -> None:
@@ -97,7 +97,7 @@ def remove(judgments: JudgmentFile, who: object) -> None:
         judgments.delete()
         if judgments.applied:
             # At once, so that nothing removed is still shown while the rest is recomputed.
-            Column.objects.filter(
+            ImportedScores.objects.filter(
                 version__task=task, metric__in=judgments.applied["metrics"]
             ).delete()
             versions.rebuild_columns(task)

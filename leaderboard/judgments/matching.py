@@ -8,13 +8,13 @@ from django.conf import settings
 from leaderboard import storage
 from leaderboard.jobs import queue
 from leaderboard.judgments.importing import read_file
-from leaderboard.models import JudgmentFile, Phase, Run, Task, TaskVersion
+from leaderboard.models import Job, JudgmentFile, Phase, Task, TaskVersion
 from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.policy.finding import as_organizer
 from leaderboard.results.evidence import stored_scores
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.results.outputs import scored_output
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.errors import InputError
 from scoring.human.correlation import doubt_of_ids
 from scoring.human.names import match_names, short_names
@@ -123,21 +123,21 @@ def _first_rows(file: File, headings: list[str]) -> list[list[Any]]:
     return [[heading, cells] for heading, cells in sheet.first_rows().items()]
 
 
-def preview(run: Run) -> None:
-    row = JudgmentFile.objects.filter(pk=run.arguments["file"]).first()
+def preview(job: Job) -> None:
+    row = JudgmentFile.objects.filter(pk=job.arguments["file"]).first()
     if row is None:
-        return queue.finish(run)
-    version, choices = as_organizer(row.task).version, run.arguments["choices"]
+        return queue.finish(job)
+    version, choices = as_organizer(row.task).version, job.arguments["choices"]
     file = stored_file(row)
-    queue.report_progress(run, 10, "Reading the file")
+    queue.report_progress(job, 10, "Reading the file")
     try:
-        judgments = read_file(file, choices, version_materials(version).test_set)
-        queue.report_progress(run, 60, f"Matching {len(judgments.rows):,} judgments")
+        judgments = read_file(file, choices, load_settled(version).test_set)
+        queue.report_progress(job, 60, f"Matching {len(judgments.rows):,} judgments")
         report = make_report(
             version, judgments, choices, resolve_names(row.task, judgments, choices["names"])
         )
     except InputError as error:
         report = {"problem": str(error), "headings": _headings(file)}
     report["first_rows"] = _first_rows(file, report["headings"])
-    with queue.finishing(run):
-        JudgmentFile.objects.filter(pk=row.pk, run=run).update(report=report)
+    with queue.finishing(job):
+        JudgmentFile.objects.filter(pk=row.pk, job=job).update(report=report)

@@ -28,28 +28,28 @@ class HumanRanking:
     entries: list[Entry | None]
 
 
-def criteria(task: TaskAccess, version: TaskVersion | None = None) -> dict[str, StoredColumn]:
-    columns = stored_columns(version or task.version) if task.sees_human else []
+def criteria(access: TaskAccess, version: TaskVersion | None = None) -> dict[str, StoredColumn]:
+    columns = stored_columns(version or access.version) if access.sees_human else []
     return {column.description.title: column for column in columns if column.is_human}
 
 
 def human_ranking(
-    task: TaskAccess, criterion: str = "", version: TaskVersion | None = None
+    access: TaskAccess, criterion: str = "", version: TaskVersion | None = None
 ) -> HumanRanking:
     """`version` is for organizers, who may preview a draft."""
-    version = version or task.version
-    known = criteria(task, version)
+    version = version or access.version
+    known = criteria(access, version)
     column = known.get(criterion or next(iter(known), ""))
     if column is None:
         raise Http404("This task shows no such human results.")
-    visible = scored_entries(task.access, version, task.scored().standing())
+    visible = scored_entries(access.in_campaign, version, access.scored().standing())
     judged = [entry for entry in visible if entry.submission_id in column.places]
     others = [system for system in column.places if isinstance(system, str)]
-    may_name = task.access.is_organizer or not task.campaign.anonymous
+    may_name = access.in_campaign.is_organizer or not access.campaign.anonymous
     if not may_name:
         # Their numbers must not follow their names. The version's key is never shown.
-        others.sort(key=lambda name: digest_of(f"{task.version.key} {name}".encode()))
-    if not task.access.is_organizer and task.shows(task.main_phase) != "everything":
+        others.sort(key=lambda name: digest_of(f"{access.version.key} {name}".encode()))
+    if not access.in_campaign.is_organizer and access.shows(access.main_phase) != "everything":
         others = [name for name in others if _HUMAN_REFERENCE.fullmatch(name)]
     names = distinct_names(judged) + [
         name if may_name or _HUMAN_REFERENCE.fullmatch(name) else f"Other system {number}"
@@ -57,8 +57,8 @@ def human_ranking(
     ]
     systems: list[int | str] = [*(entry.submission_id for entry in judged), *others]
     scores = column.human_scores().only([column.places[system] for system in systems])
-    ranking = column_ranking(task, column, systems)
-    procedure = human_procedure(task).ranks()
+    ranking = column_ranking(access, column, systems)
+    procedure = human_procedure(access).ranks()
     comparison = Comparison(names, {HUMAN: ranking}, procedure, "segment", len(scores.items))
     entries: list[Entry | None] = [*judged, *[None] * len(others)]
     return HumanRanking(column, replace(scores, systems=names), comparison, entries)

@@ -10,13 +10,13 @@ from leaderboard.campaigns.changes import record
 from leaderboard.jobs import queue
 from leaderboard.judgments import matching as files
 from leaderboard.judgments.importing import read_file
-from leaderboard.models import Column, JudgmentFile, Run, Task, TaskVersion
+from leaderboard.models import ImportedScores, Job, JudgmentFile, Task, TaskVersion
 from leaderboard.models.packing import pack
 from leaderboard.policy.finding import as_organizer
 from leaderboard.results.imported import HUMAN_PREFIX, outside_procedure, outside_rows
 from leaderboard.tasks import versions
-from leaderboard.tasks.loading import materials
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.loading import load_version
+from leaderboard.tasks.unsettled import load_settled
 from scoring.errors import InputError
 from scoring.human import ranking
 from scoring.human.outside import outside_metric, outside_score, outside_segments
@@ -47,38 +47,38 @@ def _inputs(task_id: int) -> list[object]:
     ]
 
 
-def rebuild(run: Run) -> None:
-    """If the run names a file, that file is imported by the same commit."""
+def rebuild(job: Job) -> None:
+    """If the job names a file, that file is imported by the same commit."""
     while True:
         try:
-            return _rebuild(run, _inputs(run.task_id or 0))
+            return _rebuild(job, _inputs(job.task_id or 0))
         except _OutdatedError:
             continue
 
 
-def _rebuild(run: Run, inputs: list[object]) -> None:
-    task = Task.objects.get(pk=run.task_id or 0)
+def _rebuild(job: Job, inputs: list[object]) -> None:
+    task = Task.objects.get(pk=job.task_id or 0)
     published = as_organizer(task).version
     rows = {row.pk: row for row in task.judgment_files.all()}
-    new, replaced = rows.get(run.arguments.get("file")), []
+    new, replaced = rows.get(job.arguments.get("file")), []
     read: dict[tuple[int, int], Judgments] = {}
 
     def reading(row: JudgmentFile, version: TaskVersion, choices: dict[str, Any]) -> Judgments:
         if (row.pk, version.pk) not in read:
-            queue.report_progress(run, 10, f"Reading {row.file_name}")
-            test_set = version_materials(version).test_set
+            queue.report_progress(job, 10, f"Reading {row.file_name}")
+            test_set = load_settled(version).test_set
             read[row.pk, version.pk] = read_file(files.stored_file(row), choices, test_set)
         return read[row.pk, version.pk]
 
     if new:
-        choices = run.arguments["choices"]
+        choices = job.arguments["choices"]
         judgments = reading(new, published, choices)
-        queue.report_progress(run, 40, f"Matching {len(judgments.rows):,} judgments")
+        queue.report_progress(job, 40, f"Matching {len(judgments.rows):,} judgments")
         names = files.resolve_names(task, judgments, choices["names"])
         files.require_scored_outputs(published, judgments, names)
         new.report = files.make_report(published, judgments, choices, names)
         new.applied = choices | {"names": names, "metrics": new.report["metrics"]}
-        if run.arguments["replace"] or choices["holds"] != JudgmentFile.Holds.HUMAN:
+        if job.arguments["replace"] or choices["holds"] != JudgmentFile.Holds.HUMAN:
             earlier = [row for row in rows.values() if row.applied and row is not new]
             replaced = [
                 row.pk
@@ -87,7 +87,7 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
             ]
     active = [row for row in rows.values() if row.applied and row.pk not in replaced]
 
-    def columns_of(version: TaskVersion) -> tuple[list[Column], set[str]]:
+    def columns_of(version: TaskVersion) -> tuple[list[ImportedScores], set[str]]:
         """The new columns, and the metrics whose stored ones stay.
 
         Those of an unsettled file stay as they are published. A draft, which is reviewed, has
@@ -104,12 +104,12 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
                 if not row.unsettled:
                     raise
                 kept.update(row.applied["metrics"])
-        queue.report_progress(run, 60, "Testing every pair of systems")
+        queue.report_progress(job, 60, "Testing every pair of systems")
         return [each for each in _columns(task, version, loaded) if each.metric not in kept], kept
 
     current = task.versions.exclude(state=TaskVersion.State.RETIRED)
-    rebuilt = {each: columns_of(each) for each in current if not _keeps_its_columns(each, run)}
-    with queue.finishing(run):
+    rebuilt = {each: columns_of(each) for each in current if not _keeps_its_columns(each, job)}
+    with queue.finishing(job):
         if _inputs(task.pk) != inputs or (
             new and not task.judgment_files.filter(pk=new.pk).exists()
         ):
@@ -117,23 +117,25 @@ def _rebuild(run: Run, inputs: list[object]) -> None:
         if new:
             new.save(update_fields=["applied", "report"])
             task.judgment_files.filter(pk__in=replaced).delete()
-            record(task.campaign_id, run.arguments["who"], "imported", new, f"into {task}")
-        Column.objects.filter(version__task=task).exclude(version__in=list(current)).delete()
+            record(task.campaign_id, job.arguments["who"], "imported", new, f"into {task}")
+        ImportedScores.objects.filter(version__task=task).exclude(
+            version__in=list(current)
+        ).delete()
         for version, (columns, kept) in rebuilt.items():
-            version.columns.exclude(metric__in=kept).delete()
-            Column.objects.bulk_create(columns)
+            version.imported.exclude(metric__in=kept).delete()
+            ImportedScores.objects.bulk_create(columns)
         versions.publish_if_ready(task)
 
 
-def _keeps_its_columns(version: TaskVersion, run: Run) -> bool:
+def _keeps_its_columns(version: TaskVersion, job: Job) -> bool:
     """Without its test set, or unasked before an upgrade has compared its files."""
-    is_too_early = not version.is_reread and run.arguments.get("is_incidental")
+    is_too_early = not version.is_reread and job.arguments.get("is_incidental")
     return bool(version.unsettled["test_set"] or is_too_early)
 
 
 def _columns(
     task: Task, version: TaskVersion, loaded: list[tuple[Judgments, dict[str, Any]]]
-) -> Iterator[Column]:
+) -> Iterator[ImportedScores]:
     human = []
     for judgments, applied in loaded:
         if applied["holds"] == JudgmentFile.Holds.HUMAN:
@@ -153,7 +155,7 @@ def stored_systems(scores: HumanScores) -> list[int | str]:
     return [int(key[1:]) if key[0] == "#" else key[1:] for key in scores.systems]
 
 
-def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Column:
+def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> ImportedScores:
     test = ranking.choose_test(scores, task.human_test)
     pairs = ranking.human_pairs(scores, test, task.human_two_sided)
     facts = {
@@ -165,7 +167,7 @@ def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Colu
         "systems": stored_systems(scores),
         "human": {name: getattr(scores, name) for name in _HUMAN_FACTS},
     }
-    return Column(
+    return ImportedScores(
         version=version,
         metric=HUMAN_PREFIX + scores.criterion,
         is_human=True,
@@ -177,8 +179,8 @@ def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> Colu
 
 def _outside_columns(
     version: TaskVersion, judgments: Judgments, applied: dict[str, Any]
-) -> Iterator[Column]:
-    loaded, name = materials(version.spec), applied["name"]
+) -> Iterator[ImportedScores]:
+    loaded, name = load_version(version.spec), applied["name"]
     segments = outside_segments(judgments, loaded.test_set.size)
     names = current_names(judgments, applied)
     matched = {found: segments[judged] for judged, found in names.items() if found}
@@ -192,7 +194,7 @@ def _outside_columns(
         untested = np.full((count, count), UNTESTED_PAIR)
         results = pack(values=matrix[:, 0], intervals=np.full((count, 2), np.nan), pairs=untested)
         facts["method"] = UNTESTED
-        yield Column(
+        yield ImportedScores(
             version=version,
             metric=name,
             is_human=False,
@@ -202,19 +204,19 @@ def _outside_columns(
         )
         return
     procedure = asdict(outside_procedure(loaded.procedure))
-    for view in loaded.views.values():
-        if not view.reference:
-            rows = outside_rows(loaded, view, matrix[0])
+    for subset in loaded.subsets.values():
+        if not subset.reference:
+            rows = outside_rows(loaded, subset, matrix[0])
             found = compare(scores, loaded.test_set.documents, rows=rows, **procedure).rankings[
                 name
             ]
             assert found.basis.units is not None
-            yield Column(
+            yield ImportedScores(
                 version=version,
                 metric=name,
-                view=view.key,
+                subset=subset.key,
                 is_human=False,
                 facts=facts | {"units": asdict(found.basis.units)},
                 results=pack(values=found.values, intervals=found.intervals, pairs=found.pairs),
-                segments=b"" if view.key else pack(matrix=matrix),
+                segments=b"" if subset.key else pack(matrix=matrix),
             )

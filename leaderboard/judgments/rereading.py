@@ -8,7 +8,7 @@ from leaderboard.judgments.rebuilding import current_names, stored_systems
 from leaderboard.models import JudgmentFile, Task, TaskVersion
 from leaderboard.results.imported import HUMAN_PREFIX, StoredColumn, stored_columns
 from leaderboard.results.rereading import READ_DIFFERENTLY
-from leaderboard.tasks.loading import materials
+from leaderboard.tasks.loading import load_version
 from scoring.errors import InputError
 from scoring.human.outside import outside_segments
 from scoring.human.pooling import human_scores
@@ -20,7 +20,7 @@ def changed_files(task: Task, version: TaskVersion) -> dict[JudgmentFile, str]:
     rows = task.judgment_files.exclude(applied={})
     if version.unsettled["test_set"]:
         return dict.fromkeys(rows, "It cannot be checked until the test set is settled.")
-    test_set = materials(version.spec).test_set
+    test_set = load_version(version.spec).test_set
     problems, loaded = {}, {}
     for row in rows:
         try:
@@ -44,7 +44,7 @@ def changed_files(task: Task, version: TaskVersion) -> dict[JudgmentFile, str]:
 
 
 def mark_unsettled(causes: dict[JudgmentFile, str]) -> None:
-    """Inside the transaction that ends a run. Each file gets a preview by today's rules."""
+    """Inside the transaction that ends a job. Each file gets a preview by today's rules."""
     for row, cause in causes.items():
         stored = JudgmentFile.objects.filter(pk=row.pk).first()
         # It may have been removed, or imported again, while it was compared.

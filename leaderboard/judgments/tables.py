@@ -7,7 +7,7 @@ from django.http import Http404
 
 from leaderboard.judgments.correlations import ALL, Correlations, campaign_correlations
 from leaderboard.judgments.ranking import HumanRanking, human_ranking
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.labels import Label, labelled
 from leaderboard.results.selection import Selection
@@ -18,10 +18,10 @@ from scoring.reports.table import Table
 
 
 def _of_criterion(
-    table: Table, task: TaskAccess, criterion: str, what: str, labels: Sequence[Label] = ()
+    table: Table, access: TaskAccess, criterion: str, what: str, labels: Sequence[Label] = ()
 ) -> Table:
     labels = [Label(in_file_name=criterion), *labels]
-    return labelled(table, task.task.title, labels, f"{what} ({criterion})")
+    return labelled(table, access.task.title, labels, f"{what} ({criterion})")
 
 
 def correlation_labels(found: Correlations, beside_all: bool) -> list[Label]:
@@ -32,21 +32,21 @@ def correlation_labels(found: Correlations, beside_all: bool) -> list[Label]:
     return labels
 
 
-def human_table(task: TaskAccess, found: HumanRanking) -> Table:
+def human_table(access: TaskAccess, found: HumanRanking) -> Table:
     table = human.human_table(found.scores, found.comparison)
-    return _of_criterion(table, task, found.scores.criterion, "human ranking")
+    return _of_criterion(table, access, found.scores.criterion, "human ranking")
 
 
-def human_matrix(task: TaskAccess, selection: Selection) -> Table:
-    found = human_ranking(task, selection.criterion)
+def human_matrix(access: TaskAccess, selection: Selection) -> Table:
+    found = human_ranking(access, selection.criterion)
     table = comparisons.matrix_table(found.comparison, HUMAN)
-    return _of_criterion(table, task, found.scores.criterion, "head to head")
+    return _of_criterion(table, access, found.scores.criterion, "head to head")
 
 
-def human_pairs(task: TaskAccess, selection: Selection) -> Table:
-    found = human_ranking(task, selection.criterion)
+def human_pairs(access: TaskAccess, selection: Selection) -> Table:
+    found = human_ranking(access, selection.criterion)
     table = comparisons.pair_table(found.comparison, [HUMAN])
-    return _of_criterion(table, task, found.scores.criterion, "all pairs")
+    return _of_criterion(table, access, found.scores.criterion, "all pairs")
 
 
 def correlation_table(found: Correlations, level: str) -> Table:
@@ -55,26 +55,26 @@ def correlation_table(found: Correlations, level: str) -> Table:
         f"{level}-level agreement with people",
         correlation_labels(found, beside_all=True),
     )
-    return _of_criterion(table, found.task, found.criterion, what, labels)
+    return _of_criterion(table, found.access, found.criterion, what, labels)
 
 
 def metric_pair_table(found: Correlations) -> Table:
-    task, labels = found.task, correlation_labels(found, beside_all=False)
+    access, labels = found.access, correlation_labels(found, beside_all=False)
     agreement = found.agreements[found.omission or ALL]
-    table = human.metric_pair_table(agreement, found.titles, task.task.alpha)
-    return _of_criterion(table, task, found.criterion, "metric against metric", labels)
+    table = human.metric_pair_table(agreement, found.titles, access.task.alpha)
+    return _of_criterion(table, access, found.criterion, "metric against metric", labels)
 
 
-def correlation_overview(access: Access, selection: Selection) -> Table:
+def correlation_overview(access: CampaignAccess, selection: Selection) -> Table:
     statistic = selection.statistic or "pearson"
     found = campaign_correlations(access) if statistic in STATISTICS else []
     if not found:
         raise Http404("This campaign shows no such correlations.")
-    shared = Counter(each.task.task.pk for each in found)
+    shared = Counter(each.access.task.pk for each in found)
     columns = [
         (
-            each.task.task.title
-            + (f" ({each.criterion})" if shared[each.task.task.pk] > 1 else ""),
+            each.access.task.title
+            + (f" ({each.criterion})" if shared[each.access.task.pk] > 1 else ""),
             each.agreements[ALL],
             each.titles,
         )

@@ -13,7 +13,7 @@ from leaderboard.judgments.tables import (
     metric_pair_table,
 )
 from leaderboard.models import Submission
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts
 from leaderboard.results.labels import in_words
@@ -27,33 +27,33 @@ from scoring.human.correlation import STATISTICS
 from scoring.human.ranking import HUMAN
 
 
-def _criteria(request: HttpRequest, task: TaskAccess, current: str) -> list[Choice]:
-    return choices(request, "criterion", [(name, name) for name in criteria(task)], current)
+def _criteria(request: HttpRequest, access: TaskAccess, current: str) -> list[Choice]:
+    return choices(request, "criterion", [(name, name) for name in criteria(access)], current)
 
 
 @task_view
-def human_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    found = human_ranking(task, selected(request).criterion)
+def human_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    found = human_ranking(access, selected(request).criterion)
     context = {
-        "table": human_table(task, found),
+        "table": human_table(access, found),
         "matrix": matrix_window(request, found.comparison, HUMAN)
         if found.scores.kind != "system"
         else None,
-        "filters": {"Criterion": _criteria(request, task, found.scores.criterion)},
+        "filters": {"Criterion": _criteria(request, access, found.scores.criterion)},
     }
-    return task_page(request, task, "judgments/human.html", context)
+    return task_page(request, access, "judgments/human.html", context)
 
 
 @task_view
-def human_chart(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    chart = charts.score_chart(human_ranking(task, selected(request).criterion).comparison, HUMAN)
+def human_chart(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    chart = charts.score_chart(human_ranking(access, selected(request).criterion).comparison, HUMAN)
     return svg_response(chart.render(request.GET.get("theme", "light")))
 
 
 @task_view
-def correlations_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
+def correlations_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
     selection = selected(request)
-    found = correlations(task, selection)
+    found = correlations(access, selection)
     types = {entry.system_type for entry in found.entries.values()}
     scopes = [("", "As on the board"), ("judged", "Judged segments only")]
     context = {
@@ -69,24 +69,24 @@ def correlations_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
         "entries": found.entries,
         "selection": selection,
         "filters": {
-            "Criterion": _criteria(request, task, found.criterion),
+            "Criterion": _criteria(request, access, found.criterion),
             "Metric scores": choices(request, "segments", scopes, selection.segments),
         },
     }
-    return task_page(request, task, "judgments/correlations.html", context)
+    return task_page(request, access, "judgments/correlations.html", context)
 
 
 @task_view
-def scatter_plot(request: HttpRequest, task: TaskAccess) -> HttpResponse:
+def scatter_plot(request: HttpRequest, access: TaskAccess) -> HttpResponse:
     selection = selected(request)
     chart = scatter_chart(
-        correlations(task, selection), selection.metric or task.version.spec["metrics"][0]
+        correlations(access, selection), selection.metric or access.version.spec["metrics"][0]
     )
     return svg_response(chart.render(request.GET.get("theme", "light")))
 
 
 @campaign_view
-def overview_page(request: HttpRequest, access: Access) -> HttpResponse:
+def overview_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
     selection = selected(request)
     context = {
         "heading": "Metrics and people",

@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.fields import random_key
+from leaderboard.models.jobs import Job
 from leaderboard.models.packing import FORMAT
-from leaderboard.models.runs import Run
 from leaderboard.models.tasks import Task, TaskVersion
 
 
@@ -43,7 +43,7 @@ class JudgmentFile(models.Model):
     # The CHOICE_FIELDS as they were imported, with every name resolved. Empty until then.
     applied = models.JSONField(default=dict, editable=False)
     report = models.JSONField(default=dict, editable=False)
-    run = models.ForeignKey(Run, models.SET_NULL, null=True, editable=False, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, editable=False, related_name="+")
     created = models.DateTimeField(default=timezone.now, editable=False)
 
     objects = JudgmentFileQuerySet.as_manager()
@@ -62,13 +62,13 @@ class JudgmentFile(models.Model):
         return str(self.applied.get("unsettled", ""))
 
 
-class Column(models.Model):
+class ImportedScores(models.Model):
     """A criterion or an outside metric, with its tests done. Derived from the judgment files."""
 
-    version = models.ForeignKey(TaskVersion, models.CASCADE, related_name="columns")
+    version = models.ForeignKey(TaskVersion, models.CASCADE, related_name="imported")
     key = models.CharField(max_length=10, default=random_key)
     metric = models.CharField(max_length=300)
-    view = models.CharField(max_length=300, blank=True)
+    subset = models.CharField(max_length=300, blank=True)
     is_human = models.BooleanField()
     format = models.PositiveSmallIntegerField(default=FORMAT)
     # Its description, the method, and each system: a submission's id, or else a name.

@@ -18,13 +18,13 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
 
     def scored(self) -> SubmissionQuerySet:
         """Those that the published version has scored."""
-        return self.filter(runs__version__state=TaskVersion.State.PUBLISHED, runs__status="done")
+        return self.filter(jobs__version__state=TaskVersion.State.PUBLISHED, jobs__status="done")
 
     def not_failed(self) -> SubmissionQuerySet:
         """Those that the published version has scored, or is about to."""
         return self.filter(
-            runs__version__state=TaskVersion.State.PUBLISHED,
-            runs__status__in=("queued", "running", "done"),
+            jobs__version__state=TaskVersion.State.PUBLISHED,
+            jobs__status__in=("queued", "running", "done"),
         )
 
     def by_precedence(self) -> SubmissionQuerySet:

@@ -201,7 +201,7 @@ class TaskVersion(models.Model):
     spec = models.JSONField()
     # What pages need to know of the test set and metrics, without reading or building them.
     facts = models.JSONField()
-    # How many runs have been scored: the position of the next.
+    # How many jobs have been scored: the position of the next.
     scored = models.PositiveIntegerField(default=0)
     created = models.DateTimeField(default=timezone.now)
 

@@ -61,9 +61,9 @@ class Invitation(models.Model):
         return f"{settings.SITE_URL}{reverse('invitation', args=[self.secret])}"
 
 
-class Allowance(models.Model):
-    team = models.ForeignKey(Team, models.CASCADE, related_name="allowances")
-    phase = models.ForeignKey(Phase, models.CASCADE, related_name="allowances")
+class Extension(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="extensions")
+    phase = models.ForeignKey(Phase, models.CASCADE, related_name="extensions")
     until = models.DateTimeField(null=True, blank=True, help_text="The team's own deadline.")
     extra_quota = models.PositiveIntegerField(
         default=0, help_text="Added to the daily and the total quota of each task."
@@ -71,7 +71,7 @@ class Allowance(models.Model):
 
     class Meta:
         verbose_name = "extension"
-        constraints = [models.UniqueConstraint(fields=["team", "phase"], name="one_allowance")]
+        constraints = [models.UniqueConstraint(fields=["team", "phase"], name="one_extension")]
 
     def __str__(self) -> str:
         return f"{self.team} in {self.phase}"

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 
 from leaderboard.models import Campaign
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import RECEIVED
 from leaderboard.policy.viewers import Viewer
 from leaderboard.storage import digest_of
@@ -49,7 +49,9 @@ def visitor_cache(get_response: Handler) -> Handler:
         response = _revalidated(get_response(request))
         is_plain = response.status_code == 200 and not response.streaming and not response.cookies
         if revision and is_plain and len(response.content) <= _LARGEST:
-            until = Access(Viewer(None, now), Campaign.objects.get(slug=match[1])).next_change()
+            until = CampaignAccess(
+                Viewer(None, now), Campaign.objects.get(slug=match[1])
+            ).next_change()
             pages.set(key, (revision, until, response.content, dict(response.headers)))
         return response
 

@@ -20,7 +20,7 @@ from leaderboard.jobs.handing_back import hand_back
 from leaderboard.jobs.sweeping import sweep_forever
 from leaderboard.judgments import matching, rebuilding
 from leaderboard.judgments.agreement import compute_agreement
-from leaderboard.models import Run, TaskVersion
+from leaderboard.models import Job, TaskVersion
 from leaderboard.operations import upgrading
 from leaderboard.results import evaluating
 from leaderboard.results.pair_details import _pair
@@ -30,70 +30,70 @@ from scoring.metrics.scorer import Scorer
 logger = logging.getLogger(__name__)
 
 
-def report(run: Run) -> None:
-    assert run.version is not None
-    queue.finish(run, result=compute(run.kind, run.version, run.arguments))
+def report(job: Job) -> None:
+    assert job.version is not None
+    queue.finish(job, result=compute(job.kind, job.version, job.arguments))
 
 
 def compute(kind: str, version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
-    return (_pair if kind == Run.Kind.PAIR else compute_agreement)(version, arguments)
+    return (_pair if kind == Job.Kind.PAIR else compute_agreement)(version, arguments)
 
 
-HANDLERS: dict[str, Callable[[Run], None]] = {
-    Run.Kind.SCORE: evaluating.score,
-    Run.Kind.PAIR: report,
-    Run.Kind.CORRELATION: report,
-    Run.Kind.PREVIEW: matching.preview,
-    Run.Kind.JUDGMENTS: rebuilding.rebuild,
-    Run.Kind.MAIL: mail.deliver,
-    Run.Kind.IMPORT: jobs.import_upload,
-    Run.Kind.FREEZE: snapshots.freeze,
-    Run.Kind.PACKAGE: package.build_package,
-    Run.Kind.ARCHIVE: archive.build_archive,
-    Run.Kind.UPGRADE: upgrading.refresh,
+HANDLERS: dict[str, Callable[[Job], None]] = {
+    Job.Kind.SCORE: evaluating.score,
+    Job.Kind.PAIR: report,
+    Job.Kind.CORRELATION: report,
+    Job.Kind.PREVIEW: matching.preview,
+    Job.Kind.JUDGMENTS: rebuilding.rebuild,
+    Job.Kind.MAIL: mail.deliver,
+    Job.Kind.IMPORT: jobs.import_upload,
+    Job.Kind.FREEZE: snapshots.freeze,
+    Job.Kind.PACKAGE: package.build_package,
+    Job.Kind.ARCHIVE: archive.build_archive,
+    Job.Kind.UPGRADE: upgrading.refresh,
 }
 # A message keeps a worker going for this long, so that it can still be shut down promptly.
 _SECONDS_A_MESSAGE = 5
 is_busy = Event()
 
 
-def perform(run: Run) -> None:
-    """Take the run to a status. In an outage it goes back in the queue, however often."""
+def perform(job: Job) -> None:
+    """Take the job to a status. In an outage it goes back in the queue, however often."""
     started = time.monotonic()
     try:
-        _attempt(run)
+        _attempt(job)
     except Exception as error:
         outage = outages.describe(error)
         if outage is None:
             raise
-        logger.warning("%s waits: %s", run, outage)
-        hand_back(run, outage)
+        logger.warning("%s waits: %s", job, outage)
+        hand_back(job, outage)
     logger.info(
-        "run ended", extra={"run": run.pk, "kind": run.kind, "seconds": time.monotonic() - started}
+        "job ended", extra={"job": job.pk, "kind": job.kind, "seconds": time.monotonic() - started}
     )
 
 
-def _attempt(run: Run) -> None:
+def _attempt(job: Job) -> None:
     """Run the handler and record its failure. An outage, in either step, is raised."""
     try:
         with reports.computed_here(compute):
-            HANDLERS[run.kind](run)
+            HANDLERS[job.kind](job)
     except queue.LostLeaseError:
         return
     except Exception as error:
         if outages.describe(error):
             raise
-        failures.fail(run, _explain(run, error))
+        failures.fail(job, _explain(job, error))
 
 
-def _explain(run: Run, error: Exception) -> str:
+def _explain(job: Job, error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, MemoryError):
         return watchdog.memory_message()
     # Without the error's own text, which may quote a reference.
     frames = "".join(traceback.format_tb(error.__traceback__))
-    logger.error("%s raised %s\n%s", run, type(error).__name__, frames)
+    logger.error("%s raised %s\n%s", job, type(error).__name__, frames)
     return "It failed through a fault in the site. An organizer can retry it."
 
 
@@ -103,9 +103,9 @@ def work() -> None:
     try:
         close_old_connections()
         until = time.monotonic() + _SECONDS_A_MESSAGE
-        while run := queue.claim():
-            with watchdog.watched(run):
-                perform(run)
+        while job := queue.claim():
+            with watchdog.watched(job):
+                perform(job)
             if time.monotonic() > until:
                 wake_worker()
                 break

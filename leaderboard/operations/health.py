@@ -9,7 +9,7 @@ from django.utils.cache import add_never_cache_headers
 
 from leaderboard import storage
 from leaderboard.errors import UnavailableError
-from leaderboard.models import Run
+from leaderboard.models import Job
 from leaderboard.operations.prometheus import has_token, queue_figures
 
 
@@ -20,7 +20,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def readiness(request: HttpRequest) -> HttpResponse:
     """Redis is not asked: uploads are accepted without it."""
     try:
-        Run.objects.exists()
+        Job.objects.exists()
         storage.probe()
     except (Error, UnavailableError) as error:
         part = "database" if isinstance(error, Error) else "file storage"

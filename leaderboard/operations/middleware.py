@@ -27,7 +27,7 @@ def too_large_message() -> str:
     return f"The upload is larger than the limit of {megabytes(settings.LIMITS.file_bytes)}."
 
 
-def front_door(get_response: Handler) -> Handler:
+def admit_request(get_response: Handler) -> Handler:
     """Notes the time, answers probes whatever their host, and refuses a large body unread."""
 
     def handle(request: HttpRequest) -> HttpResponse:

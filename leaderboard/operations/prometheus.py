@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
-from leaderboard.models import Run
+from leaderboard.models import Job
 
 
 def has_token(request: HttpRequest) -> bool:
@@ -34,20 +34,20 @@ class _QueueFigures:
     def collect(self) -> Iterator[Any]:
         from prometheus_client.core import GaugeMetricFamily, SummaryMetricFamily
 
-        counts = dict(Run.objects.values_list("status").annotate(Count("id")))
-        oldest = Run.objects.filter(status=Run.Status.QUEUED).aggregate(at=Min("created"))["at"]
+        counts = dict(Job.objects.values_list("status").annotate(Count("id")))
+        oldest = Job.objects.filter(status=Job.Status.QUEUED).aggregate(at=Min("created"))["at"]
         age = (timezone.now() - oldest).total_seconds() if oldest else 0
         yield GaugeMetricFamily(
-            "mtboard_queue_depth", "Runs that are waiting.", counts.get("queued", 0)
+            "mtboard_queue_depth", "Jobs that are waiting.", counts.get("queued", 0)
         )
         yield GaugeMetricFamily(
-            "mtboard_running_runs", "Runs in progress.", counts.get("running", 0)
+            "mtboard_running_runs", "Jobs in progress.", counts.get("running", 0)
         )
-        yield GaugeMetricFamily("mtboard_failed_runs", "Runs that failed.", counts.get("failed", 0))
+        yield GaugeMetricFamily("mtboard_failed_runs", "Jobs that failed.", counts.get("failed", 0))
         yield GaugeMetricFamily(
-            "mtboard_oldest_queued_seconds", "Age of the oldest waiting run.", age
+            "mtboard_oldest_queued_seconds", "Age of the oldest waiting job.", age
         )
-        scored = Run.objects.filter(kind=Run.Kind.SCORE, status=Run.Status.DONE)
+        scored = Job.objects.filter(kind=Job.Kind.SCORE, status=Job.Status.DONE)
         totals = scored.aggregate(count=Count("id"), time=Sum(F("finished") - F("started")))
         seconds = (totals["time"] or timedelta()).total_seconds()
         yield SummaryMetricFamily(

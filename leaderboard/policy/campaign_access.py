@@ -3,12 +3,12 @@
 from datetime import datetime
 from functools import cached_property
 
-from leaderboard.models import Allowance, Campaign, Phase, Team
+from leaderboard.models import Campaign, Extension, Phase, Team
 from leaderboard.policy.viewers import Viewer, organized
 from leaderboard.storage import digest_of
 
 
-class Access:
+class CampaignAccess:
     """One viewer's standing in a campaign that they may see."""
 
     def __init__(self, viewer: Viewer, campaign: Campaign) -> None:
@@ -54,13 +54,13 @@ class Access:
         return self.campaign.phases_only or bool(self.phases)
 
     @cached_property
-    def allowances(self) -> list[Allowance]:
-        return list(Allowance.objects.filter(phase__in=self.phases).select_related("team"))
+    def extensions(self) -> list[Extension]:
+        return list(Extension.objects.filter(phase__in=self.phases).select_related("team"))
 
     def next_change(self) -> datetime | None:
         """When the clock alone may next change what someone sees."""
         moments = [moment for phase in self.phases for moment in (phase.opens, phase.closes)]
-        moments += [allowance.until for allowance in self.allowances]
+        moments += [extension.until for extension in self.extensions]
         return min((moment for moment in moments if moment and moment >= self.now), default=None)
 
     def is_own(self, team_id: int) -> bool:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from leaderboard.models import Campaign, Submission, Task, TaskVersion
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.policy.viewers import Viewer, campaigns
 
@@ -20,44 +20,44 @@ def viewer_of(request: HttpRequest) -> Viewer:
     return Viewer(user, request.META.get(RECEIVED) or timezone.now(), request.META.get(ROLE, ""))
 
 
-def campaign_access(viewer: Viewer, slug: str) -> Access:
-    return Access(viewer, get_object_or_404(campaigns(viewer), slug=slug))
+def access_to_campaign(viewer: Viewer, slug: str) -> CampaignAccess:
+    return CampaignAccess(viewer, get_object_or_404(campaigns(viewer), slug=slug))
 
 
-def _published(access: Access) -> QuerySet[TaskVersion]:
+def _published(access: CampaignAccess) -> QuerySet[TaskVersion]:
     versions = TaskVersion.objects.filter(state=TaskVersion.State.PUBLISHED)
     return versions.filter(task__campaign=access.campaign).select_related("task").order_by("task")
 
 
-def task_access(access: Access, slug: str) -> TaskAccess:
+def access_to_task(access: CampaignAccess, slug: str) -> TaskAccess:
     return TaskAccess(access, get_object_or_404(_published(access), task__slug=slug))
 
 
-def each_task(access: Access) -> list[TaskAccess]:
+def each_task(access: CampaignAccess) -> list[TaskAccess]:
     return [TaskAccess(access, version) for version in _published(access)]
 
 
-def acting_as(role: str, campaign: Campaign) -> Access:
+def acting_as(role: str, campaign: Campaign) -> CampaignAccess:
     """For work that is done outside a request."""
-    return Access(Viewer(None, timezone.now(), role), campaign)
+    return CampaignAccess(Viewer(None, timezone.now(), role), campaign)
 
 
 def as_organizer(task: Task) -> TaskAccess:
-    return task_access(acting_as("organizer", task.campaign), task.slug)
+    return access_to_task(acting_as("organizer", task.campaign), task.slug)
 
 
-def find_campaign(request: HttpRequest, campaign: str) -> Access:
-    return campaign_access(viewer_of(request), campaign)
+def find_campaign(request: HttpRequest, campaign: str) -> CampaignAccess:
+    return access_to_campaign(viewer_of(request), campaign)
 
 
 def find_task(request: HttpRequest, campaign: str, task: str) -> TaskAccess:
-    return task_access(find_campaign(request, campaign), task)
+    return access_to_task(find_campaign(request, campaign), task)
 
 
 def find_submission(viewer: Viewer, key: str) -> tuple[TaskAccess, Submission]:
     every = Submission.objects.select_related("task__campaign", "team", "phase")
     submission = get_object_or_404(every, key=key, task__campaign__in=campaigns(viewer))
-    task = task_access(Access(viewer, submission.task.campaign), submission.task.slug)
-    if not task.submissions().filter(pk=submission.pk).exists():
+    access = access_to_task(CampaignAccess(viewer, submission.task.campaign), submission.task.slug)
+    if not access.submissions().filter(pk=submission.pk).exists():
         raise Http404("No Submission matches the given query.")
-    return task, submission
+    return access, submission

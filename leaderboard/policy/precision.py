@@ -4,6 +4,6 @@ from leaderboard.policy.task_access import TaskAccess
 from scoring.significance.precision import Precision
 
 
-def shown_precision(task: TaskAccess) -> Precision:
+def shown_precision(access: TaskAccess) -> Precision:
     """Every figure that depends on the references passes through it."""
-    return Precision(is_exact=task.sees_exact_scores)
+    return Precision(is_exact=access.sees_exact_scores)

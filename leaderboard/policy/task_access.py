@@ -6,15 +6,15 @@ from functools import cached_property
 from django.db.models import Q
 
 from leaderboard.models import (
-    Allowance,
+    Extension,
     Phase,
     Submission,
     TaskVersion,
 )
 from leaderboard.models.submissions import SubmissionQuerySet
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 
-PUBLIC_VIEW = "public"
+PUBLIC_PART = "public"
 UNSETTLED = (
     "Since an upgrade of the site, {} is no longer read as it was. The scores stand; all else has"
     " to wait until the organizers publish a new version of the task."
@@ -27,13 +27,13 @@ SMALLEST_PUBLIC_SUBSET = 5
 class TaskAccess:
     """The same, for the published version of one task."""
 
-    def __init__(self, access: Access, version: TaskVersion) -> None:
-        self.access, self.version, self.task = access, version, version.task
+    def __init__(self, access: CampaignAccess, version: TaskVersion) -> None:
+        self.in_campaign, self.version, self.task = access, version, version.task
         self.campaign, self.now = access.campaign, access.now
 
     @cached_property
     def phases(self) -> list[Phase]:
-        every = self.access.phases.items()
+        every = self.in_campaign.phases.items()
         return [phase for phase, tasks in every if phase.all_tasks or self.task.pk in tasks]
 
     @cached_property
@@ -50,17 +50,19 @@ class TaskAccess:
     @property
     def is_unscheduled(self) -> bool:
         """A task that a campaign's phases all leave out is not yet open."""
-        return self.access.has_schedule and not self.phases
+        return self.in_campaign.has_schedule and not self.phases
 
-    def allowance(self, phase: Phase) -> Allowance | None:
-        mine = (each for each in self.access.allowances if self.access.is_own(each.team_id))
+    def extension(self, phase: Phase) -> Extension | None:
+        mine = (
+            each for each in self.in_campaign.extensions if self.in_campaign.is_own(each.team_id)
+        )
         return next((each for each in mine if each.phase_id == phase.pk), None)
 
     def deadline(self, phase: Phase) -> datetime | None:
         """The viewer's own, with any extension."""
-        allowance = self.allowance(phase)
-        if phase.closes and allowance and allowance.until:
-            return max(phase.closes, allowance.until)
+        extension = self.extension(phase)
+        if phase.closes and extension and extension.until:
+            return max(phase.closes, extension.until)
         return phase.closes
 
     def is_shut(self, phase: Phase | None) -> bool:
@@ -85,16 +87,16 @@ class TaskAccess:
         if self.is_shut(phase):
             return False
         if phase is None:
-            return not self.access.has_schedule
+            return not self.in_campaign.has_schedule
         return phase.opens <= self.now <= (self.deadline(phase) or self.now)
 
     @cached_property
-    def extensions(self) -> list[Allowance]:
+    def extensions(self) -> list[Extension]:
         """The teams' own deadlines that are still to come, and later than their phase's."""
         closes = {phase.pk: phase.closes for phase in self.phases if not self.is_shut(phase)}
         return [
             each
-            for each in self.access.allowances
+            for each in self.in_campaign.extensions
             if each.until
             and each.until >= self.now
             and each.until > (closes.get(each.phase_id) or each.until)
@@ -121,11 +123,11 @@ class TaskAccess:
         return bool(self.extensions) or any(not end or end >= self.now for end in ends)
 
     def why_not_submit(self) -> str:
-        if not self.access.user:
+        if not self.in_campaign.user:
             return "Sign in to submit."
-        if not self.access.team:
+        if not self.in_campaign.team:
             return "Create or join a team to submit."
-        if not self.access.team.approved:
+        if not self.in_campaign.team.approved:
             return "Your team is waiting for an organizer's approval."
         if not self.is_open_now:
             if self.takes_submissions and not any(each.opens <= self.now for each in self.phases):
@@ -138,15 +140,15 @@ class TaskAccess:
         return self.why_not_download()
 
     def why_not_download(self) -> str:
-        if self.access.is_organizer:
+        if self.in_campaign.is_organizer:
             return ""
         if self.is_unscheduled or (self.phases and self.now < self.phases[0].opens):
             return "The test set is not out yet."
-        return "Accept the campaign's terms first." if self.access.owes_terms else ""
+        return "Accept the campaign's terms first." if self.in_campaign.owes_terms else ""
 
     def shows(self, phase: Phase | None) -> str:
         """What those outside the organizers see of a phase."""
-        if self.task.results_published or not self.access.has_schedule:
+        if self.task.results_published or not self.in_campaign.has_schedule:
             return Phase.Shows.EVERYTHING
         return phase.shows if phase else Phase.Shows.VALIDATION
 
@@ -155,12 +157,12 @@ class TaskAccess:
 
     def _scores_visible(self, phase: Phase | None) -> Q:
         """Among a phase's submissions and the baselines."""
-        shows = Phase.Shows.EVERYTHING if self.access.is_organizer else self.shows(phase)
+        shows = Phase.Shows.EVERYTHING if self.in_campaign.is_organizer else self.shows(phase)
         rows = self._in_phase(phase) | Q(baseline=True)
         if shows == Phase.Shows.EVERYTHING:
             return rows
-        if shows == Phase.Shows.OWN and self.access.team:
-            return self._in_phase(phase) & Q(team=self.access.team)
+        if shows == Phase.Shows.OWN and self.in_campaign.team:
+            return self._in_phase(phase) & Q(team=self.in_campaign.team)
         return Q(pk__in=[])
 
     def ranked(self, phase: Phase | None) -> SubmissionQuerySet:
@@ -169,33 +171,33 @@ class TaskAccess:
 
     def scored(self) -> SubmissionQuerySet:
         """The submissions whose scores the viewer may see."""
-        if self.access.is_organizer:
+        if self.in_campaign.is_organizer:
             return self.task.submissions.all()
         visible = self._scores_visible(self.main_phase)
         for phase in self.phases:
             visible |= self._scores_visible(phase)
         rows = self.task.submissions.filter(visible)
-        return rows.standing() | rows.filter(team=self.access.team)
+        return rows.standing() | rows.filter(team=self.in_campaign.team)
 
     def submissions(self) -> SubmissionQuerySet:
         """Those that the viewer may know of."""
-        own = Q(team=self.access.team) if self.access.team else Q(pk__in=[])
+        own = Q(team=self.in_campaign.team) if self.in_campaign.team else Q(pk__in=[])
         return self.task.submissions.filter(own | Q(pk__in=self.scored().values("pk")))
 
     @property
     def sees_exact_scores(self) -> bool:
         """Further decimals would let a team probe the reference with its uploads."""
-        return self.access.is_organizer or not self.takes_submissions
+        return self.in_campaign.is_organizer or not self.takes_submissions
 
     @property
     def sees_final_scores(self) -> bool:
         has_public_part = bool(self.version.spec["public_part"])
-        return self.access.is_organizer or self.task.results_published or not has_public_part
+        return self.in_campaign.is_organizer or self.task.results_published or not has_public_part
 
-    def sees_view(self, key: str, is_revealing: bool) -> bool:
-        """A revealing view gives away a few segments' score, alone or with the other views."""
+    def sees_subset(self, key: str, is_revealing: bool) -> bool:
+        """A revealing subset gives away a few segments' score, alone or with the other subsets."""
         if not self.sees_final_scores:
-            return key == PUBLIC_VIEW
+            return key == PUBLIC_PART
         return not is_revealing or self.sees_references
 
     @property
@@ -208,25 +210,25 @@ class TaskAccess:
         return self.sees_references and self.sees_final_scores
 
     def sees_output(self, team_id: int) -> bool:
-        return self.access.is_own(team_id) or self._has(self.task.outputs_released)
+        return self.in_campaign.is_own(team_id) or self._has(self.task.outputs_released)
 
     def sees_upload(self, submission: Submission) -> bool:
         """A file that an organizer added may hold other systems, or the references."""
-        is_theirs = self.access.is_own(submission.team_id) and not submission.by_organizer
-        return self.access.is_organizer or is_theirs
+        is_theirs = self.in_campaign.is_own(submission.team_id) and not submission.by_organizer
+        return self.in_campaign.is_organizer or is_theirs
 
     def _has(self, released: bool) -> bool:
-        return self.access.is_organizer or (released and not self.why_not_download())
+        return self.in_campaign.is_organizer or (released and not self.why_not_download())
 
     @property
     def sees_human(self) -> bool:
-        return self.access.is_organizer or self.task.human_published
+        return self.in_campaign.is_organizer or self.task.human_published
 
     def may_choose(self, submission: Submission) -> bool:
         """To pick a primary or withdraw after the deadline would be to pick with hindsight."""
         phase = submission.phase or self.main_phase
         return (
-            self.access.is_own(submission.team_id)
+            self.in_campaign.is_own(submission.team_id)
             and self.is_open(phase)
             and self.task.submissions.standing().filter(pk=submission.pk).exists()
         )

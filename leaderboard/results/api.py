@@ -27,7 +27,7 @@ def _selection(board: boards.Board) -> dict[str, str]:
     """Which board an answer is about, with the defaults filled in."""
     return {
         "ranked_by": board.metric,
-        "subset": board.view.key,
+        "subset": board.subset.key,
         "phase": board.phase.slug if board.phase else "",
         "track": board.selection.track,
         "entries": "all" if board.selection.entries == "all" else "",

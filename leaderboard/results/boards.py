@@ -22,7 +22,7 @@ from leaderboard.results.imported import (
 from leaderboard.results.selection import Selection
 from leaderboard.submissions.entries import Entry, distinct_names, one_for_each_team, scored_entries
 from leaderboard.tasks.facts import has_current_tests
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array
 from scoring.human.ranking import HumanProcedure
 from scoring.metrics.description import Description
@@ -36,7 +36,7 @@ from scoring.significance.ranking import Ranking
 from scoring.significance.units import Units
 
 
-class ViewFacts(NamedTuple):
+class SubsetFacts(NamedTuple):
     key: str
     title: str
     group: str
@@ -47,9 +47,15 @@ class ViewFacts(NamedTuple):
     units: dict[str, Any] | None = None
 
 
-def visible_views(task: TaskAccess, version: TaskVersion | None = None) -> dict[str, ViewFacts]:
-    views = (ViewFacts(**view) for view in (version or task.version).facts["views"])
-    return {view.key: view for view in views if task.sees_view(view.key, view.is_revealing)}
+def visible_subsets(
+    access: TaskAccess, version: TaskVersion | None = None
+) -> dict[str, SubsetFacts]:
+    subsets = (SubsetFacts(**subset) for subset in (version or access.version).facts["subsets"])
+    return {
+        subset.key: subset
+        for subset in subsets
+        if access.sees_subset(subset.key, subset.is_revealing)
+    }
 
 
 def descriptions(version: TaskVersion, reference: str = "") -> dict[str, Description]:
@@ -57,20 +63,20 @@ def descriptions(version: TaskVersion, reference: str = "") -> dict[str, Descrip
     return {spec: Description(**stored[spec]) for spec in version.spec["metrics"]}
 
 
-def human_procedure(task: TaskAccess) -> HumanProcedure:
-    rules = task.task
+def human_procedure(access: TaskAccess) -> HumanProcedure:
+    rules = access.task
     return HumanProcedure(
         rules.human_test, rules.human_two_sided, rules.human_correction, rules.alpha
     )
 
 
-def column_ranking(task: TaskAccess, column: StoredColumn, systems: list[int | str]) -> Ranking:
+def column_ranking(access: TaskAccess, column: StoredColumn, systems: list[int | str]) -> Ranking:
     """The ranking by a human criterion."""
-    return rankings.judged_ranking(column, systems, human_procedure(task))
+    return rankings.judged_ranking(column, systems, human_procedure(access))
 
 
-def task_procedure(task: TaskAccess, version: TaskVersion) -> Procedure:
-    spec, rules = version.spec, task.task
+def task_procedure(access: TaskAccess, version: TaskVersion) -> Procedure:
+    spec, rules = version.spec, access.task
     return Procedure(
         spec["test"], spec["unit"], rules.correction, rules.alpha, spec["samples"], spec["seed"]
     )
@@ -80,11 +86,11 @@ def task_procedure(task: TaskAccess, version: TaskVersion) -> Procedure:
 class Board(Mapping[str, Ranking]):
     """Maps each metric to its ranking, which is worked out when first asked for."""
 
-    task: TaskAccess
+    access: TaskAccess
     version: TaskVersion
     selection: Selection
     phase: Phase | None
-    view: ViewFacts
+    subset: SubsetFacts
     entries: list[Entry]
     columns: dict[str, StoredColumn]
     metrics: dict[str, Description]
@@ -109,7 +115,7 @@ class Board(Mapping[str, Ranking]):
             if column is None:
                 ranking = rankings.stored_ranking(self._rows, spec, self.metrics[spec], testing)
             elif column.is_human:
-                ranking = column_ranking(self.task, column, self._submissions)
+                ranking = column_ranking(self.access, column, self._submissions)
             else:
                 ranking = rankings.outside_ranking(column, self._submissions, testing)
             self._rankings[spec] = ranking
@@ -117,21 +123,21 @@ class Board(Mapping[str, Ranking]):
 
     @property
     def procedure(self) -> Procedure:
-        return task_procedure(self.task, self.version)
+        return task_procedure(self.access, self.version)
 
     @cached_property
     def _units(self) -> Units:
-        if self.view.units:
-            return Units(**self.view.units)
+        if self.subset.units:
+            return Units(**self.subset.units)
         if self.version.facts["unit"] == "segment":
-            return Units("segment", self.view.segments, self.view.segments)
+            return Units("segment", self.subset.segments, self.subset.segments)
         try:
-            loaded = version_materials(self.version)
+            loaded = load_settled(self.version)
         except ConflictError:
             # Without the test set, only the whole's number of documents is known.
-            count = min(self.version.facts["documents"], self.view.segments)
+            count = min(self.version.facts["documents"], self.subset.segments)
             return Units("document", count, count)
-        return loaded.design(loaded.views[self.view.key]).summary
+        return loaded.design(loaded.subsets[self.subset.key]).summary
 
     def _testing(self, spec: str) -> rankings.Testing:
         procedure, units = self.procedure, self._units
@@ -145,9 +151,9 @@ class Board(Mapping[str, Ranking]):
             and procedure.test in ON_UNIT_SCORES
             and look_up(spec, self.version.spec["kind"])[0].pooled
         )
-        blocks = block_count(units.count, self.view.segments) if is_pooled else 0
+        blocks = block_count(units.count, self.subset.segments) if is_pooled else 0
         is_outdated = units.are_few_documents and not is_current
-        return rankings.Testing(procedure, units, blocks, is_outdated, shown_precision(self.task))
+        return rankings.Testing(procedure, units, blocks, is_outdated, shown_precision(self.access))
 
     @cached_property
     def _submissions(self) -> list[int | str]:
@@ -155,19 +161,19 @@ class Board(Mapping[str, Ranking]):
 
     @cached_property
     def _rows(self) -> rankings.Rows:
-        runs = tuple(entry.run_id for entry in self.entries)
+        jobs = tuple(entry.job_id for entry in self.entries)
         positions = tuple(entry.position for entry in self.entries)
         return rankings.Rows(
-            self.version.key, has_current_tests(self.version), self.view.key, runs, positions
+            self.version.key, has_current_tests(self.version), self.subset.key, jobs, positions
         )
 
     @cached_property
     def comparison(self) -> Comparison:
         unit, names = self.version.facts["unit"], distinct_names(self.entries)
-        return Comparison(names, self, self.procedure, unit, self.view.segments)
+        return Comparison(names, self, self.procedure, unit, self.subset.segments)
 
     def figures(
-        self, spec: str, rows: list[int] | slice = slice(None), view: str | None = None
+        self, spec: str, rows: list[int] | slice = slice(None), subset: str | None = None
     ) -> Array:
         """Value and interval of some rows, without ranking them."""
         column = self.columns.get(spec)
@@ -175,7 +181,7 @@ class Board(Mapping[str, Ranking]):
             figures = rankings.column_figures(column, self._submissions)
         else:
             stored = rankings.estimates(
-                self._rows if view is None else self._rows._replace(view=view)
+                self._rows if subset is None else self._rows._replace(subset=subset)
             )
             figures = stored.get(spec, np.empty((0, 3)))
         if column and column.is_human:
@@ -190,21 +196,21 @@ class Board(Mapping[str, Ranking]):
         raise Http404("This board has no such submission.")
 
 
-def board(task: TaskAccess, selection: Selection, version: TaskVersion | None = None) -> Board:
+def board(access: TaskAccess, selection: Selection, version: TaskVersion | None = None) -> Board:
     """`version` is for organizers, who may preview a draft."""
-    version = version or task.version
-    views = visible_views(task, version)
-    phases = {phase.slug: phase for phase in task.phases}
+    version = version or access.version
+    subsets = visible_subsets(access, version)
+    phases = {phase.slug: phase for phase in access.phases}
     if selection.phase and selection.phase not in phases:
         raise Http404("This task has no such phase.")
-    if selection.subset and selection.subset not in views:
+    if selection.subset and selection.subset not in subsets:
         raise Http404("This task shows no such subset.")
     if selection.track not in ("", "constrained", "unconstrained"):
         raise Http404("A track is constrained or unconstrained.")
-    phase = phases.get(selection.phase, task.board_phase)
-    view = views.get(selection.subset) or next(iter(views.values()))
+    phase = phases.get(selection.phase, access.board_phase)
+    subset = subsets.get(selection.subset) or next(iter(subsets.values()))
 
-    entries = scored_entries(task.access, version, task.ranked(phase))
+    entries = scored_entries(access.in_campaign, version, access.ranked(phase))
     has_tracks = len({entry.constrained for entry in entries}) > 1 or bool(selection.track)
     has_contrastive = any(entry.role == "contrastive" for entry in entries)
     if selection.track:
@@ -217,21 +223,21 @@ def board(task: TaskAccess, selection: Selection, version: TaskVersion | None = 
     present = {entry.submission_id for entry in entries}
     columns = {
         column.metric: column
-        for column in stored_columns(version, view.key)
-        if (task.sees_human or not column.is_human) and not present.isdisjoint(column.places)
+        for column in stored_columns(version, subset.key)
+        if (access.sees_human or not column.is_human) and not present.isdisjoint(column.places)
     }
-    metrics = descriptions(version, view.reference)
+    metrics = descriptions(version, subset.reference)
     metrics |= {spec: column.description for spec, column in columns.items()}
-    metric = _find_metric(selection.metric or task.task.ranked_by, metrics)
+    metric = _find_metric(selection.metric or access.task.ranked_by, metrics)
     if selection.metric and not metric:
         raise Http404("This board has no such metric.")
     metric = metric or next(iter(metrics))
     return Board(
-        task=task,
+        access=access,
         version=version,
         selection=selection,
         phase=phase,
-        view=view,
+        subset=subset,
         entries=entries,
         columns=columns,
         metrics=metrics,
@@ -249,24 +255,34 @@ def _find_metric(name: str, metrics: Mapping[str, Description]) -> str:
     return name if name in metrics else next(iter(found), "")
 
 
-def fold_views(task: TaskAccess) -> list[ViewFacts]:
+def fold_subsets(access: TaskAccess) -> list[SubsetFacts]:
     """All folds or none, since a mean over some would mislead."""
-    every = [view["key"] for view in task.version.facts["views"] if view["group"] == FOLD_COLUMN]
-    views = visible_views(task)
-    return [views[key] for key in every] if len(every) > 1 and set(every) <= set(views) else []
+    every = [
+        subset["key"]
+        for subset in access.version.facts["subsets"]
+        if subset["group"] == FOLD_COLUMN
+    ]
+    subsets = visible_subsets(access)
+    return [subsets[key] for key in every] if len(every) > 1 and set(every) <= set(subsets) else []
 
 
-def folds(task: TaskAccess, selection: Selection) -> tuple[Board, Array, Comparison]:
+def folds(access: TaskAccess, selection: Selection) -> tuple[Board, Array, Comparison]:
     """The board, each system's score on each fold, and the paired t test across folds."""
-    whole, views = board(task, replace(selection, subset="")), fold_views(task)
-    if not views:
+    whole, subsets = board(access, replace(selection, subset="")), fold_subsets(access)
+    if not subsets:
         raise Http404("This task has no folds.")
     if whole.metric in whole.columns:
         whole.metric = next(iter(whole.metrics))
-    scores = np.column_stack([whole.figures(whole.metric, view=view.key)[:, 0] for view in views])
+    scores = np.column_stack(
+        [whole.figures(whole.metric, subset=subset.key)[:, 0] for subset in subsets]
+    )
     procedure = replace(whole.procedure, test="paired-t", samples=None)
     ranking = rank_across_folds(
-        whole.metrics[whole.metric], scores, procedure, shown_precision(task)
+        whole.metrics[whole.metric], scores, procedure, shown_precision(access)
     )
     names = distinct_names(whole.entries)
-    return whole, scores, Comparison(names, {whole.metric: ranking}, procedure, "fold", len(views))
+    return (
+        whole,
+        scores,
+        Comparison(names, {whole.metric: ranking}, procedure, "fold", len(subsets)),
+    )

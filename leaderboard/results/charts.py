@@ -51,9 +51,9 @@ def pair_chart(report: PairReport, metric: str, name: str) -> Chart:
     return Chart(drawing.histogram, figures)
 
 
-def submission_charts(task: TaskAccess, submission: Submission) -> dict[str, tuple[str, Chart]]:
+def submission_charts(access: TaskAccess, submission: Submission) -> dict[str, tuple[str, Chart]]:
     """By name, each with a title. Empty for those who may not see them."""
-    explanations = cards.explanations(task, submission)
+    explanations = cards.explanations(access, submission)
     if explanations is None:
         return {}
     charts = {
@@ -63,9 +63,9 @@ def submission_charts(task: TaskAccess, submission: Submission) -> dict[str, tup
         )
         for number, part in enumerate((part for part in explanations if isinstance(part, Curve)), 1)
     }
-    metrics = descriptions(task.version)
-    is_text = task.version.spec["kind"] == "translation"
-    for number, (spec, scores) in enumerate(cards.segment_scores(task, submission).items(), 1):
+    metrics = descriptions(access.version)
+    is_text = access.version.spec["kind"] == "translation"
+    for number, (spec, scores) in enumerate(cards.segment_scores(access, submission).items(), 1):
         if is_text or number == 1:
             counts, edges = histogram(scores, BINS)
             title = metrics[spec].title

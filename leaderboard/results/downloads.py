@@ -6,33 +6,33 @@ from leaderboard import storage
 from leaderboard.models import Submission
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.outputs import public_lines, scored_output
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.readers.files import File
 from scoring.reports import handouts
 
 
-def submission_file(task: TaskAccess, submission: Submission, name: str) -> File:
+def submission_file(access: TaskAccess, submission: Submission, name: str) -> File:
     """`name` is upload, for the bytes as they were sent, or output, for the scored lines."""
-    if name == "upload" and task.sees_upload(submission):
+    if name == "upload" and access.sees_upload(submission):
         return File(submission.file_name, storage.fetch(submission.digest))
-    if name == "output" and task.sees_output(submission.team_id):
-        lines = public_lines(task.version, submission)
-        return handouts.lines_file(f"{task.task.slug}.{submission.key}.txt", lines)
+    if name == "output" and access.sees_output(submission.team_id):
+        lines = public_lines(access.version, submission)
+        return handouts.lines_file(f"{access.task.slug}.{submission.key}.txt", lines)
     raise Http404("This submission offers no such file.")
 
 
-def suite_files(task: TaskAccess) -> list[File]:
+def suite_files(access: TaskAccess) -> list[File]:
     """For the authors of test suites: the source, and every standing submission's translation."""
-    if not task.access.is_organizer:
+    if not access.in_campaign.is_organizer:
         raise Http404("Test suites are for the organizers.")
-    loaded = version_materials(task.version)
+    loaded = load_settled(access.version)
     layout = loaded.test_set.layout
     texts = {"source": layout.source or [""] * layout.length}
     texts["ids"] = ["\t".join(key) for key in layout.keys or ()]
-    for submission in task.task.submissions.standing().not_failed():
+    for submission in access.task.submissions.standing().not_failed():
         name = handouts.safe_name(submission.name)
         texts[f"systems/{name}.{submission.key}"] = scored_output(
-            task.version, submission
+            access.version, submission
         ).all_lines
     return [
         handouts.lines_file(f"{handouts.safe_name(suite)}/{name}.txt", [lines[at] for at in rows])

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from leaderboard.models import Statistics, TaskVersion
 from leaderboard.models.packing import unpack_counts
 from leaderboard.results.imported import stored_columns
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.metrics.scorer import Score
 
 
@@ -13,14 +13,14 @@ def stored_scores(
     version: TaskVersion, submissions: Collection[int], reference: str = "", only: str = ""
 ) -> dict[int, dict[str, Score]]:
     """By submission and metric, outside metrics included; `only` picks one metric."""
-    metrics = version_materials(version).scorer(reference).metrics
+    metrics = load_settled(version).scorer(reference).metrics
     rows = Statistics.objects.filter(
-        run__version=version, run__submission__in=submissions, reference=reference
+        job__version=version, job__submission__in=submissions, reference=reference
     )
     rows = rows.filter(metric=only) if only else rows
     scores: dict[int, dict[str, Score]] = {submission: {} for submission in submissions}
     for submission, spec, blob in rows.order_by("id").values_list(
-        "run__submission", "metric", "rows"
+        "job__submission", "metric", "rows"
     ):
         scores[submission][spec] = Score.of(metrics[spec], unpack_counts(blob))
     for column in stored_columns(version):

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from leaderboard.models import Column, TaskVersion
+from leaderboard.models import ImportedScores, TaskVersion
 from leaderboard.models.packing import require_format, unpack
-from leaderboard.tasks.loading import Materials
-from leaderboard.tasks.subsets import View
+from leaderboard.tasks.loading import LoadedVersion
+from leaderboard.tasks.subsets import Subset
 from scoring.arrays import Array
 from scoring.human.outside import outside_metric, outside_score
 from scoring.human.scores import HumanScores
@@ -71,23 +71,23 @@ def outside_procedure(procedure: Procedure) -> Procedure:
     return replace(procedure, test="sign") if procedure.test == "mcnemar" else procedure
 
 
-def outside_rows(loaded: Materials, view: View, scores: Array) -> Array | None:
-    """The view's rows that an outside metric covers, given one system's segment scores.
+def outside_rows(loaded: LoadedVersion, subset: Subset, scores: Array) -> Array | None:
+    """The subset's rows that an outside metric covers, given one system's segment scores.
 
-    Only those count as units. Where there are none, the metric is undefined on the view's own.
+    Only those count as units. Where there are none, the metric is undefined on the subset's own.
     """
-    rows = np.arange(loaded.test_set.size) if view.rows is None else view.rows
+    rows = np.arange(loaded.test_set.size) if subset.rows is None else subset.rows
     covered = rows[~np.isnan(scores[rows])]
-    return covered if len(covered) else view.rows
+    return covered if len(covered) else subset.rows
 
 
 @lru_cache(maxsize=32)
 def _arrays(column: int, key: str, field: str) -> dict[str, Array]:
-    return unpack(Column.objects.values_list(field, flat=True).get(pk=column, key=key))
+    return unpack(ImportedScores.objects.values_list(field, flat=True).get(pk=column, key=key))
 
 
-def stored_columns(version: TaskVersion, view: str = "") -> list[StoredColumn]:
-    rows = version.columns.filter(view=view)
+def stored_columns(version: TaskVersion, subset: str = "") -> list[StoredColumn]:
+    rows = version.imported.filter(subset=subset)
     found = []
     for row in rows.values_list("format", "id", "key", "metric", "is_human", "facts"):
         require_format(row[0])

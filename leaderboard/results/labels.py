@@ -40,11 +40,11 @@ def track_label(track: str) -> Label:
 
 def board_labels(board: Board) -> list[Label]:
     """From the board itself, since its defaults too change with the date and the viewer."""
-    labels, view, selection = [], board.view, board.selection
-    if board.phase and len(board.task.phases) > 1:
+    labels, subset, selection = [], board.subset, board.selection
+    if board.phase and len(board.access.phases) > 1:
         labels.append(Label(board.phase.title, board.phase.slug))
-    if view.key or view.segments < board.version.facts["segments"]:
-        labels.append(Label(view.title, view.key or "final"))
+    if subset.key or subset.segments < board.version.facts["segments"]:
+        labels.append(Label(subset.title, subset.key or "final"))
     labels.append(track_label(selection.track))
     if selection.entries == "all":
         labels.append(Label("all entries, contrastive too", "all-entries"))

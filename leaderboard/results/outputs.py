@@ -3,7 +3,7 @@
 from leaderboard.errors import ConflictError
 from leaderboard.models import Submission, TaskVersion
 from leaderboard.policy.task_access import UNSETTLED
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.readers.outputs import SystemOutput
 from scoring.readers.public import in_order
 
@@ -15,7 +15,7 @@ def has_text(version: TaskVersion, key: str) -> bool:
 
 
 def scored_output(version: TaskVersion, submission: Submission) -> SystemOutput:
-    loaded = version_materials(version)
+    loaded = load_settled(version)
     if not has_text(version, submission.key):
         raise ConflictError(UNSETTLED.format(f"the file of submission {submission.key}"))
     return loaded.output(submission)
@@ -24,4 +24,4 @@ def scored_output(version: TaskVersion, submission: Submission) -> SystemOutput:
 def public_lines(version: TaskVersion, submission: Submission) -> list[str]:
     """Its scored lines, in the order that participants know."""
     lines = scored_output(version, submission).lines
-    return in_order(lines, version_materials(version).public_order)
+    return in_order(lines, load_settled(version).public_order)

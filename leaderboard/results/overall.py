@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.http import Http404
 
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.results.boards import Board, board
 from leaderboard.results.selection import Selection
@@ -24,13 +24,13 @@ class Overall:
     tasks: list[tuple[Board, Description, dict[str, float | None]]]
 
 
-def overall(access: Access, selection: Selection) -> Overall:
+def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
     """Teams enter with their primary submissions; each baseline enters under its own name."""
     tasks, names = [], {}
-    for task in each_task(access):
-        if not task.task.in_overall:
+    for access in each_task(in_campaign):
+        if not access.task.in_overall:
             continue
-        ranked = board(task, Selection(track=selection.track))
+        ranked = board(access, Selection(track=selection.track))
         scores = {}
         for entry, value in zip(ranked.entries, ranked.figures(ranked.metric)[:, 0], strict=True):
             entrant = f"baseline {entry.name}" if entry.baseline else f"team {entry.team_id}"
@@ -41,7 +41,7 @@ def overall(access: Access, selection: Selection) -> Overall:
     methods = fitting_methods([metric for _, metric, _ in tasks])
     if selection.method and selection.method not in methods:
         raise Http404("These tasks cannot be combined in that way.")
-    preferred = selection.method or access.campaign.overall_method
+    preferred = selection.method or in_campaign.campaign.overall_method
     method = preferred if preferred in methods else methods[0]
     places = overall_ranking([(metric, scores) for _, metric, scores in tasks], method)
     return Overall(selection.track, method, methods, places, names, tasks)

@@ -7,7 +7,7 @@ import numpy as np
 from leaderboard.models import Submission, TaskVersion
 from leaderboard.results.evidence import stored_scores
 from leaderboard.results.imported import outside_rows
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array, optional
 from scoring.metrics.contract import Kind
 from scoring.reports.highlighting import advantages
@@ -28,13 +28,13 @@ def _histogram(values: Array) -> dict[str, Any]:
 
 
 def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
-    loaded, spec, ids = version_materials(version), arguments["metric"], arguments["submissions"]
-    view = loaded.views[arguments["view"]]
-    stored = stored_scores(version, ids, view.reference, only=spec)
-    design, kind = loaded.design(view), Kind(version.spec["kind"])
+    loaded, spec, ids = load_settled(version), arguments["metric"], arguments["submissions"]
+    subset = loaded.subsets[arguments["subset"]]
+    stored = stored_scores(version, ids, subset.reference, only=spec)
+    design, kind = loaded.design(subset), Kind(version.spec["kind"])
     if spec not in version.spec["metrics"]:
         test_set, kind = loaded.test_set, Kind.REGRESSION
-        covered = outside_rows(loaded, view, stored[ids[0]][spec].segments)
+        covered = outside_rows(loaded, subset, stored[ids[0]][spec].segments)
         design = Design(loaded.procedure, test_set.size, test_set.documents, covered)
     first, second = measure(
         design, [(stored[each][spec].metric, stored[each][spec].statistics) for each in ids]
@@ -58,7 +58,9 @@ def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
         names, golds = loaded.test_set.reference_names, loaded.test_set.references
         texts = [loaded.output(submissions[each]).lines for each in ids]
         texts += [
-            lines for name, lines in zip(names, golds, strict=True) if view.reference in ("", name)
+            lines
+            for name, lines in zip(names, golds, strict=True)
+            if subset.reference in ("", name)
         ]
         ours, theirs, *references = ([lines[row] for row in rows] for lines in texts)
         result["ngrams"] = advantages(ours, theirs, references, loaded.scorer().settings.tokenizer)

@@ -6,7 +6,7 @@ from django.http import Http404
 from django.utils.text import capfirst
 
 from leaderboard.jobs import reports
-from leaderboard.models import Run
+from leaderboard.models import Job
 from leaderboard.results.boards import Board
 from leaderboard.results.labels import board_labels, labelled
 from leaderboard.results.segments import may_read
@@ -61,15 +61,15 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
     arguments: dict[str, object] = {
         "submissions": ids,
         "metric": board.metric,
-        "view": board.view.key,
+        "subset": board.subset.key,
         "ngrams": with_ngrams,
         "column": column and column.key,
         "revision": _REVISION,
     }
-    (found,) = reports.obtain([reports.Request(Run.Kind.PAIR, board.version, arguments)])
+    (found,) = reports.obtain([reports.Request(Job.Kind.PAIR, board.version, arguments)])
 
     ranking, pair = board[board.metric], board.comparison.pair(a, b, board.metric)
-    precision, segments = ranking.precision, board.view.segments
+    precision, segments = ranking.precision, board.subset.segments
     interval = [precision.score(bound, metric.decimals) for bound in found["interval"] or ()]
     wins, ties, losses = (precision.count(count, segments) for count in found["counts"])
     p_values = {name: p and precision.p(p) for name, p in found["tests"].items()}
@@ -93,7 +93,7 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
             "counts": found["resampled"]["counts"],
             "edges": precision.edges(found["resampled"]["edges"], metric.decimals),
         },
-        segments=found["segments"] if board.task.sees_details else None,
+        segments=found["segments"] if board.access.sees_details else None,
         ngrams=[[Advantage(*each) for each in side] for side in found.get("ngrams", ())],
         ngram_segments=found.get("ngram_segments", 0),
     )
@@ -117,4 +117,4 @@ def _test_table(board: Board, pair: Pair, tests: dict[str, float | None]) -> Tab
     columns = [Column("Test"), Column("Design"), Column("p", 3)]
     what = f"{pair.a} and {pair.b} under each test on {board.metrics[board.metric].title}"
     table = Table(what, columns, rows, notes=notes)
-    return labelled(table, board.task.task.title, board_labels(board), what)
+    return labelled(table, board.access.task.title, board_labels(board), what)

@@ -1,4 +1,4 @@
-"""Test one run against those scored before it, from what is stored of them."""
+"""Test one job against those scored before it, from what is stored of them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,14 +18,14 @@ from leaderboard.models.packing import (
     unpack_counts,
     unpack_floats,
 )
-from leaderboard.tasks.loading import Materials
+from leaderboard.tasks.loading import LoadedVersion
 from scoring.arrays import Array, optional
 from scoring.significance.pairs import PAIR, against
 from scoring.significance.samples import Rivals, Sample, measure
 
-# How many numbers of the earlier runs are held at once.
+# How many numbers of the earlier jobs are held at once.
 _CELLS_AT_ONCE = 5_000_000
-# A view and a metric.
+# A subset and a metric.
 Key = tuple[str, str]
 
 
@@ -41,11 +41,11 @@ def tested_fields(sample: Sample, pairs: Array) -> dict[str, Any]:
 
 
 def pairs_with(
-    version: TaskVersion, loaded: Materials, samples: dict[Key, Sample], positions: range
+    version: TaskVersion, loaded: LoadedVersion, samples: dict[Key, Sample], positions: range
 ) -> dict[Key, Array]:
-    """A pair for each position. One whose run was deleted is never read."""
+    """A pair for each position. One whose job was deleted is never read."""
     pairs = {key: np.zeros(len(positions), PAIR) for key in samples}
-    earlier = version.runs.filter(position__gte=positions.start, position__lt=positions.stop)
+    earlier = version.jobs.filter(position__gte=positions.start, position__lt=positions.stop)
     found = iter(
         earlier.order_by("position").values_list("id", "position", "format") if positions else ()
     )
@@ -58,44 +58,46 @@ def pairs_with(
         for _, _, stored in batch:
             require_format(stored)
         places = {
-            run: position - positions.start for run, position, _ in batch if position is not None
+            job: position - positions.start for job, position, _ in batch if position is not None
         }
-        runs = sorted(places)
-        at = [places[run] for run in runs]
-        for key, rivals in _rivals(loaded, samples, runs):
+        jobs = sorted(places)
+        at = [places[job] for job in jobs]
+        for key, rivals in _rivals(loaded, samples, jobs):
             pairs[key][at] = against(samples[key], rivals, procedure.test)
     return pairs
 
 
 def _rivals(
-    loaded: Materials, samples: dict[Key, Sample], runs: list[int]
+    loaded: LoadedVersion, samples: dict[Key, Sample], jobs: list[int]
 ) -> Iterator[tuple[Key, Rivals]]:
-    """`runs` are in order of id, and so are the rows."""
+    """`jobs` are in order of id, and so are the rows."""
     wanted = ("segments",) if loaded.procedure.test == "bootstrap" else ("segments", "rows")
-    statistics = _gathered(Statistics.objects.filter(run__in=runs), "reference", *wanted)
-    stored = Score.objects.filter(run__in=runs, view__in={view for view, _ in samples})
-    for (view, spec), (values, blobs) in _gathered(stored, "view", "value", "resamples").items():
-        ours, reference = samples[view, spec], loaded.views[view].reference
+    statistics = _gathered(Statistics.objects.filter(job__in=jobs), "reference", *wanted)
+    stored = Score.objects.filter(job__in=jobs, subset__in={subset for subset, _ in samples})
+    for (subset, spec), (values, blobs) in _gathered(
+        stored, "subset", "value", "resamples"
+    ).items():
+        ours, reference = samples[subset, spec], loaded.subsets[subset].reference
         segments, *rows = statistics[reference, spec]
         shown = np.ascontiguousarray(_stacked(segments)[:, ours.design.rows])
         completed = [
-            _with_replicates(blob, ours, run, reference, spec)
-            for run, blob in zip(runs, blobs, strict=True)
+            _with_replicates(blob, ours, job, reference, spec)
+            for job, blob in zip(jobs, blobs, strict=True)
         ]
         resamples, replicates = np.hsplit(_stacked(completed), [len(ours.resamples)])
         stacked = np.array(values, float), resamples, replicates, shown
         yield (
-            (view, spec),
+            (subset, spec),
             Rivals(*stacked, partial(_sample, ours, stacked, rows[0] if rows else ())),
         )
 
 
-def _with_replicates(blob: Blob, ours: Sample, run: int, reference: str, spec: str) -> Blob:
+def _with_replicates(blob: Blob, ours: Sample, job: int, reference: str, spec: str) -> Blob:
     """Add the jackknife's replicates to a first release's resamples, which have none."""
     if len(blob) == ours.resamples.nbytes + ours.replicates.nbytes:
         return blob
     stored = Statistics.objects.values_list("rows", flat=True)
-    rows = unpack_counts(stored.get(run=run, reference=reference, metric=spec))
+    rows = unpack_counts(stored.get(job=job, reference=reference, metric=spec))
     (theirs,) = measure(ours.design, [(ours.metric, rows)])
     return bytes(blob) + pack_floats(theirs.replicates)
 
@@ -103,7 +105,7 @@ def _with_replicates(blob: Blob, ours: Sample, run: int, reference: str, spec: s
 def _gathered(rows: QuerySet[Any], part: str, *fields: str) -> dict[Key, list[Sequence[Any]]]:
     """The fields' columns for each part and metric. The database is slow to sort large rows."""
     found = defaultdict(list)
-    for row in sorted(rows.values_list("run", part, "metric", *fields), key=itemgetter(0)):
+    for row in sorted(rows.values_list("job", part, "metric", *fields), key=itemgetter(0)):
         found[row[1:3]].append(row[3:])
     return {key: list(zip(*each, strict=True)) for key, each in found.items()}
 

@@ -25,8 +25,8 @@ class Rows(NamedTuple):
     version_key: str
     # The one exception: an upgrade rewrites intervals and pairs before it sets this.
     has_current_tests: bool
-    view: str
-    runs: tuple[int, ...]
+    subset: str
+    jobs: tuple[int, ...]
     positions: tuple[int, ...]
 
 
@@ -57,25 +57,25 @@ class Testing(NamedTuple):
 
 @lru_cache(maxsize=256)
 def estimates(rows: Rows) -> dict[str, Array]:
-    """For each metric, every run's value and interval."""
-    places = {run: at for at, run in enumerate(rows.runs)}
+    """For each metric, every job's value and interval."""
+    places = {job: at for at, job in enumerate(rows.jobs)}
     found: dict[str, list[tuple[float | None, ...]]] = {}
-    scores = Score.objects.filter(run__in=rows.runs, view=rows.view)
-    for run, metric, *figures in scores.values_list("run", "metric", "value", "low", "high"):
+    scores = Score.objects.filter(job__in=rows.jobs, subset=rows.subset)
+    for job, metric, *figures in scores.values_list("job", "metric", "value", "low", "high"):
         if metric not in found:
             found[metric] = [(None, None, None)] * len(places)
-        found[metric][places[run]] = tuple(figures)
+        found[metric][places[job]] = tuple(figures)
     return {metric: np.array(figures, float) for metric, figures in found.items()}
 
 
 @lru_cache(maxsize=48)
 def stored_ranking(rows: Rows, spec: str, metric: Description, testing: Testing) -> Ranking:
-    scores = Score.objects.filter(run__in=rows.runs, view=rows.view, metric=spec)
-    stored = dict(scores.values_list("run", "pairs"))
+    scores = Score.objects.filter(job__in=rows.jobs, subset=rows.subset, metric=spec)
+    stored = dict(scores.values_list("job", "pairs"))
     order = np.argsort(rows.positions)
     positions = np.array(rows.positions, int)[order]
     earlier = [
-        np.frombuffer(stored[rows.runs[row]], PAIR).take(positions[:at])
+        np.frombuffer(stored[rows.jobs[row]], PAIR).take(positions[:at])
         for at, row in enumerate(order)
     ]
     pairs = pair_matrix(earlier)

@@ -8,9 +8,9 @@ from enum import Enum, auto
 
 import numpy as np
 
-from leaderboard.models import Run, Statistics, TaskVersion
+from leaderboard.models import Job, Statistics, TaskVersion
 from leaderboard.models.packing import unpack_counts
-from leaderboard.tasks.loading import Materials, materials
+from leaderboard.tasks.loading import LoadedVersion, load_version
 from scoring.errors import InputError
 from scoring.readers.public import in_order
 
@@ -26,19 +26,19 @@ class Outcome(Enum):
     DIFFERENT = auto()
 
 
-def scored_runs(version: TaskVersion, start: int = 0) -> list[Run]:
-    runs = version.runs.filter(position__gte=start).select_related("submission")
-    return list(runs.defer("sketch", "result").order_by("position"))
+def scored_jobs(version: TaskVersion, start: int = 0) -> list[Job]:
+    jobs = version.jobs.filter(position__gte=start).select_related("submission")
+    return list(jobs.defer("sketch", "result").order_by("position"))
 
 
 def change_of_test_set(version: TaskVersion) -> str:
     """Why the test set is not what it was, for its organizers. Empty if it is."""
-    loaded, facts = materials(version.spec), version.facts
+    loaded, facts = load_version(version.spec), version.facts
     try:
         loaded.scorer()
         sizes = [
-            loaded.test_set.size if view.rows is None else len(view.rows)
-            for view in loaded.views.values()
+            loaded.test_set.size if subset.rows is None else len(subset.rows)
+            for subset in loaded.subsets.values()
         ]
     except InputError as error:
         return str(error)
@@ -46,13 +46,13 @@ def change_of_test_set(version: TaskVersion) -> str:
     if test_set.size != facts["segments"]:
         return f"It now has {test_set.size:,} items, and had {facts['segments']:,}."
     now = (test_set.reference_names, len(set(test_set.documents or ())), sizes)
-    if now != (facts["references"], facts["documents"], [x["segments"] for x in facts["views"]]):
+    if now != (facts["references"], facts["documents"], [x["segments"] for x in facts["subsets"]]):
         return "It now has other references, documents or subsets."
     has_witness = False
-    for run in scored_runs(version)[:_MOST_WITNESSES]:
+    for job in scored_jobs(version)[:_MOST_WITNESSES]:
         # An output that is now refused says nothing of the test set.
         with suppress(InputError):
-            if reread(loaded, run) is not Outcome.DIFFERENT:
+            if reread(loaded, job) is not Outcome.DIFFERENT:
                 return ""
             has_witness = True
     if has_witness:
@@ -62,23 +62,23 @@ def change_of_test_set(version: TaskVersion) -> str:
     return ""
 
 
-def reread(loaded: Materials, run: Run) -> Outcome:
-    """Read a scored run's output again. Raises the refusal, if there now is one."""
-    submission = run.submission
+def reread(loaded: LoadedVersion, job: Job) -> Outcome:
+    """Read a scored job's output again. Raises the refusal, if there now is one."""
+    submission = job.submission
     assert submission is not None
     output = loaded.output(submission)
-    if _gives_stored_statistics(loaded, run, output.lines):
+    if _gives_stored_statistics(loaded, job, output.lines):
         return Outcome.SAME
     if output.was_reordered:
         in_gold_order = in_order(output.lines, loaded.public_order)
-        if _gives_stored_statistics(loaded, run, in_gold_order):
+        if _gives_stored_statistics(loaded, job, in_gold_order):
             return Outcome.SAME_IN_GOLD_ORDER
     return Outcome.DIFFERENT
 
 
-def _gives_stored_statistics(loaded: Materials, run: Run, lines: list[str]) -> bool:
+def _gives_stored_statistics(loaded: LoadedVersion, job: Job, lines: list[str]) -> bool:
     scores = loaded.scorer().score(lines)
-    for spec, blob in Statistics.objects.filter(run=run, reference="").values_list(
+    for spec, blob in Statistics.objects.filter(job=job, reference="").values_list(
         "metric", "rows"
     ):
         stored, fresh = unpack_counts(blob), scores[spec].statistics

@@ -23,8 +23,8 @@ def sketch(lines: list[str]) -> bytes:
 
 
 def closest(version: TaskVersion, submission: Submission, ours: bytes) -> dict[str, Any]:
-    """The fields to set on its run."""
-    scored = version.runs.filter(position__isnull=False).exclude(
+    """The fields to set on its job."""
+    scored = version.jobs.filter(position__isnull=False).exclude(
         submission__team=submission.team_id
     )
     others = list(scored.values_list("submission", "sketch"))

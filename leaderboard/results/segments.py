@@ -11,7 +11,7 @@ from leaderboard.results.boards import Board
 from leaderboard.results.imported import stored_columns
 from leaderboard.results.outputs import has_text
 from leaderboard.submissions.entries import Entry
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array, optional
 from scoring.metrics.contract import Kind
 from scoring.metrics.scorer import Scorer
@@ -33,8 +33,8 @@ class Segment:
 
 
 def may_read(board: Board, entries: list[Entry]) -> bool:
-    return board.task.sees_details and all(
-        board.task.sees_output(each.team_id) and has_text(board.version, each.key)
+    return board.access.sees_details and all(
+        board.access.sees_output(each.team_id) and has_text(board.version, each.key)
         for each in entries
     )
 
@@ -44,29 +44,29 @@ def pair_scores(board: Board, entries: list[Entry]) -> list[Array]:
     if board.metric in board.columns:
         column = next(each for each in stored_columns(board.version) if each.metric == board.metric)
         return [column.segments["matrix"][column.places[entry.submission_id]] for entry in entries]
-    rows = Statistics.objects.filter(metric=board.metric, reference=board.view.reference)
+    rows = Statistics.objects.filter(metric=board.metric, reference=board.subset.reference)
     blobs = dict(
-        rows.filter(run__in=[entry.run_id for entry in entries]).values_list("run", "segments")
+        rows.filter(job__in=[entry.job_id for entry in entries]).values_list("job", "segments")
     )
-    return [unpack_floats(blobs[entry.run_id]) for entry in entries]
+    return [unpack_floats(blobs[entry.job_id]) for entry in entries]
 
 
 def segment_page(
     board: Board, entries: list[Entry], search: str, order: str, number: str
 ) -> tuple[Page[int], list[Segment]]:
     """`order` is "second" to start where the second system leads most, or "line"."""
-    loaded = version_materials(board.version)
-    test_set, view = loaded.test_set, loaded.views[board.view.key]
+    loaded = load_settled(board.version)
+    test_set, subset = loaded.test_set, loaded.subsets[board.subset.key]
     submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
     texts = [loaded.output(submissions[entry.submission_id]).lines for entry in entries]
     references = {
         name: lines
         for name, lines in zip(test_set.reference_names, test_set.references, strict=True)
-        if view.reference in ("", name)
+        if subset.reference in ("", name)
     }
     scores = pair_scores(board, entries)
     gaps = scores[0] - scores[1]
-    rows = np.arange(test_set.size) if view.rows is None else view.rows
+    rows = np.arange(test_set.size) if subset.rows is None else subset.rows
     rows = rows[np.argsort(loaded.line_numbers[rows])]
     if order != "line":
         lead = gaps[rows] * board.metrics[board.metric].sign

@@ -3,7 +3,7 @@
 from django.http import Http404
 
 from leaderboard.models import Submission
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import boards, cards
 from leaderboard.results.labels import Label, board_labels, in_words, labelled, track_label
@@ -20,11 +20,11 @@ from scoring.significance.overall import METHODS, describe_method
 
 def _of_board(table: Table, board: boards.Board, what: str) -> Table:
     what = f"{what} {board.metrics[board.metric].title}"
-    return labelled(table, board.task.task.title, board_labels(board), what)
+    return labelled(table, board.access.task.title, board_labels(board), what)
 
 
-def ranking(task: TaskAccess, selection: Selection) -> Table:
-    board = boards.board(task, selection)
+def ranking(access: TaskAccess, selection: Selection) -> Table:
+    board = boards.board(access, selection)
     entries = board.entries
     details: dict[str, list[Cell]] = {}
     if any(entry.team != entry.name for entry in entries):
@@ -39,40 +39,40 @@ def ranking(task: TaskAccess, selection: Selection) -> Table:
     return _of_board(table, board, "ranked by")
 
 
-def matrix(task: TaskAccess, selection: Selection) -> Table:
-    board = boards.board(task, selection)
+def matrix(access: TaskAccess, selection: Selection) -> Table:
+    board = boards.board(access, selection)
     table = comparisons.matrix_table(board.comparison, board.metric)
     return _of_board(table, board, "significance on")
 
 
-def pairs(task: TaskAccess, selection: Selection) -> Table:
-    board = boards.board(task, selection)
+def pairs(access: TaskAccess, selection: Selection) -> Table:
+    board = boards.board(access, selection)
     table = comparisons.pair_table(board.comparison, [board.metric])
     return _of_board(table, board, "all pairs on")
 
 
-def folds(task: TaskAccess, selection: Selection) -> Table:
-    board, scores, comparison = boards.folds(task, selection)
-    titles = [view.title for view in boards.fold_views(task)]
+def folds(access: TaskAccess, selection: Selection) -> Table:
+    board, scores, comparison = boards.folds(access, selection)
+    titles = [subset.title for subset in boards.fold_subsets(access)]
     return _of_board(comparisons.fold_table(comparison, titles, scores), board, "folds on")
 
 
-def overall_labels(access: Access, found: Overall) -> list[Label]:
+def overall_labels(access: CampaignAccess, found: Overall) -> list[Label]:
     is_usual = found.method == access.campaign.overall_method
     method = Label() if is_usual else Label(METHODS[found.method], found.method)
     return [track_label(found.track), method]
 
 
 def _task_heading(board: boards.Board, metric: Description) -> str:
-    part = [Label(board.view.title)] if board.view.key else []
+    part = [Label(board.subset.title)] if board.subset.key else []
     phase = (
-        [Label(board.phase.title)] if board.phase and board.phase != board.task.main_phase else []
+        [Label(board.phase.title)] if board.phase and board.phase != board.access.main_phase else []
     )
-    subject = in_words([Label(board.task.task.title), *phase, *part])
+    subject = in_words([Label(board.access.task.title), *phase, *part])
     return f"{subject} ({metric_column(metric).title})"
 
 
-def overall_table(access: Access, found: Overall) -> Table:
+def overall_table(access: CampaignAccess, found: Overall) -> Table:
     rows: list[list[Cell]] = [
         [
             *(place.rank, found.names[place.entrant], place.value, place.tasks_entered),
@@ -94,21 +94,21 @@ def overall_table(access: Access, found: Overall) -> Table:
     return labelled(table, access.campaign.title, overall_labels(access, found), "overall ranking")
 
 
-def submission_tables(task: TaskAccess, submission: Submission) -> dict[str, Table]:
+def submission_tables(access: TaskAccess, submission: Submission) -> dict[str, Table]:
     parts = [
-        part for part in cards.explanations(task, submission) or () if isinstance(part, Breakdown)
+        part for part in cards.explanations(access, submission) or () if isinstance(part, Breakdown)
     ]
     return {f"part-{number}": breakdown_table(part) for number, part in enumerate(parts, 1)}
 
 
-def submission_table(task: TaskAccess, submission: Submission, name: str) -> Table:
+def submission_table(access: TaskAccess, submission: Submission, name: str) -> Table:
     if name != "segments":
-        if table := submission_tables(task, submission).get(name):
+        if table := submission_tables(access, submission).get(name):
             return table
         raise Http404("This submission shows no such table.")
     scores, metrics = (
-        cards.scores_by_line(task, submission),
-        boards.descriptions(task.version),
+        cards.scores_by_line(access, submission),
+        boards.descriptions(access.version),
     )
     by_line = zip(*(each.tolist() for each in scores.values()), strict=True)
     rows: list[list[Cell]] = [[line, *map(optional, row)] for line, row in enumerate(by_line, 1)]

@@ -6,14 +6,14 @@ from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest
 
 from leaderboard import storage
-from leaderboard.campaigns.changes import touch
+from leaderboard.campaigns.changes import lock_and_invalidate
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
-from leaderboard.models import Campaign, Run, Submission, TaskVersion
+from leaderboard.models import Campaign, Job, Submission, TaskVersion
 from leaderboard.policy.finding import acting_as, as_organizer, each_task
 from leaderboard.submissions import accepting, editing
 from leaderboard.submissions.checks import check_file
 from leaderboard.submissions.entries import team_entries
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from leaderboard.web.fields import FilesField, InTimeField, shown_in_form
 from leaderboard.web.merging import MergingModelForm
 from leaderboard.web.reading_first import ReadsFilesFirst
@@ -39,9 +39,7 @@ class SubmissionForm(MergingModelForm):
                 if rules.has_ended_by_release(data["phase"]):
                     self.add_error("in_time", InTimeField.NEEDED)
             with shown_in_form():
-                self.checked = check_file(
-                    version_materials(as_organizer(task).version), data["file"][0]
-                )
+                self.checked = check_file(load_settled(as_organizer(task).version), data["file"][0])
         return super().clean()
 
 
@@ -81,11 +79,11 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
         return False
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        runs = Run.objects.filter(
+        jobs = Job.objects.filter(
             submission=OuterRef("pk"), version__state=TaskVersion.State.PUBLISHED
         )
         return (
-            super().get_queryset(request).annotate(run_status=Subquery(runs.values("status")[:1]))
+            super().get_queryset(request).annotate(job_status=Subquery(jobs.values("status")[:1]))
         )
 
     def view_on_site(self, obj: Submission) -> str:
@@ -93,14 +91,14 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
 
     @admin.display(description="Status")
     def status(self, submission: Any) -> str:
-        return "scored" if submission.run_status == Run.Status.DONE else str(submission.run_status)
+        return "scored" if submission.job_status == Job.Status.DONE else str(submission.job_status)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         """Work out once, for the whole page, which rows are on their boards."""
         changelist = super().get_changelist_instance(request)
         rows = changelist.result_list
         campaigns = Campaign.objects.filter(pk__in={row.task.campaign_id for row in rows})
-        tasks = [task for each in campaigns for task in each_task(acting_as("organizer", each))]
+        tasks = [access for each in campaigns for access in each_task(acting_as("organizer", each))]
         theirs = Submission.objects.filter(team__in={row.team_id for row in rows}).scored()
         standing = set(theirs.standing().values_list("pk", flat=True))
         entries = team_entries(tasks, theirs)
@@ -115,7 +113,7 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
             return "yes" if submission.is_entry else "no: contrastive"
         if submission.disqualified or submission.withdrawn:
             return "no: disqualified" if submission.disqualified else "no: withdrawn"
-        return "no: after the release" if submission.run_status == "done" else "no: not scored"
+        return "no: after the release" if submission.job_status == "done" else "no: not scored"
 
     @admin.display(description="Warnings and answers")
     def noted(self, submission: Submission) -> str:
@@ -127,7 +125,7 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
             super().save_model(request, obj, form, change)
             editing.follow_organizer_edit(obj, form.changed_data)
         else:
-            touch(obj.task.campaign_id)
+            lock_and_invalidate(obj.task.campaign_id)
             digest = storage.store(form.checked.file.data)
             accepting.add_for_team(obj, form.checked, digest, as_organizer(obj.task))
             for warning in form.checked.order_warnings:

@@ -105,7 +105,7 @@ def validate_bundle(request: HttpRequest, campaign: str, file: File[UploadedFile
 def _placed(placement: bundles.Placement) -> dict[str, Any]:
     return {
         "file": placement.member,
-        "task": placement.task and placement.task.task.slug,
+        "task": placement.access and placement.access.task.slug,
         "problem": placement.problem,
         "reading": placement.result.reading.details() if placement.result else {},
         "warnings": placement.result.warnings if placement.result else [],
@@ -138,7 +138,7 @@ def list_submissions(
     Where a name is hidden, `received` is the start of the day in AoE."""
     found = find_task(request, campaign, task)
     rows = found.submissions()
-    rows = rows.filter(team=found.access.team) if own else rows
+    rows = rows.filter(team=found.in_campaign.team) if own else rows
     pages = Paginator(newest_first(found, rows), PAGE_SIZE)
     ids = list(pages.page(page)) if page in pages.page_range else []
     by_id = rows.select_related("team", "phase").in_bulk(ids)
@@ -155,11 +155,13 @@ def read_submission(request: HttpRequest, key: str) -> Any:
 @router.patch(SUBMISSION, auth=WRITING, response=schemas.Submission)
 def describe(request: HttpRequest, key: str, changes: schemas.Redescription) -> Any:
     """Change the name, type, description or answers of your team's submission."""
-    task, submission = find_submission(viewer_of(request), key)
-    editing.require_own(task, submission)
+    access, submission = find_submission(viewer_of(request), key)
+    editing.require_own(access, submission)
     sent = changes.model_dump(exclude_none=True) | DescriptionForm.answer_fields(changes.answers)
-    form = DescriptionForm(task.campaign, DescriptionForm.answer_fields(submission.answers) | sent)
-    editing.describe(task, submission, _details(form, only=sent))
+    form = DescriptionForm(
+        access.campaign, DescriptionForm.answer_fields(submission.answers) | sent
+    )
+    editing.describe(access, submission, _details(form, only=sent))
     return read_submission(request, key)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django.conf import settings
 
 from leaderboard.submissions.checks import Checked, checked, name_only
-from leaderboard.tasks.loading import Materials, materials
+from leaderboard.tasks.loading import LoadedVersion, load_version
 from scoring.errors import InputError, about
 from scoring.languages import same_language
 from scoring.readers.content import Content
@@ -32,8 +32,8 @@ class Target:
     why_not_submit: str
 
     @property
-    def loaded(self) -> Materials:
-        return materials(self.spec)
+    def loaded(self) -> LoadedVersion:
+        return load_version(self.spec)
 
 
 class Match(NamedTuple):

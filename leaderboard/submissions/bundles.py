@@ -7,14 +7,14 @@ from typing import Any
 
 from leaderboard.errors import ConflictError, QuotaError, RefusedError
 from leaderboard.models import Submission
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.submissions import accepting, quotas
 from leaderboard.submissions.bundle_matching import Match, Target, match_parts
 from leaderboard.submissions.checks import Checked, with_history
 from leaderboard.tasks.files import require_size
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from leaderboard.web.heavy_files import read_safely
 from scoring.errors import InputError
 from scoring.readers.files import File
@@ -25,48 +25,50 @@ class Placement:
     """Where one file, or one language pair of it, goes. Without a task it is left out."""
 
     member: str
-    task: TaskAccess | None
+    access: TaskAccess | None
     result: Checked | None = None
     problem: str = ""
     # It is left out, and nobody can have meant it as an output for this campaign.
     is_harmless: bool = False
 
 
-def plan(access: Access, file: File) -> list[Placement]:
-    if not access.team:
+def plan(in_campaign: CampaignAccess, file: File) -> list[Placement]:
+    if not in_campaign.team:
         raise RefusedError("Create or join a team to submit.")
-    if access.owes_terms:
+    if in_campaign.owes_terms:
         raise RefusedError("Accept the campaign's terms first.")
     require_size(file)
-    tasks = {task.task.slug: task for task in each_task(access)}
+    tasks = {access.task.slug: access for access in each_task(in_campaign)}
     matches = read_safely([file], match_parts, file, list(map(_target, tasks.values())))
     placements = [_placement(match, tasks.get(match.slug), file) for match in matches]
-    claims = Counter(each.task for each in placements if each.task)
+    claims = Counter(each.access for each in placements if each.access)
     return [
         replace(each, result=None, problem=f"{each.member}: Another file is for that task too.")
-        if each.task and claims[each.task] > 1
+        if each.access and claims[each.access] > 1
         else each
         for each in placements
     ]
 
 
-def _target(task: TaskAccess) -> Target:
+def _target(access: TaskAccess) -> Target:
     try:
-        version_materials(task.version)
+        load_settled(access.version)
     except ConflictError as error:
-        return Target(task.task.slug, task.version.spec, is_out=False, why_not_submit=str(error))
-    is_out = not task.why_not_download()
-    return Target(task.task.slug, task.version.spec, is_out, task.why_not_submit())
+        return Target(
+            access.task.slug, access.version.spec, is_out=False, why_not_submit=str(error)
+        )
+    is_out = not access.why_not_download()
+    return Target(access.task.slug, access.version.spec, is_out, access.why_not_submit())
 
 
-def _placement(match: Match, task: TaskAccess | None, file: File) -> Placement:
-    if not (task and match.result):
-        return Placement(match.member, task, None, match.problem, match.is_harmless)
+def _placement(match: Match, access: TaskAccess | None, file: File) -> Placement:
+    if not (access and match.result):
+        return Placement(match.member, access, None, match.problem, match.is_harmless)
     try:
-        quotas.require_quota(task)
+        quotas.require_quota(access)
     except QuotaError as error:
-        return Placement(match.member, task, problem=f"{match.member}: {error}")
-    return Placement(match.member, task, with_history(task, replace(match.result, file=file)))
+        return Placement(match.member, access, problem=f"{match.member}: {error}")
+    return Placement(match.member, access, with_history(access, replace(match.result, file=file)))
 
 
 def obstacles(placements: list[Placement], is_previewed: bool = False) -> list[str]:
@@ -74,7 +76,7 @@ def obstacles(placements: list[Placement], is_previewed: bool = False) -> list[s
     problems = [
         each.problem
         for each in placements
-        if each.problem and (each.task or not (is_previewed or each.is_harmless))
+        if each.problem and (each.access or not (is_previewed or each.is_harmless))
     ]
     if not problems and not any(each.result for each in placements):
         return ["Nothing in the upload is for an open task."]
@@ -82,7 +84,11 @@ def obstacles(placements: list[Placement], is_previewed: bool = False) -> list[s
 
 
 def submit_bundle(
-    access: Access, file: File, details: Mapping[str, Any], nonce: str, is_previewed: bool = False
+    access: CampaignAccess,
+    file: File,
+    details: Mapping[str, Any],
+    nonce: str,
+    is_previewed: bool = False,
 ) -> tuple[list[Submission], list[str]]:
     """Accept every output, or none. Returns the submissions, and a line for each part left out."""
     if earlier := list(accepting.already_accepted(access, file, nonce)):
@@ -90,6 +96,6 @@ def submit_bundle(
     placements = plan(access, file)
     if problems := obstacles(placements, is_previewed):
         raise InputError(" ".join([*problems[:10], "Nothing was submitted."]))
-    ready = [(each.task, each.result) for each in placements if each.task and each.result]
-    left_out = [each.problem for each in placements if not each.task]
+    ready = [(each.access, each.result) for each in placements if each.access and each.result]
+    left_out = [each.problem for each in placements if not each.access]
     return accepting.accept(ready, details, nonce), left_out

@@ -8,8 +8,8 @@ from leaderboard import storage
 from leaderboard.errors import RefusedError
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.tasks.files import require_size
-from leaderboard.tasks.loading import Materials
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.loading import LoadedVersion
+from leaderboard.tasks.unsettled import load_settled
 from leaderboard.web.heavy_files import read_safely
 from scoring.errors import about
 from scoring.readers.files import File, unpack
@@ -41,7 +41,7 @@ ORDER_WARNING = (
 )
 
 
-def checked(loaded: Materials, file: File, member: str, output: SystemOutput) -> Checked:
+def checked(loaded: LoadedVersion, file: File, member: str, output: SystemOutput) -> Checked:
     test_set, lines = loaded.public.test_set, in_order(output.lines, loaded.public_order)
     with about(member or file.name):
         warnings = [*output.warnings, *loaded.public.scorer().check(lines)]
@@ -58,12 +58,12 @@ def checked(loaded: Materials, file: File, member: str, output: SystemOutput) ->
     )
 
 
-def check_file(loaded: Materials, file: File) -> Checked:
+def check_file(loaded: LoadedVersion, file: File) -> Checked:
     require_size(file)
     return replace(read_safely([file], _check_file, loaded, file), file=file)
 
 
-def _check_file(loaded: Materials, file: File) -> Checked:
+def _check_file(loaded: LoadedVersion, file: File) -> Checked:
     return checked(loaded, name_only(file), "", loaded.read(file))
 
 
@@ -72,14 +72,14 @@ def name_only(file: File) -> File:
     return File(file.name, b"")
 
 
-def check_systems(loaded: Materials, file: File) -> list[tuple[str, Checked]]:
+def check_systems(loaded: LoadedVersion, file: File) -> list[tuple[str, Checked]]:
     """Every output in an organizer's file, with a name for it."""
     require_size(file)
     found = read_safely([file], _check_systems, loaded, file)
     return [(name, replace(result, file=file)) for name, result in found]
 
 
-def _check_systems(loaded: Materials, file: File) -> list[tuple[str, Checked]]:
+def _check_systems(loaded: LoadedVersion, file: File) -> list[tuple[str, Checked]]:
     members, found = unpack(file, settings.LIMITS), []
     for member in members:
         content = loaded.read_content(member)
@@ -94,9 +94,11 @@ def _check_systems(loaded: Materials, file: File) -> list[tuple[str, Checked]]:
     return found
 
 
-def with_history(task: TaskAccess, result: Checked) -> Checked:
-    same = task.task.submissions.filter(team=task.access.team, text_digest=result.text_digest)
-    if task.access.team and (earlier := same.first()):
+def with_history(access: TaskAccess, result: Checked) -> Checked:
+    same = access.task.submissions.filter(
+        team=access.in_campaign.team, text_digest=result.text_digest
+    )
+    if access.in_campaign.team and (earlier := same.first()):
         warning = (
             f"It is the same as your team's earlier submission {earlier.name} ({earlier.key})."
         )
@@ -104,8 +106,12 @@ def with_history(task: TaskAccess, result: Checked) -> Checked:
     return result
 
 
-def dry_run(task: TaskAccess, file: File) -> Checked:
+def dry_run(access: TaskAccess, file: File) -> Checked:
     """It uses no quota, stores nothing and reveals no score."""
-    if reason := task.why_not_download() if task.access.user else "Sign in to check a file.":
+    if (
+        reason := access.why_not_download()
+        if access.in_campaign.user
+        else "Sign in to check a file."
+    ):
         raise RefusedError(reason)
-    return with_history(task, check_file(version_materials(task.version), file))
+    return with_history(access, check_file(load_settled(access.version), file))

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from leaderboard.models import Run, TaskVersion
+from leaderboard.models import Job, TaskVersion
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.models.packing import require_format
 from leaderboard.models.submissions import SubmissionQuerySet
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 
 
 @dataclass(slots=True)
 class Entry:
     submission_id: int
-    run_id: int
+    job_id: int
     position: int
     team_id: int
     key: str
@@ -37,7 +37,7 @@ class Entry:
 
 
 def public_names(
-    access: Access, key: str, name: str, team_id: int, team: str, alias: str, baseline: bool
+    access: CampaignAccess, key: str, name: str, team_id: int, team: str, alias: str, baseline: bool
 ) -> tuple[str, str]:
     """The system's and the team's, as the viewer may know them."""
     if access.sees_names(team_id, baseline):
@@ -45,7 +45,9 @@ def public_names(
     return f"System {key}", f"Team {alias[:5]}"
 
 
-def public_time(access: Access, received: datetime, team_id: int, baseline: bool) -> datetime:
+def public_time(
+    access: CampaignAccess, received: datetime, team_id: int, baseline: bool
+) -> datetime:
     """When it came. Under an alias, only the day: imported systems come in the order of names."""
     if access.sees_names(team_id, baseline):
         return received
@@ -53,15 +55,15 @@ def public_time(access: Access, received: datetime, team_id: int, baseline: bool
 
 
 def scored_entries(
-    access: Access, version: TaskVersion, submissions: SubmissionQuerySet
+    access: CampaignAccess, version: TaskVersion, submissions: SubmissionQuerySet
 ) -> list[Entry]:
     """Oldest first, as far as the viewer may know. Each team's entry is marked as primary."""
-    scored = submissions.filter(runs__version=version, runs__status=Run.Status.DONE)
+    scored = submissions.filter(jobs__version=version, jobs__status=Job.Status.DONE)
     rows = scored.by_precedence().values_list(
         "id",
-        "runs__id",
-        "runs__position",
-        "runs__format",
+        "jobs__id",
+        "jobs__position",
+        "jobs__format",
         "key",
         "name",
         "team_id",
@@ -75,15 +77,15 @@ def scored_entries(
     )
     entries = []
     for precedence, row in enumerate(rows):
-        require_format(row.runs__format)
-        assert row.runs__position is not None
+        require_format(row.jobs__format)
+        assert row.jobs__position is not None
         name, team = public_names(
             access, row.key, row.name, row.team_id, row.team__name, row.team__alias, row.baseline
         )
         entry = Entry(
             submission_id=row.id,
-            run_id=row.runs__id,
-            position=row.runs__position,
+            job_id=row.jobs__id,
+            position=row.jobs__position,
             team_id=row.team_id,
             key=row.key,
             name=name,
@@ -112,10 +114,10 @@ def one_for_each_team(entries: Iterable[Entry]) -> list[Entry]:
 
 def team_entries(tasks: Iterable[TaskAccess], submissions: SubmissionQuerySet) -> set[int]:
     """The ids of each team's entries among these, one for each phase of each task."""
-    main_phases = {task.task.pk: task.main_phase and task.main_phase.pk for task in tasks}
+    main_phases = {access.task.pk: access.main_phase and access.main_phase.pk for access in tasks}
     rivals = submissions.standing().filter(task__in=main_phases, baseline=False)
     rows = rivals.by_precedence().values_list("id", "task", "team", "phase")
-    chosen = {(task, team, phase or main_phases[task]): pk for pk, task, team, phase in rows}
+    chosen = {(access, team, phase or main_phases[access]): pk for pk, access, team, phase in rows}
     return set(chosen.values())
 
 

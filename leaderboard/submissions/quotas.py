@@ -16,31 +16,31 @@ class Quota:
     total: int | None = None
 
 
-def quota_left(task: TaskAccess, phase: Phase | None) -> Quota:
-    if phase is None or task.access.team is None:
+def quota_left(access: TaskAccess, phase: Phase | None) -> Quota:
+    if phase is None or access.in_campaign.team is None:
         return Quota()
-    used = task.task.submissions.filter(
-        team=task.access.team, phase=phase, refunded=False, by_organizer=False
+    used = access.task.submissions.filter(
+        team=access.in_campaign.team, phase=phase, refunded=False, by_organizer=False
     )
     times = [
         at.astimezone(ANYWHERE_ON_EARTH).date() for at in used.values_list("received", flat=True)
     ]
-    allowance = task.allowance(phase)
-    extra = allowance.extra_quota if allowance else 0
+    extension = access.extension(phase)
+    extra = extension.extra_quota if extension else 0
 
     def left(limit: int | None, count: int) -> int | None:
         return None if limit is None else max(0, limit + extra - count)
 
-    today = times.count(task.now.astimezone(ANYWHERE_ON_EARTH).date())
+    today = times.count(access.now.astimezone(ANYWHERE_ON_EARTH).date())
     return Quota(left(phase.daily_quota, today), left(phase.total_quota, len(times)))
 
 
-def require_quota(task: TaskAccess) -> None:
-    left = quota_left(task, task.open_phase)
+def require_quota(access: TaskAccess) -> None:
+    left = quota_left(access, access.open_phase)
     if left.total == 0:
-        raise QuotaError(f"Your team has used its whole quota for {task.task.title}.")
+        raise QuotaError(f"Your team has used its whole quota for {access.task.title}.")
     if left.today == 0:
         raise QuotaError(
-            f"Your team has used today's quota for {task.task.title}. A new day starts at midnight"
-            " Anywhere on Earth (12:00 UTC)."
+            f"Your team has used today's quota for {access.task.title}. A new day starts at"
+            " midnight Anywhere on Earth (12:00 UTC)."
         )

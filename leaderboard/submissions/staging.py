@@ -4,7 +4,7 @@ from io import BytesIO
 
 from django.core.cache import cache
 
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.storage import digest_of
 from leaderboard.web import heavy_files
 from scoring.errors import InputError
@@ -16,11 +16,11 @@ _KEPT_SECONDS = 3600
 _PIECE = 2 * MEGABYTE
 
 
-def _key(access: Access, part: object = "name") -> str:
+def _key(access: CampaignAccess, part: object = "name") -> str:
     return f"staged:{access.campaign.pk}:{access.user and access.user.pk}:{part}"
 
 
-def stage(access: Access, file: File) -> str:
+def stage(access: CampaignAccess, file: File) -> str:
     """Keep the file for an hour, in place of the person's last. Returns what names it."""
     for start in range(0, len(file.data), _PIECE):
         cache.set(_key(access, start), file.data[start : start + _PIECE], _KEPT_SECONDS)
@@ -28,7 +28,7 @@ def stage(access: Access, file: File) -> str:
     return digest_of(file.data)
 
 
-def staged_file(access: Access, digest: str) -> File:
+def staged_file(access: CampaignAccess, digest: str) -> File:
     name, size = cache.get(_key(access), ("", 0))
     if size > heavy_files.LIGHT_BYTES:
         heavy_files.take_place()

@@ -31,7 +31,9 @@ def read_task(request: HttpRequest, campaign: str, task: str) -> Any:
     phase = found.open_phase
     return task_summary(found) | {
         "version": found.version.number,
-        "subsets": {view.key: view.segments for view in boards.visible_views(found).values()},
+        "subsets": {
+            subset.key: subset.segments for subset in boards.visible_subsets(found).values()
+        },
         "criteria": list(criteria(found)),
         "deadline": phase and found.deadline(phase),
         "quota_left": asdict(quota_left(found, phase)),

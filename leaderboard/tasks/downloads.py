@@ -5,21 +5,21 @@ from django.http import Http404
 from leaderboard.errors import RefusedError
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.tasks.handouts import has_source, source_file
-from leaderboard.tasks.unsettled import version_materials
+from leaderboard.tasks.unsettled import load_settled
 from scoring.readers.files import File
 from scoring.reports import handouts
 
 
-def task_file(task: TaskAccess, name: str) -> File:
+def task_file(access: TaskAccess, name: str) -> File:
     """`name` is source, template, or reference- and a reference's name."""
-    facts, stem = task.version.facts, f"{task.campaign.slug}.{task.task.slug}"
+    facts, stem = access.version.facts, f"{access.campaign.slug}.{access.task.slug}"
     reference = name.removeprefix("reference-")
-    is_reference = name != reference and reference in facts["references"] and task.sees_references
+    is_reference = name != reference and reference in facts["references"] and access.sees_references
     if not (is_reference or name == "template" or (name == "source" and facts["has_source"])):
         raise Http404("This task offers no such file.")
-    if reason := task.why_not_download():
+    if reason := access.why_not_download():
         raise RefusedError(reason)
-    loaded = version_materials(task.version)
+    loaded = load_settled(access.version)
     test_set = loaded.public.test_set
     if is_reference:
         lines = test_set.references[test_set.reference_names.index(reference)]

@@ -5,9 +5,9 @@ from typing import Any
 
 from leaderboard import storage
 from leaderboard.models import Task, TaskVersion
-from leaderboard.policy.task_access import PUBLIC_VIEW, SMALLEST_PUBLIC_SUBSET
+from leaderboard.policy.task_access import PUBLIC_PART, SMALLEST_PUBLIC_SUBSET
 from leaderboard.tasks.facts import version_facts
-from leaderboard.tasks.loading import Materials, materials
+from leaderboard.tasks.loading import LoadedVersion, load_version
 from leaderboard.web.heavy_files import read_safely
 from scoring.errors import InputError
 from scoring.languages import language_code
@@ -37,15 +37,15 @@ def examine(task: Task) -> dict[str, Any]:
     return read_task_files(task, _read_facts)
 
 
-def read_task_files(task: Task, read: Callable[[Materials], dict[str, Any]]) -> dict[str, Any]:
+def read_task_files(task: Task, read: Callable[[LoadedVersion], dict[str, Any]]) -> dict[str, Any]:
     """Call a function on the task's materials: in a child process, if its files are heavy."""
-    loaded = materials(spec_of(task))
+    loaded = load_version(spec_of(task))
     unread = () if loaded.is_read else task.files
     files = (File(each["name"], storage.fetch(each["digest"])) for each in unread)
     return read_safely(files, read, loaded)
 
 
-def _read_facts(loaded: Materials) -> dict[str, Any]:
+def _read_facts(loaded: LoadedVersion) -> dict[str, Any]:
     require_columns(loaded.test_set, loaded.spec["source_columns"])
     return version_facts(loaded)
 
@@ -61,5 +61,5 @@ def require_large_parts(task: Task, facts: dict[str, Any]) -> None:
 
 
 def _has_small_part(facts: dict[str, Any]) -> bool:
-    sizes = (view["segments"] for view in facts["views"] if view["key"] == PUBLIC_VIEW)
+    sizes = (subset["segments"] for subset in facts["subsets"] if subset["key"] == PUBLIC_PART)
     return any(min(size, facts["segments"] - size) < SMALLEST_PUBLIC_SUBSET for size in sizes)

@@ -5,29 +5,29 @@ from typing import Any
 
 from leaderboard.models import TaskVersion
 from leaderboard.tasks.handouts import handout_warnings, has_source
-from leaderboard.tasks.loading import Materials
+from leaderboard.tasks.loading import LoadedVersion
 from leaderboard.tasks.previews import read_preview
-from leaderboard.tasks.small_subsets import revealing_views
+from leaderboard.tasks.small_subsets import revealing_subsets
 from scoring.readers.warnings import reference_warnings
 from scoring.reports.handouts import output_format, output_headings
 
 
 def has_current_tests(version: TaskVersion) -> bool:
-    """False for a version of the first release, until its views of few documents are redone."""
-    return "units" in version.facts["views"][0]
+    """False for a version of the first release, until its subsets of few documents are redone."""
+    return "units" in version.facts["subsets"][0]
 
 
-def version_facts(loaded: Materials) -> dict[str, Any]:
+def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
     """The contents of `TaskVersion.facts`."""
-    test_set, views = loaded.test_set, loaded.views.values()
-    revealing = revealing_views(list(views), test_set.size)
+    test_set, subsets = loaded.test_set, loaded.subsets.values()
+    revealing = revealing_subsets(list(subsets), test_set.size)
     warnings = [
         *test_set.warnings,
         *reference_warnings(test_set.references[0], test_set.kind),
         *handout_warnings(loaded),
     ]
     if revealing:
-        titles = ", ".join(view.title for view in views if view.key in revealing)
+        titles = ", ".join(subset.title for subset in subsets if subset.key in revealing)
         warnings.append(
             "Until the references are released, only organizers see these subsets, which alone or"
             f" with the others would give away the score of a few segments: {titles}."
@@ -50,24 +50,24 @@ def version_facts(loaded: Materials) -> dict[str, Any]:
         "languages": list(test_set.languages),
         "references": test_set.reference_names,
         "warnings": warnings,
-        "unit": loaded.design(next(iter(views))).unit,
-        "views": [
+        "unit": loaded.design(next(iter(subsets))).unit,
+        "subsets": [
             {
-                "key": view.key,
-                "title": view.title,
-                "group": view.group,
-                "reference": view.reference,
-                "segments": test_set.size if view.rows is None else len(view.rows),
-                "is_revealing": view.key in revealing,
-                "units": asdict(loaded.design(view).summary),
+                "key": subset.key,
+                "title": subset.title,
+                "group": subset.group,
+                "reference": subset.reference,
+                "segments": test_set.size if subset.rows is None else len(subset.rows),
+                "is_revealing": subset.key in revealing,
+                "units": asdict(loaded.design(subset).summary),
             }
-            for view in views
+            for subset in subsets
         ],
         "metrics": {
             reference: {
                 spec: asdict(metric.describe())
                 for spec, metric in loaded.scorer(reference).metrics.items()
             }
-            for reference in {view.reference for view in views}
+            for reference in {subset.reference for subset in subsets}
         },
     }

@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from leaderboard.tasks.loading import Materials
+from leaderboard.tasks.loading import LoadedVersion
 from scoring.readers.files import File, single
 from scoring.readers.giveaways import follows_order, ids_spell_labels
 from scoring.readers.headings import TEXTS, simplified
@@ -10,17 +10,17 @@ from scoring.readers.public import can_go_out_as_it_is, offered_columns, safe_co
 from scoring.reports import handouts
 
 
-def _offered(loaded: Materials) -> list[str]:
+def _offered(loaded: LoadedVersion) -> list[str]:
     return offered_columns(loaded.test_set, loaded.spec["source_columns"])
 
 
-def has_source(loaded: Materials) -> bool:
+def has_source(loaded: LoadedVersion) -> bool:
     """Whether there is one to download. A table may have no column to hand out."""
     test_set = loaded.test_set
     return bool(_offered(loaded)) if test_set.source_columns else test_set.source is not None
 
 
-def source_file(loaded: Materials) -> File:
+def source_file(loaded: LoadedVersion) -> File:
     """The organizer's own file if that is safe, and else one written from what was read."""
     is_unchanged = loaded.public_order is None and not loaded.spec["source_columns"]
     for stored in loaded.files("source") if is_unchanged else ():
@@ -31,7 +31,7 @@ def source_file(loaded: Materials) -> File:
     return handouts.source_file(loaded.public.test_set, _offered(loaded))
 
 
-def handout_warnings(loaded: Materials) -> list[str]:
+def handout_warnings(loaded: LoadedVersion) -> list[str]:
     test_set, found = loaded.public.test_set, []
     if follows_order(test_set.references[0], test_set.kind):
         found.append(
@@ -41,7 +41,7 @@ def handout_warnings(loaded: Materials) -> list[str]:
     return found + _spelling_warnings(loaded) + _held_back_warnings(loaded)
 
 
-def _spelling_warnings(loaded: Materials) -> list[str]:
+def _spelling_warnings(loaded: LoadedVersion) -> list[str]:
     """Of ids, and of other columns of single words such as file names."""
     test_set, found = loaded.test_set, []
     if test_set.kind in ("translation", "regression"):
@@ -59,7 +59,7 @@ def _spelling_warnings(loaded: Materials) -> list[str]:
     return found
 
 
-def _held_back_warnings(loaded: Materials) -> list[str]:
+def _held_back_warnings(loaded: LoadedVersion) -> list[str]:
     test_set, offered = loaded.test_set, _offered(loaded)
     if loaded.spec["source_columns"] or test_set.options.column("source"):
         return []

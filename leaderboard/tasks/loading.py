@@ -1,4 +1,4 @@
-"""A version's test set, scorer and views, read from storage once in each process."""
+"""A version's test set, scorer and subsets, read from storage once in each process."""
 
 import json
 import re
@@ -13,8 +13,8 @@ from django.conf import settings
 
 from leaderboard import storage
 from leaderboard.models import Submission
-from leaderboard.policy.task_access import PUBLIC_VIEW
-from leaderboard.tasks.subsets import View
+from leaderboard.policy.task_access import PUBLIC_PART
+from leaderboard.tasks.subsets import Subset
 from leaderboard.web.heavy_files import read_safely
 from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
@@ -33,7 +33,7 @@ from scoring.significance.procedure import Procedure
 MOST_SUBSETS_IN_A_COLUMN = 50
 
 
-class Materials:
+class LoadedVersion:
     """All that is made from one `TaskVersion.spec`."""
 
     def __init__(self, spec: dict[str, Any]) -> None:
@@ -53,7 +53,7 @@ class Materials:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets the spec alone, and reads the files itself."""
-        return materials, (self.spec,)
+        return load_version, (self.spec,)
 
     @property
     def is_read(self) -> bool:
@@ -82,11 +82,11 @@ class Materials:
         return None if self.spec["keeps_file_order"] else public_order(self.test_set)
 
     @cached_property
-    def public(self) -> Materials:
+    def public(self) -> LoadedVersion:
         """The same in the public order, for all that participants get: files and messages."""
         if self.public_order is None:
             return self
-        public = Materials(self.spec)
+        public = LoadedVersion(self.spec)
         public.test_set = reordered(self.test_set, self.public_order)
         return public
 
@@ -123,37 +123,37 @@ class Materials:
                 return file.data
         raise InputError(f"The task has no further file called {quoted(path)}. Upload it.")
 
-    def design(self, view: View) -> Design:
-        if view.key not in self._designs:
+    def design(self, subset: Subset) -> Design:
+        if subset.key not in self._designs:
             size, documents = self.test_set.size, self.test_set.documents
-            self._designs[view.key] = Design(self.procedure, size, documents, view.rows)
-        return self._designs[view.key]
+            self._designs[subset.key] = Design(self.procedure, size, documents, subset.rows)
+        return self._designs[subset.key]
 
     @cached_property
-    def views(self) -> dict[str, View]:
-        test_set, views = self.test_set, [View("", "Whole test set", "", None)]
+    def subsets(self) -> dict[str, Subset]:
+        test_set, subsets = self.test_set, [Subset("", "Whole test set", "", None)]
         final = np.ones(test_set.size, bool)
         if self.spec["public_part"]:
             public = self._public_rows()
             if self.spec["final_part"] == "rest":
                 final[public] = False
-                views = [View("", "Final part", "", np.flatnonzero(final))]
-            views.append(View(PUBLIC_VIEW, "Public part", "", public))
+                subsets = [Subset("", "Final part", "", np.flatnonzero(final))]
+            subsets.append(Subset(PUBLIC_PART, "Public part", "", public))
         sizes = Counter(key.partition("=")[0] for key in test_set.subsets)
         for key, rows in sorted(test_set.subsets.items(), key=lambda each: _natural(each[0])):
             column, _, value = key.partition("=")
             rows = rows[final[rows]]
             if sizes[column] <= MOST_SUBSETS_IN_A_COLUMN and 0 < len(rows) < final.sum():
-                views.append(View(key[:300], f"{column.capitalize()} {value}", column, rows))
+                subsets.append(Subset(key[:300], f"{column.capitalize()} {value}", column, rows))
         references = dict(zip(test_set.reference_names, test_set.references, strict=True))
         for name, lines in references.items() if len(references) > 1 else ():
             rows = np.flatnonzero(final & np.array([bool(line.strip()) for line in lines]))
             if len(rows):
                 part = None if len(rows) == test_set.size else rows
-                views.append(
-                    View(f"reference={name}", f"Reference {name}", "reference", part, name)
+                subsets.append(
+                    Subset(f"reference={name}", f"Reference {name}", "reference", part, name)
                 )
-        return {view.key: view for view in views}
+        return {subset.key: subset for subset in subsets}
 
     def _public_rows(self) -> Array:
         """A share is drawn in whole documents, where there are enough of them."""
@@ -205,10 +205,10 @@ def _natural(text: str) -> list[str]:
     return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
 
 
-def materials(spec: dict[str, Any]) -> Materials:
-    return _materials(json.dumps(spec, sort_keys=True))
+def load_version(spec: dict[str, Any]) -> LoadedVersion:
+    return _load_version(json.dumps(spec, sort_keys=True))
 
 
 @lru_cache(maxsize=32)
-def _materials(spec: str) -> Materials:
-    return Materials(json.loads(spec))
+def _load_version(spec: str) -> LoadedVersion:
+    return LoadedVersion(json.loads(spec))

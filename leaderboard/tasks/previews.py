@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from leaderboard.tasks.loading import Materials
+from leaderboard.tasks.loading import LoadedVersion
 from scoring.errors import InputError
 from scoring.readers.files import File, unpack
 from scoring.readers.formats import parse
@@ -18,7 +18,7 @@ from scoring.readers.sheets import Sheet, first_cells
 Columns = list[list[Any]]
 
 
-def read_preview(loaded: Materials) -> dict[str, Any]:
+def read_preview(loaded: LoadedVersion) -> dict[str, Any]:
     """What the task form shows of files that can be read. A version stores it."""
     test_set = loaded.test_set
     items = {
@@ -38,7 +38,7 @@ def read_preview(loaded: Materials) -> dict[str, Any]:
     }
 
 
-def refused_preview(loaded: Materials) -> dict[str, Any]:
+def refused_preview(loaded: LoadedVersion) -> dict[str, Any]:
     """What it shows of files that are refused: their tables, to choose columns from."""
     tables = [
         *tables_in(loaded, loaded.files("references"), "reference"),
@@ -47,7 +47,7 @@ def refused_preview(loaded: Materials) -> dict[str, Any]:
     return {"tables": tables}
 
 
-def tables_in(loaded: Materials, files: Iterable[File], role: Role) -> list[dict[str, Any]]:
+def tables_in(loaded: LoadedVersion, files: Iterable[File], role: Role) -> list[dict[str, Any]]:
     """The first rows of those files that are tables, before any column is chosen."""
     purpose, tables = Purpose(role, loaded.spec["kind"], loaded.options), []
     for file in files:

@@ -6,7 +6,7 @@ from typing import cast
 from leaderboard.campaigns.changes import changing
 from leaderboard.models import Task, TaskVersion
 from leaderboard.tasks import examining, versions
-from leaderboard.tasks.loading import materials
+from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.switches import announce_results, remember_releases
 from scoring.errors import InputError
 from scoring.metrics.contract import Kind
@@ -57,6 +57,6 @@ def _follow_changes(before: Task, task: Task) -> None:
 def _item_ids(task: Task) -> list[str]:
     """There are none in files that an upgrade made unreadable."""
     try:
-        return materials(examining.spec_of(task)).test_set.item_ids
+        return load_version(examining.spec_of(task)).test_set.item_ids
     except InputError:
         return []

@@ -5,33 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 
 from leaderboard.policy.task_access import SMALLEST_PUBLIC_SUBSET
-from leaderboard.tasks.subsets import View
+from leaderboard.tasks.subsets import Subset
 from scoring.arrays import Array
 
 _ROUNDING = 1e-9
 
 
-def revealing_views(views: Sequence[View], size: int) -> set[str]:
-    """The keys of the views to hide while the references are. The largest subsets are kept."""
+def revealing_subsets(subsets: Sequence[Subset], size: int) -> set[str]:
+    """The keys of the subsets to hide while the references are. The largest subsets are kept."""
 
-    def rows(view: View) -> Array:
-        return np.arange(size) if view.rows is None else view.rows
+    def rows(subset: Subset) -> Array:
+        return np.arange(size) if subset.rows is None else subset.rows
 
     known = _KnownTotals(size)
-    for view in views:
-        if not view.group:
-            known.add(rows(view))
-    subsets = [view for view in views if view.group and not view.reference]
+    for subset in subsets:
+        if not subset.group:
+            known.add(rows(subset))
+    parts = [subset for subset in subsets if subset.group and not subset.reference]
     hidden = set()
-    for view in sorted(subsets, key=lambda view: -len(rows(view))):
-        if known.would_reveal(rows(view)):
-            hidden.add(view.key)
+    for subset in sorted(parts, key=lambda subset: -len(rows(subset))):
+        if known.would_reveal(rows(subset)):
+            hidden.add(subset.key)
         else:
-            known.add(rows(view))
+            known.add(rows(subset))
     # The score on all references, less that on the others, would tell of a very short one.
-    singles = [view for view in views if view.reference]
-    if any(len(rows(view)) < min(size, SMALLEST_PUBLIC_SUBSET) for view in singles):
-        hidden.update(view.key for view in singles)
+    singles = [subset for subset in subsets if subset.reference]
+    if any(len(rows(subset)) < min(size, SMALLEST_PUBLIC_SUBSET) for subset in singles):
+        hidden.update(subset.key for subset in singles)
     return hidden
 
 

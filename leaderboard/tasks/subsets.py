@@ -6,7 +6,7 @@ from scoring.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Subset:
     """Some rows of the test set, against all references or a single one."""
 
     key: str

@@ -5,11 +5,11 @@ from typing import Any
 from leaderboard.policy.task_access import TaskAccess
 
 
-def task_summary(task: TaskAccess) -> dict[str, Any]:
-    facts, spec = task.version.facts, task.version.spec
+def task_summary(access: TaskAccess) -> dict[str, Any]:
+    facts, spec = access.version.facts, access.version.spec
     return {
-        **{"slug": task.task.slug, "title": task.task.title, "kind": spec["kind"]},
+        **{"slug": access.task.slug, "title": access.task.title, "kind": spec["kind"]},
         **dict(zip(("source_language", "target_language"), facts["languages"], strict=True)),
         **{"metrics": spec["metrics"], "segments": facts["segments"], "format": facts["format"]},
-        "open": task.is_open_now,
+        "open": access.is_open_now,
     }

@@ -6,7 +6,7 @@ Their scores stay on the board. Nothing more is made from the files until a new 
 from leaderboard.errors import ConflictError
 from leaderboard.models import TaskVersion
 from leaderboard.policy.task_access import UNSETTLED
-from leaderboard.tasks.loading import Materials, materials
+from leaderboard.tasks.loading import LoadedVersion, load_version
 from scoring.errors import InputError
 
 
@@ -20,10 +20,10 @@ def require_test_set(version: TaskVersion) -> None:
         raise _refusal(version)
 
 
-def version_materials(version: TaskVersion) -> Materials:
-    """The version's materials, if they still are what its scores were made from."""
+def load_settled(version: TaskVersion) -> LoadedVersion:
+    """The version's load_version, if they still are what its scores were made from."""
     require_test_set(version)
-    loaded = materials(version.spec)
+    loaded = load_version(version.spec)
     if not version.is_reread:
         try:
             loaded.scorer()

@@ -6,7 +6,7 @@ from leaderboard.campaigns.changes import changing, record
 from leaderboard.celery import wake_worker
 from leaderboard.errors import ConflictError, RefusedError
 from leaderboard.jobs import queue
-from leaderboard.models import Run, Task, TaskVersion
+from leaderboard.models import Job, Task, TaskVersion
 from leaderboard.tasks.examining import examine, spec_of
 
 State = TaskVersion.State
@@ -47,18 +47,18 @@ def revise(
         record(task.campaign_id, who, f"made version {number} of", task)
         submissions = task.submissions.order_by("received", "id").values_list("pk", flat=True)
         shared = {
-            "kind": Run.Kind.SCORE,
+            "kind": Job.Kind.SCORE,
             "campaign_id": task.campaign_id,
             "task": task,
             "version": draft,
         }
-        runs = [
-            Run(**shared, submission_id=each, priority=Run.Priority.BULK) for each in submissions
+        jobs = [
+            Job(**shared, submission_id=each, priority=Job.Priority.BULK) for each in submissions
         ]
-        Run.objects.bulk_create(runs)
+        Job.objects.bulk_create(jobs)
         transaction.on_commit(wake_worker)
         rebuild_columns(task, is_incidental=True)
-        if runs or (published and published.columns.exists()):
+        if jobs or (published and published.imported.exists()):
             return draft
         _switch(draft, who)
         return None
@@ -68,31 +68,31 @@ def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
     """It `is_incidental` if nobody has changed the judgments or their settings."""
     if task.judgment_files.exclude(applied={}).exists():
         queue.enqueue(
-            Run.Kind.JUDGMENTS,
+            Job.Kind.JUDGMENTS,
             campaign=task.campaign,
             task=task,
-            priority=Run.Priority.BULK,
+            priority=Job.Priority.BULK,
             arguments={"is_incidental": is_incidental},
         )
 
 
 def unfinished(draft: TaskVersion) -> int:
-    waiting = Run.objects.filter(task=draft.task_id, status__in=Run.UNFINISHED)
-    rescoring = waiting.filter(version=draft, kind=Run.Kind.SCORE).count()
-    return rescoring + waiting.filter(kind=Run.Kind.JUDGMENTS).count()
+    waiting = Job.objects.filter(task=draft.task_id, status__in=Job.UNFINISHED)
+    rescoring = waiting.filter(version=draft, kind=Job.Kind.SCORE).count()
+    return rescoring + waiting.filter(kind=Job.Kind.JUDGMENTS).count()
 
 
 def losses(draft: TaskVersion) -> list[str]:
     """What the published version has, and the draft failed to score."""
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
-    scored = published.runs.filter(kind=Run.Kind.SCORE, status=Run.Status.DONE).values("submission")
+    scored = published.jobs.filter(kind=Job.Kind.SCORE, status=Job.Status.DONE).values("submission")
     standing = draft.task.submissions.standing().filter(pk__in=scored)
-    failed = draft.runs.filter(status=Run.Status.FAILED, submission__in=standing)
+    failed = draft.jobs.filter(status=Job.Status.FAILED, submission__in=standing)
     lost = [
         f"{name}: {message}" for name, message in failed.values_list("submission__name", "message")
     ]
     before, after = (
-        set(each.columns.values_list("metric", flat=True)) for each in (published, draft)
+        set(each.imported.values_list("metric", flat=True)) for each in (published, draft)
     )
     return lost + [
         f"{metric}: it could not be computed for this version." for metric in before - after
@@ -115,7 +115,7 @@ def publish(task: Task, who: object, number: int) -> None:
 
 
 def publish_if_ready(task: Task | None) -> None:
-    """Inside the transaction that ends a run."""
+    """Inside the transaction that ends a job."""
     draft = task and _version(task, State.DRAFT)
     if not draft or not draft.publish_when_scored or unfinished(draft) or losses(draft):
         return
@@ -135,7 +135,7 @@ def discard(task: Task, who: object, number: int) -> None:
 def _switch(draft: TaskVersion, who: object) -> None:
     versions = TaskVersion.objects.filter(task=draft.task_id)
     old = versions.filter(state=State.PUBLISHED)
-    Run.objects.filter(version__in=old, status=Run.Status.QUEUED).delete()
+    Job.objects.filter(version__in=old, status=Job.Status.QUEUED).delete()
     old.update(state=State.RETIRED)
     versions.filter(pk=draft.pk).update(state=State.PUBLISHED)
     record(draft.task.campaign_id, who, f"published version {draft.number} of", draft.task)

@@ -9,5 +9,5 @@ from leaderboard.web.responses import attachment
 
 
 @task_view
-def download(request: HttpRequest, task: TaskAccess, name: str) -> HttpResponse:
-    return attachment(downloads.task_file(task, name))
+def download(request: HttpRequest, access: TaskAccess, name: str) -> HttpResponse:
+    return attachment(downloads.task_file(access, name))

@@ -17,7 +17,7 @@ _ORDER = (
     "Team",
     "Submission",
     "JudgmentFile",
-    "Run",
+    "Job",
     "AuditEntry",
     "Mail",
     "User",

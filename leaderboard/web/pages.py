@@ -7,8 +7,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.policy.campaign_access import Access
-from leaderboard.policy.finding import campaign_access, find_submission, task_access, viewer_of
+from leaderboard.policy.campaign_access import CampaignAccess
+from leaderboard.policy.finding import (
+    access_to_campaign,
+    access_to_task,
+    find_submission,
+    viewer_of,
+)
 
 View = Callable[..., HttpResponse]
 
@@ -16,15 +21,17 @@ View = Callable[..., HttpResponse]
 def campaign_view(view: View) -> View:
     @wraps(view)
     def find(request: HttpRequest, campaign: str, **arguments: Any) -> HttpResponse:
-        return view(request, campaign_access(viewer_of(request), campaign), **arguments)
+        return view(request, access_to_campaign(viewer_of(request), campaign), **arguments)
 
     return find
 
 
 def task_view(view: View) -> View:
     @wraps(view)
-    def find(request: HttpRequest, access: Access, task: str, **arguments: Any) -> HttpResponse:
-        return view(request, task_access(access, task), **arguments)
+    def find(
+        request: HttpRequest, access: CampaignAccess, task: str, **arguments: Any
+    ) -> HttpResponse:
+        return view(request, access_to_task(access, task), **arguments)
 
     return campaign_view(find)
 
@@ -39,7 +46,7 @@ def submission_view(view: View) -> View:
 
 def campaign_page(
     request: HttpRequest,
-    access: Access,
+    access: CampaignAccess,
     template: str,
     context: Mapping[str, Any],
     status: int = 200,

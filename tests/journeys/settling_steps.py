@@ -5,7 +5,7 @@ import json
 from django.conf import settings
 from lxml import html
 
-from leaderboard.models import Campaign, JudgmentFile, Run
+from leaderboard.models import Campaign, Job, JudgmentFile
 from tests import needs
 from tests.leaderboard.forms import ADMIN, change, saved
 from tests.leaderboard.world import World, with_reports_at_once, work
@@ -52,7 +52,7 @@ def main():
     ]
     work()
     seen["upgraded"], seen["notices"] = boards(member, tasks), notices(world)
-    seen["failed"] = list(Run.objects.filter(status="failed").values_list("task__slug", "message"))
+    seen["failed"] = list(Job.objects.filter(status="failed").values_list("task__slug", "message"))
     seen["upload"] = send(member, "different", "label-named-like-a-heading/pred.txt")
     ids = {each.name: each.key for each in tasks[2].submissions.all()}
     with with_reports_at_once():

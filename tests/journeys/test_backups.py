@@ -148,7 +148,7 @@ def test_the_site_writes_while_sqlite_is_copied_and_the_backup_is_of_one_moment(
         return f"""
 WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT {count})
 INSERT INTO leaderboard_statistics (run_id, metric, reference, signature, segments, rows)
-SELECT (SELECT min(id) FROM leaderboard_run), '{label}' || n, '', '', '', zeroblob(500000)
+SELECT (SELECT min(id) FROM leaderboard_job), '{label}' || n, '', '', '', zeroblob(500000)
 FROM numbers"""
 
     def share_copied():

@@ -172,8 +172,8 @@ def test_an_upload_outlasts_a_full_disk():
 
         def hurried_run():
             with closing(sqlite3.connect(path, timeout=30)) as database, database:
-                database.execute("UPDATE leaderboard_run SET not_before = created")
-                last = "SELECT status, strikes, attempt FROM leaderboard_run ORDER BY id DESC"
+                database.execute("UPDATE leaderboard_job SET not_before = created")
+                last = "SELECT status, strikes, attempt FROM leaderboard_job ORDER BY id DESC"
                 return database.execute(last).fetchone()
 
         # Room for a claim, but not for the scores.
@@ -281,4 +281,4 @@ def test_composes_commands_run_a_site_behind_a_tls_proxy():
         logged = [
             json.loads(line) for line in site.log.read_text().splitlines() if line.startswith("{")
         ]
-        assert {"request", "run ended"} <= {each["message"] for each in logged}
+        assert {"request", "job ended"} <= {each["message"] for each in logged}

@@ -28,7 +28,7 @@ def site(request):
         else:
             site.run("restore", STORED / "backup.zip")
         site.serve("--workers", 1)
-        waiting = "print(Run.objects.exclude(status='done').count())"
+        waiting = "print(Job.objects.exclude(status='done').count())"
         eventually(lambda: site.python(waiting).strip() == "0", 120)
         yield site
 

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.test import Client
 
 from leaderboard.jobs import queue
-from leaderboard.models import Run
+from leaderboard.models import Job
 from leaderboard.operations import handlers, upgrading
 from tests.leaderboard.world import upload, with_reports_at_once, work
 
@@ -43,17 +43,17 @@ def main(tokens, uploads):
     def submit(name):
         sent = member.post(f"{API}/submissions", {"file": upload(uploads[name]), "name": name})
         assert sent.status_code == 201, sent.text
-        handlers.perform(queue.claim(Run.objects.filter(submission__key=sent.json()["id"])))
+        handlers.perform(queue.claim(Job.objects.filter(submission__key=sent.json()["id"])))
 
     stages = {"before": what_is_shown(organizer)}
     submit("Wren")
     # Each turn then does one run.
     upgrading.TURN = 0
-    handlers.perform(queue.claim(Run.objects.filter(kind="upgrade", task__slug="by-document")))
+    handlers.perform(queue.claim(Job.objects.filter(kind="upgrade", task__slug="by-document")))
     submit("Magpie")
     stages["amid"] = what_is_shown(organizer)
     work()
     submit("Wagtail")
     stages["after"] = what_is_shown(organizer)
-    stages["unfinished"] = Run.objects.exclude(status="done").count()
+    stages["unfinished"] = Job.objects.exclude(status="done").count()
     print(json.dumps(stages))

@@ -11,7 +11,7 @@ from django.test import Client
 from django.utils import timezone
 
 from leaderboard.accounts import tokens
-from leaderboard.campaigns.changes import touch
+from leaderboard.campaigns.changes import lock_and_invalidate
 from leaderboard.exchange.campaign_format import parse
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import Source
@@ -125,15 +125,15 @@ class World:
 
     def set_campaign(self, **fields):
         Campaign.objects.filter(pk=self.campaign.pk).update(**fields)
-        touch(self.campaign.pk)
+        lock_and_invalidate(self.campaign.pk)
 
     def set_task(self, **fields):
         Task.objects.filter(campaign=self.campaign).update(**fields)
-        touch(self.campaign.pk)
+        lock_and_invalidate(self.campaign.pk)
 
     def set_phase(self, **fields):
         self.campaign.phases.update(**fields)
-        touch(self.campaign.pk)
+        lock_and_invalidate(self.campaign.pk)
 
     def step(self, name):
         """A button on the dashboard."""
@@ -143,7 +143,7 @@ class World:
 
     def export(self, kind):
         self.step(kind)
-        run = self.campaign.runs.filter(kind=kind).latest("pk")
+        run = self.campaign.jobs.filter(kind=kind).latest("pk")
         assert run.status == "done", run.message
         address = f"/admin/leaderboard/campaign/{self.campaign.pk}/exports/{run.pk}/"
         return b"".join(self.organizer.get(address))

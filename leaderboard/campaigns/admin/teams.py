@@ -9,13 +9,13 @@ from django.utils.html import format_html_join
 from leaderboard.campaigns import teams
 from leaderboard.campaigns.admin_inlines import Inline
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
-from leaderboard.models import Allowance, Phase, Team
+from leaderboard.models import Extension, Phase, Team
 from leaderboard.web.fields import ListField, shown_in_form
 from leaderboard.web.merging import MergingModelForm
 
 
-class AllowanceInline(Inline):
-    model = Allowance
+class ExtensionInline(Inline):
+    model = Extension
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **options: Any) -> Any:
         formset = super().get_formset(request, obj, **options)
@@ -59,7 +59,7 @@ class TeamAdmin(ScopedAdmin):
     list_select_related = ("campaign",)
     search_fields = ("name", "affiliation", "alias")
     actions = ["approve"]
-    inlines = [AllowanceInline]
+    inlines = [ExtensionInline]
 
     def get_queryset(self, request: HttpRequest) -> Any:
         return (

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from leaderboard.policy import viewers
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task, viewer_of
 from leaderboard.results.boards import descriptions
 from leaderboard.web.pages import campaign_page, campaign_view
@@ -21,22 +21,22 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @campaign_view
-def campaign(request: HttpRequest, access: Access) -> HttpResponse:
-    tasks = each_task(access)
-    judged = access.campaign.tasks.filter(versions__columns__is_human=True).values_list(
+def campaign(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    tasks = each_task(in_campaign)
+    judged = in_campaign.campaign.tasks.filter(versions__imported__is_human=True).values_list(
         "pk", flat=True
     )
-    shown = {task.task.pk for task in tasks if task.sees_human and task.sees_final_scores}
+    shown = {access.task.pk for access in tasks if access.sees_human and access.sees_final_scores}
     context = {
-        "tasks": [(task, descriptions(task.version).values()) for task in tasks],
+        "tasks": [(access, descriptions(access.version).values()) for access in tasks],
         "has_correlations": not shown.isdisjoint(judged),
-        "snapshots": access.campaign.snapshots.all(),
+        "snapshots": in_campaign.campaign.snapshots.all(),
     }
-    return campaign_page(request, access, "campaigns/campaign.html", context)
+    return campaign_page(request, in_campaign, "campaigns/campaign.html", context)
 
 
 @campaign_view
-def page(request: HttpRequest, access: Access, slug: str) -> HttpResponse:
+def page(request: HttpRequest, access: CampaignAccess, slug: str) -> HttpResponse:
     return campaign_page(
         request,
         access,

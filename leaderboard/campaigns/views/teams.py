@@ -11,7 +11,7 @@ from leaderboard.accounts.rate_limits import rate_limit
 from leaderboard.campaigns import teams
 from leaderboard.errors import RefusedError
 from leaderboard.models import Campaign, Invitation
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task, viewer_of
 from leaderboard.results.cards import cards
 from leaderboard.web.pages import campaign_page, campaign_view, posted_id
@@ -30,34 +30,36 @@ class InvitationForm(forms.Form):
 
 @login_required
 @campaign_view
-def team_page(request: HttpRequest, access: Access) -> HttpResponse:
-    team = access.team
+def team_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    team = in_campaign.team
     form = (InvitationForm if team else TeamForm)(request.POST or None, label_suffix="")
     if request.method == "POST":
         if "leave" in request.POST:
-            teams.leave(access)
+            teams.leave(in_campaign)
             return redirect("home")
         if "revoke" in request.POST:
-            teams.revoke(access, posted_id(request, "revoke"))
+            teams.revoke(in_campaign, posted_id(request, "revoke"))
             return redirect(request.path)
         try:
             if form.is_valid():
                 if team:
                     rate_limit(request, "invite")
-                    teams.invite(access.campaign, team, form.cleaned_data["email"], access.user)
+                    teams.invite(
+                        in_campaign.campaign, team, form.cleaned_data["email"], in_campaign.user
+                    )
                     messages.success(
                         request, "The invitation is on its way. You can also pass on its link."
                     )
                 else:
-                    teams.create_team(access, **form.cleaned_data)
+                    teams.create_team(in_campaign, **form.cleaned_data)
                 return redirect(request.path)
         except RefusedError as error:
             form.add_error(None, str(error))
-    tasks = each_task(access)
+    tasks = each_task(in_campaign)
     context: dict[str, object] = {
         "form": form,
         "team": team,
-        "tasks": [task for task in tasks if task.is_open_now],
+        "tasks": [access for access in tasks if access.is_open_now],
     }
     if team:
         page = Paginator(team.submissions.select_related("team", "phase"), PAGE_SIZE).get_page(
@@ -72,13 +74,13 @@ def team_page(request: HttpRequest, access: Access) -> HttpResponse:
             "is_pending": any(card.is_pending for card in listed),
         }
     else:
-        offers = access.campaign.invitations.filter(account=access.user, accepted_by=None)
+        offers = in_campaign.campaign.invitations.filter(account=in_campaign.user, accepted_by=None)
         context["offers"] = offers.select_related("team")
-    return campaign_page(request, access, "campaigns/team.html", context)
+    return campaign_page(request, in_campaign, "campaigns/team.html", context)
 
 
 @campaign_view
-def terms_page(request: HttpRequest, access: Access) -> HttpResponse:
+def terms_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
     if not access.campaign.terms:
         raise Http404("This campaign has no terms.")
     if request.method == "POST":

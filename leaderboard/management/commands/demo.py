@@ -17,7 +17,7 @@ class Command(serve.Command):
     help = "Load a small made-up campaign, and serve it with fresh logins."
 
     def handle(self, **options: Any) -> None:
-        from leaderboard.jobs.waiting import see_through
+        from leaderboard.jobs.waiting import run_until_done
 
         if (
             Campaign.objects.exclude(slug="demo").exists()
@@ -27,7 +27,7 @@ class Command(serve.Command):
                 "This site has real campaigns. Set LEADERBOARD_DATA_DIR to a new folder."
             )
         campaign = import_campaign(from_path(FOLDER / "campaign.toml"))
-        if failed := see_through(campaign.runs.all(), "Scoring (the first time also compiles)"):
+        if failed := run_until_done(campaign.jobs.all(), "Scoring (the first time also compiles)"):
             raise InputError(" ".join(failed))
         self.passwords = {
             name: get_random_string(14) for name in ("demo-organizer", "demo-participant")

@@ -8,7 +8,7 @@ from rich.text import Text
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_path
 from leaderboard.management.base import SiteCommand
-from leaderboard.models import Run, Submission, TaskVersion
+from leaderboard.models import Job, Submission, TaskVersion
 from leaderboard.submissions.checks import ORDER_WARNING
 
 
@@ -31,13 +31,13 @@ class Command(SiteCommand):
                 publish=not review,
                 progress=lambda percent, step: status.update(Text(f"{step} ({percent:.0f}%)")),
             )
-        runs, failed = campaign.runs.exclude(kind=Run.Kind.MAIL), []
+        jobs, failed = campaign.jobs.exclude(kind=Job.Kind.MAIL), []
         if wait:
-            from leaderboard.jobs.waiting import see_through
+            from leaderboard.jobs.waiting import run_until_done
 
-            failed = see_through(runs, "Scoring")
-        waiting = runs.filter(status__in=Run.UNFINISHED).count()
-        rest = f" {waiting} runs are queued for the workers." if waiting else ""
+            failed = run_until_done(jobs, "Scoring")
+        waiting = jobs.filter(status__in=Job.UNFINISHED).count()
+        rest = f" {waiting} jobs are queued for the workers." if waiting else ""
         self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")
         for version in TaskVersion.objects.filter(task__campaign=campaign).exclude(state="retired"):
             for warning in version.facts["warnings"]:

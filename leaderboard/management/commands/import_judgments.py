@@ -4,7 +4,7 @@ from typing import Any
 
 from leaderboard.judgments import importing
 from leaderboard.management.base import SiteCommand
-from leaderboard.models import JudgmentFile, Run, Task
+from leaderboard.models import Job, JudgmentFile, Task
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks import switches
 from scoring.errors import InputError, quoted
@@ -70,7 +70,7 @@ class Command(SiteCommand):
         )
 
     def handle(self, *, task: str, files: list[str], **options: Any) -> None:
-        from leaderboard.jobs.waiting import see_through
+        from leaderboard.jobs.waiting import run_until_done
 
         campaign, _, slug = task.partition("/")
         found = Task.objects.filter(campaign__slug=campaign, slug=slug).first()
@@ -90,17 +90,17 @@ class Command(SiteCommand):
         row.first_segment = (
             row.first_segment if options["first_segment"] is None else options["first_segment"]
         )
-        run = (
+        job = (
             importing.preview(row)
             if options["preview"]
             else importing.apply(row, WHO, options["replace"])
         )
-        see_through(Run.objects.filter(pk=run.pk), "Reading")
-        run.refresh_from_db()
+        run_until_done(Job.objects.filter(pk=job.pk), "Reading")
+        job.refresh_from_db()
         row.refresh_from_db()
         if not row.applied:
             importing.remove(row, WHO)
-        if problem := run.message or row.report.get("problem"):
+        if problem := job.message or row.report.get("problem"):
             raise InputError(problem)
         self.report(found, row.report)
         if options["publish"] and row.applied:

@@ -44,7 +44,7 @@ def files_named(table: Table, row: Row) -> list[str]:
             holders = row["files"]
         case "taskversion":
             holders = row["spec"]["files"]
-        case "run":
+        case "job" | "run":
             holders = [row["arguments"], row["result"]]
         case _:
             holders = []

@@ -13,7 +13,7 @@ from leaderboard.operations.backups.contents import NOT_KEPT
 
 # Nearly all of a database's bytes. Their rows are added and deleted, but never changed, and no id
 # is used twice; so a row copied at any time is right for as long as it exists.
-WRITTEN_ONCE = ("leaderboard_statistics", "leaderboard_score", "leaderboard_column")
+WRITTEN_ONCE = ("leaderboard_statistics", "leaderboard_score", "leaderboard_importedscores")
 _BYTES_A_TURN = 8_000_000
 
 

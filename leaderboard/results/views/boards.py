@@ -40,17 +40,21 @@ class Row(NamedTuple):
 
 
 def board_filters(
-    request: HttpRequest, board: Board, subsets: bool = True
+    request: HttpRequest, board: Board, with_subsets: bool = True
 ) -> dict[str, list[Choice]]:
-    task, selection = board.task, selected(request)
+    access, selection = board.access, selected(request)
     metrics = [(spec, metric.title) for spec, metric in board.metrics.items()]
-    views = [(view.key, view.title) for view in boards.visible_views(task).values() if subsets]
-    phases = [(phase.slug, phase.title) for phase in task.phases]
+    subsets = [
+        (subset.key, subset.title)
+        for subset in boards.visible_subsets(access).values()
+        if with_subsets
+    ]
+    phases = [(phase.slug, phase.title) for phase in access.phases]
     tracks = [("", "All"), ("constrained", "Constrained"), ("unconstrained", "Unconstrained")]
     entries = [("", "One for each team"), ("all", "Contrastive too")]
     filters = {
         "Rank by": choices(request, "metric", metrics, board.metric),
-        "Test set": choices(request, "subset", views, board.view.key),
+        "Test set": choices(request, "subset", subsets, board.subset.key),
         "Phase": choices(request, "phase", phases, board.phase.slug if board.phase else ""),
         "Track": choices(request, "track", tracks if board.has_tracks else [], selection.track),
         "Entries": choices(
@@ -58,12 +62,12 @@ def board_filters(
         ),
     }
     if board.metric in board.columns:
-        # Not every view has every column, and only those that have this one are offered.
+        # Not every subset has every column, and only those that have this one are offered.
         present = set(
-            board.version.columns.filter(metric=board.metric).values_list("view", flat=True)
+            board.version.imported.filter(metric=board.metric).values_list("subset", flat=True)
         )
         filters["Test set"] = choices(
-            request, "subset", [each for each in views if each[0] in present], board.view.key
+            request, "subset", [each for each in subsets if each[0] in present], board.subset.key
         )
     return filters
 
@@ -114,13 +118,13 @@ def _rows(board: Board, systems: list[int]) -> list[Row]:
     ]
 
 
-def _board_context(request: HttpRequest, task: TaskAccess) -> dict[str, Any]:
-    board = boards.board(task, selected(request))
+def _board_context(request: HttpRequest, access: TaskAccess) -> dict[str, Any]:
+    board = boards.board(access, selected(request))
     page = _paged(request, board)
-    label = (board.phase and board.phase.test_label) or task.task.test_label
+    label = (board.phase and board.phase.test_label) or access.task.test_label
     sort_links = choices(request, "metric", [(spec, "") for spec in board.metrics], board.metric)
     return {
-        "view": board.view,
+        "subset": board.subset,
         "units": board[board.metric].basis.units,
         "unranked": board[board.metric].unranked,
         "showing": in_words(board_labels(board)),
@@ -132,7 +136,7 @@ def _board_context(request: HttpRequest, task: TaskAccess) -> dict[str, Any]:
         ),
         "ranked_by": board.metrics[board.metric],
         "sentence": cluster_sentence(board.comparison, board.metric),
-        "shows": task.shows(board.phase),
+        "shows": access.shows(board.phase),
         "test_label": TestLabel(label).label if label else "",
         "has_teams": any(entry.team != entry.name for entry in board.entries),
         "filters": board_filters(request, board),
@@ -140,20 +144,22 @@ def _board_context(request: HttpRequest, task: TaskAccess) -> dict[str, Any]:
 
 
 @task_view
-def board_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    slugs = [task.campaign.slug, task.task.slug]
-    title = escape(f"{task.campaign.title}: {task.task.title}", any_engine=False)
+def board_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    slugs = [access.campaign.slug, access.task.slug]
+    title = escape(f"{access.campaign.title}: {access.task.title}", any_engine=False)
     citation = (
         f"@misc{{{'-'.join(slugs)},\n  title = {{{{{title}}}}},\n"
-        f"  year = {task.version.created.year},\n"
-        f"  note = {{Leaderboard, version {task.version.number}}},\n"
+        f"  year = {access.version.created.year},\n"
+        f"  note = {{Leaderboard, version {access.version.number}}},\n"
         f"  url = {{{settings.SITE_URL}{reverse('board', args=slugs)}}}\n}}"
     )
     extras = {
         "citation": citation,
         "embed_address": settings.SITE_URL + reverse("embed", args=slugs),
     }
-    return task_page(request, task, "results/board.html", _board_context(request, task) | extras)
+    return task_page(
+        request, access, "results/board.html", _board_context(request, access) | extras
+    )
 
 
 @xframe_options_exempt
@@ -165,22 +171,22 @@ def embed(request: HttpRequest, **slugs: str) -> HttpResponse:
 
 
 @task_view
-def _embedded(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    return task_page(request, task, "results/embed.html", _board_context(request, task))
+def _embedded(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    return task_page(request, access, "results/embed.html", _board_context(request, access))
 
 
 @task_view
-def score_chart(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    board = boards.board(task, selected(request))
+def score_chart(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    board = boards.board(access, selected(request))
     chart = charts.score_chart(board.comparison, board.metric, list(_paged(request, board)))
     return svg_response(chart.render(request.GET.get("theme", "light")))
 
 
 @task_view
-def matrix_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    board = boards.board(task, selected(request))
+def matrix_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    board = boards.board(access, selected(request))
     keys = [entry.key for entry in board.entries] if has_pairs(board) else None
-    base = reverse("board", args=[task.campaign.slug, task.task.slug])
+    base = reverse("board", args=[access.campaign.slug, access.task.slug])
     context = {
         "matrix": matrix_window(request, board.comparison, board.metric, keys, base),
         "has_links": keys is not None and board[board.metric].tested_pairs > 0,
@@ -188,15 +194,15 @@ def matrix_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
         "test_term": _test_term(board),
         "filters": board_filters(request, board),
     }
-    return task_page(request, task, "results/matrix.html", context)
+    return task_page(request, access, "results/matrix.html", context)
 
 
 @task_view
-def folds_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    board = boards.folds(task, selected(request))[0]
+def folds_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    board = boards.folds(access, selected(request))[0]
     context = {
-        "table": tables.folds(task, selected(request)),
+        "table": tables.folds(access, selected(request)),
         "showing": in_words(board_labels(board)),
-        "filters": board_filters(request, board, subsets=False),
+        "filters": board_filters(request, board, with_subsets=False),
     }
-    return task_page(request, task, "results/folds.html", context)
+    return task_page(request, access, "results/folds.html", context)

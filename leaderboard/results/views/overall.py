@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.results import tables
 from leaderboard.results.labels import in_words
 from leaderboard.results.overall import overall
@@ -13,7 +13,7 @@ from scoring.significance.overall import METHODS
 
 
 @campaign_view
-def overall_page(request: HttpRequest, access: Access) -> HttpResponse:
+def overall_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
     found = overall(access, selected(request))
     methods = [(name, METHODS[name].capitalize()) for name in found.methods]
     context = {

@@ -16,17 +16,17 @@ from scoring.reports.table import Estimate, probability
 
 
 @task_view
-def pair_page(request: HttpRequest, task: TaskAccess, first: str, second: str) -> HttpResponse:
-    board = boards.board(task, selected(request))
+def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str) -> HttpResponse:
+    board = boards.board(access, selected(request))
     report = pair_report(board, first, second)
     standings = [
         board.comparison.standing(board.find(key), board.metric) for key in (first, second)
     ]
-    own = [(spec, metric.title) for spec, metric in boards.descriptions(task.version).items()]
+    own = [(spec, metric.title) for spec, metric in boards.descriptions(access.version).items()]
     context = {
         "report": report,
         "metric": board.metrics[board.metric],
-        "view": board.view,
+        "subset": board.subset,
         "showing": in_words(board_labels(board)),
         "method": board.comparison.method_of(board.metric),
         "sides": [
@@ -34,7 +34,7 @@ def pair_page(request: HttpRequest, task: TaskAccess, first: str, second: str) -
             for entry, standing in zip(report.entries, standings, strict=True)
         ],
         "p_adjusted": probability(report.pair.p_adjusted),
-        "direction": writing_direction(task.version.facts["languages"][1]),
+        "direction": writing_direction(access.version.facts["languages"][1]),
         "filters": {"Metric": choices(request, "metric", own, board.metric)},
     }
     if segments.may_read(board, report.entries):
@@ -52,14 +52,14 @@ def pair_page(request: HttpRequest, task: TaskAccess, first: str, second: str) -
             "segments": rows,
             "orders": {"Order": choices(request, "order", orders, order)},
         }
-    return task_page(request, task, "results/pair.html", context)
+    return task_page(request, access, "results/pair.html", context)
 
 
 @task_view
 def pair_chart(
-    request: HttpRequest, task: TaskAccess, first: str, second: str, name: str
+    request: HttpRequest, access: TaskAccess, first: str, second: str, name: str
 ) -> HttpResponse:
-    board = boards.board(task, selected(request))
+    board = boards.board(access, selected(request))
     chart = charts.pair_chart(
         pair_report(board, first, second), board.metrics[board.metric].title, name
     )
@@ -68,8 +68,8 @@ def pair_chart(
 
 @task_view
 def pair_table(
-    request: HttpRequest, task: TaskAccess, first: str, second: str, extension: str
+    request: HttpRequest, access: TaskAccess, first: str, second: str, extension: str
 ) -> HttpResponse:
-    report = pair_report(boards.board(task, selected(request)), first, second)
-    stem = file_stem(report.tests, task.task.slug, first, second)
+    report = pair_report(boards.board(access, selected(request)), first, second)
+    stem = file_stem(report.tests, access.task.slug, first, second)
     return table_response(report.tests, stem, extension)

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from leaderboard.models import Submission
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts, tables
-from leaderboard.results.boards import visible_views
+from leaderboard.results.boards import visible_subsets
 from leaderboard.results.cards import card
 from leaderboard.results.downloads import submission_file
 from leaderboard.results.outputs import has_text
@@ -19,46 +19,48 @@ from leaderboard.web.responses import attachment, svg_response, table_response
 
 
 @submission_view
-def submission_page(request: HttpRequest, task: TaskAccess, submission: Submission) -> HttpResponse:
+def submission_page(
+    request: HttpRequest, access: TaskAccess, submission: Submission
+) -> HttpResponse:
     action = request.POST.get("action")
     if action in ("primary", "withdraw"):
-        (editing.make_primary if action == "primary" else editing.withdraw)(task, submission)
+        (editing.make_primary if action == "primary" else editing.withdraw)(access, submission)
         return redirect(submission)
-    form, found = None, card(task, submission)
-    if task.access.is_own(submission.team_id) or action:
+    form, found = None, card(access, submission)
+    if access.in_campaign.is_own(submission.team_id) or action:
         initial = {name: getattr(found, name) for name in ("name", "system_type", "description")}
         initial |= RedescriptionForm.answer_fields(found.answers)
-        form = RedescriptionForm(task.campaign, request.POST or None, initial=initial)
+        form = RedescriptionForm(access.campaign, request.POST or None, initial=initial)
         if form.is_valid():
-            editing.describe(task, submission, form.details(only=form.changed_data))
+            editing.describe(access, submission, form.details(only=form.changed_data))
             messages.success(request, "The description is saved.")
             return redirect(submission)
-    questions = dict(task.campaign.questions.values_list("slug", "text")) if found.answers else {}
+    questions = dict(access.campaign.questions.values_list("slug", "text")) if found.answers else {}
     context = {
         "card": found,
-        "form": form if task.access.is_own(submission.team_id) else None,
-        "view": next(iter(visible_views(task).values())),
+        "form": form if access.in_campaign.is_own(submission.team_id) else None,
+        "subset": next(iter(visible_subsets(access).values())),
         "answers": [
             (questions.get(slug, slug), text) for slug, text in found.answers.items() if text
         ],
-        "may_choose": task.may_choose(submission),
-        "sees_upload": task.sees_upload(submission),
-        "sees_output": task.sees_output(submission.team_id)
+        "may_choose": access.may_choose(submission),
+        "sees_upload": access.sees_upload(submission),
+        "sees_output": access.sees_output(submission.team_id)
         and found.status == "scored"
-        and has_text(task.version, submission.key),
-        "breakdowns": tables.submission_tables(task, submission),
+        and has_text(access.version, submission.key),
+        "breakdowns": tables.submission_tables(access, submission),
         "charts": {
-            name: title for name, (title, _) in charts.submission_charts(task, submission).items()
+            name: title for name, (title, _) in charts.submission_charts(access, submission).items()
         },
     }
-    return task_page(request, task, "submissions/submission.html", context)
+    return task_page(request, access, "submissions/submission.html", context)
 
 
 @submission_view
 def chart(
-    request: HttpRequest, task: TaskAccess, submission: Submission, name: str
+    request: HttpRequest, access: TaskAccess, submission: Submission, name: str
 ) -> HttpResponse:
-    found = charts.submission_charts(task, submission)
+    found = charts.submission_charts(access, submission)
     if name not in found:
         raise Http404("This submission shows no such chart.")
     return svg_response(found[name][1].render(request.GET.get("theme", "light")))
@@ -66,13 +68,15 @@ def chart(
 
 @submission_view
 def table(
-    request: HttpRequest, task: TaskAccess, submission: Submission, name: str, extension: str
+    request: HttpRequest, access: TaskAccess, submission: Submission, name: str, extension: str
 ) -> HttpResponse:
     return table_response(
-        tables.submission_table(task, submission, name), f"{submission.key}.{name}", extension
+        tables.submission_table(access, submission, name), f"{submission.key}.{name}", extension
     )
 
 
 @submission_view
-def file(request: HttpRequest, task: TaskAccess, submission: Submission, name: str) -> HttpResponse:
-    return attachment(submission_file(task, submission, name))
+def file(
+    request: HttpRequest, access: TaskAccess, submission: Submission, name: str
+) -> HttpResponse:
+    return attachment(submission_file(access, submission, name))

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from leaderboard.accounts.rate_limits import rate_limit
 from leaderboard.errors import UNAVAILABLE, UnavailableError
-from leaderboard.policy.campaign_access import Access
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.boards import descriptions
 from leaderboard.results.task_page import task_page
@@ -41,10 +41,10 @@ def _refusal(form: forms.Form, error: Exception) -> int:
 
 
 @task_view
-def submit_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
-    form, result, status = UploadForm(task.campaign), None, 200
+def submit_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
+    form, result, status = UploadForm(access.campaign), None, 200
     if request.method == "POST":
-        form = UploadForm(task.campaign, request.POST, request.FILES)
+        form = UploadForm(access.campaign, request.POST, request.FILES)
         is_check = "check" in request.POST
         for name, field in form.fields.items():
             field.required &= name == "file" or not is_check
@@ -56,28 +56,28 @@ def submit_page(request: HttpRequest, task: TaskAccess) -> HttpResponse:
                 file = uploaded(form.cleaned_data["file"])
                 if not is_check:
                     return redirect(
-                        accepting.submit(task, file, form.details(), form.cleaned_data["nonce"])
+                        accepting.submit(access, file, form.details(), form.cleaned_data["nonce"])
                     )
-                result = checks.dry_run(task, file)
+                result = checks.dry_run(access, file)
         except (InputError, UnavailableError) as error:
             status = _refusal(form, error)
-    phase = task.open_phase
+    phase = access.open_phase
     context = {
         "form": form,
         "result": result,
         "phase": phase,
-        "deadline": phase and task.deadline(phase),
-        "quota": quota_left(task, phase),
-        "metrics": descriptions(task.version).values(),
-        "spec": task.version.spec,
+        "deadline": phase and access.deadline(phase),
+        "quota": quota_left(access, phase),
+        "metrics": descriptions(access.version).values(),
+        "spec": access.version.spec,
         "limit": settings.LIMITS.file_bytes // 10**6,
     }
-    return task_page(request, task, "submissions/submit.html", context, status)
+    return task_page(request, access, "submissions/submit.html", context, status)
 
 
 @login_required
 @campaign_view
-def bundle_page(request: HttpRequest, access: Access) -> HttpResponse:
+def bundle_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
     """The first post shows what goes where; the second, which names the staged file, submits it."""
     context: dict[str, Any] = {"form": UploadForm(access.campaign)}
     status = 200
@@ -100,7 +100,7 @@ def bundle_page(request: HttpRequest, access: Access) -> HttpResponse:
                 placements = context["placements"] = bundles.plan(access, file)
                 if not bundles.obstacles(placements, is_previewed=True):
                     context["staged"] = staging.stage(access, file)
-                    context["count"] = sum(bool(each.task) for each in placements)
+                    context["count"] = sum(bool(each.access) for each in placements)
         except (InputError, UnavailableError) as error:
             status = _refusal(form, error)
     return campaign_page(request, access, "submissions/bundle.html", context, status)

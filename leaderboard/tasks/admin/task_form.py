@@ -18,7 +18,7 @@ from leaderboard.tasks.admin.reading_fields import (
     show_preview,
 )
 from leaderboard.tasks.files import set_files
-from leaderboard.tasks.loading import materials
+from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.previews import refused_preview, tables_in
 from leaderboard.web.fields import FilesField, InTimeField, LabelsField, MetricsField, shown_in_form
 from leaderboard.web.heavy_files import read_safely
@@ -187,7 +187,7 @@ class TaskForm(MergingModelForm):
                         set_files(task, role, data[role])
                 self._facts = examining.examine(task)
                 examining.require_large_parts(task, self._facts)
-                loaded = materials(examining.spec_of(task))
+                loaded = load_version(examining.spec_of(task))
                 self.found_systems = [
                     each for file in data["systems"] for each in check_systems(loaded, file)
                 ]
@@ -204,7 +204,7 @@ class TaskForm(MergingModelForm):
         with suppress(InputError):
             preview = self._preview_of_test_set()
             files = self.cleaned_data.get("systems", [])[:3] if self.is_bound else []
-            loaded = materials(examining.spec_of(self.instance))
+            loaded = load_version(examining.spec_of(self.instance))
             outputs = read_safely(files, tables_in, loaded, files, "output")
             preview = preview | {"tables": [*preview["tables"], *outputs]}
         systems = [str(result.reading) for _, result in self.found_systems[:10]]

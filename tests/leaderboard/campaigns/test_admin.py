@@ -128,11 +128,11 @@ def test_an_organizer_adds_a_late_submission_and_an_extension(world):
     fields = {"task": world.task.pk, "team": member.team.pk, "name": "late", "file": upload(GOOD)}
     saved(world.organizer, f"{ADMIN}/submission/add/", **fields)
     extension = {"phase": world.campaign.phases.get().pk, "extra_quota": 2}
-    inline = {f"allowances-0-{key}": value for key, value in extension.items()}
-    saved(world.organizer, change(member.team), **inline, **{"allowances-TOTAL_FORMS": 1})
+    inline = {f"extensions-0-{key}": value for key, value in extension.items()}
+    saved(world.organizer, change(member.team), **inline, **{"extensions-TOTAL_FORMS": 1})
     work()
     assert list(systems(member)) == ["late"]
-    assert (member.team.allowances.get().extra_quota, member.team.members.count()) == (2, 1)
+    assert (member.team.extensions.get().extra_quota, member.team.members.count()) == (2, 1)
 
 
 def test_another_campaigns_rows_are_in_no_choice_and_no_action(world):

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from leaderboard.exchange.campaign_format import parse
-from leaderboard.models import Allowance, AuditEntry, Campaign, Phase, Snapshot
+from leaderboard.models import AuditEntry, Campaign, Extension, Phase, Snapshot
 from tests.leaderboard.forms import ADMIN, change, problems, resubmit, saved
 from tests.leaderboard.policy.test_secrecy import Scene, secrets
 from tests.leaderboard.routes import addresses, routes
@@ -125,7 +125,7 @@ DELETIONS = {
     "teams in bulk": lambda world: in_bulk(world, [world.idle.team]),
     "team, by leaving it": lambda world: world.idle.post("/campaigns/cup/team/", {"leave": "yes"}),
     "member": lambda world: saved(world.organizer, change(world.idle.team), people=""),
-    "allowance": lambda world: delete_inline(world, world.idle.team, "allowances"),
+    "extension": lambda world: delete_inline(world, world.idle.team, "extensions"),
     "phase": lambda world: delete_inline(world, world.campaign, "phases", 1),
     "page": lambda world: delete_inline(world, world.campaign, "pages"),
     "question": lambda world: delete_inline(world, world.campaign, "questions"),
@@ -159,7 +159,7 @@ def test_no_deletion_lets_anything_planted_reach_an_outsider(world, settings, ki
     ]
     world.load(tasks=[OTHER], phases=phases, questions=[{"slug": "data", "text": "Data?"}])
     world.root, world.idle = Person("root", is_superuser=True), world.member("idle")
-    Allowance.objects.create(team=world.idle.team, phase=Phase.objects.first(), until=in_days(3))
+    Extension.objects.create(team=world.idle.team, phase=Phase.objects.first(), until=in_days(3))
     before = seen_of_the_task(scene)
 
     assert DELETIONS[kind](world).status_code == 302

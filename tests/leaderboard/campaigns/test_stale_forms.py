@@ -2,7 +2,7 @@
 
 import json
 
-from leaderboard.models import Allowance, Member, Task
+from leaderboard.models import Extension, Member, Task
 from leaderboard.tasks import examining, versions
 from tests import needs
 from tests.leaderboard.forms import ADMIN, Tab, change, problems, saved
@@ -92,15 +92,15 @@ def test_a_submissions_form_keeps_what_its_team_did(world, client):
 def test_a_teams_form_keeps_a_new_member_an_approval_and_a_longer_extension(world):
     team = world.load(phases=[phase()]).member("a").team
     world.campaign.teams.update(approved=False)
-    Allowance.objects.create(team=team, phase=world.campaign.phases.get(), until=in_days(2))
+    Extension.objects.create(team=team, phase=world.campaign.phases.get(), until=in_days(2))
     tab = Tab(world.organizer, change(team))
     Member.objects.create(team=team, campaign=world.campaign, user=Person("b").user)
     world.step("approve")
-    Allowance.objects.update(until=in_days(30))
-    tab.save(affiliation="A university", **{"allowances-0-extra_quota": 1})
+    Extension.objects.update(until=in_days(30))
+    tab.save(affiliation="A university", **{"extensions-0-extra_quota": 1})
     team.refresh_from_db()
     assert (team.affiliation, team.approved, team.members.count()) == ("A university", True, 2)
-    assert team.allowances.get().until > in_days(29)
+    assert team.extensions.get().until > in_days(29)
 
 
 def test_teammates_keep_each_others_descriptions(world):

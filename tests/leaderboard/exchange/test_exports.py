@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from leaderboard.jobs import queue
-from leaderboard.models import Run, Snapshot
+from leaderboard.models import Job, Snapshot
 from leaderboard.operations import handlers
 from tests.files import text_file, zip_file
 from tests.leaderboard.forms import ADMIN, change, saved
@@ -21,7 +21,7 @@ def ask(world, kind):
 def exported(world, client, kind):
     if kind == "freeze":
         return client.get("/campaigns/cup/results/1/1.csv").text
-    run = Run.objects.get(kind=kind)
+    run = Job.objects.get(kind=kind)
     data = b"".join(world.organizer.get(f"{ADMIN}/campaign/{run.campaign_id}/exports/{run.pk}/"))
     archive = ZipFile(BytesIO(data))
     return "".join(archive.read(name).decode() for name in archive.namelist() if "ranking" in name)
@@ -32,12 +32,12 @@ def test_an_export_holds_the_systems_that_were_just_added(world, client, kind):
     files = [upload(GOOD, "Kestrel.txt"), upload(FAIR, "Plover.txt"), upload(POOR, "Wren.txt")]
     saved(world.load({"systems": ["good.txt"]}).organizer, change(world.task), systems=files)
     # Another machine has one of them, and is slow.
-    slow = queue.claim(Run.objects.filter(submission__name="Wren"))
+    slow = queue.claim(Job.objects.filter(submission__name="Wren"))
     ask(world, kind)
     work()
     assert "Results still to come: 1." in ask(world, kind).text
     handlers.perform(slow)
-    Run.objects.update(not_before=in_days(-1))
+    Job.objects.update(not_before=in_days(-1))
     work()
     text = exported(world, client, kind)
     assert [name in text for name in ("Kestrel", "Plover", "Wren")] == [True] * 3
@@ -48,7 +48,7 @@ def test_it_waits_neither_for_a_version_under_review_nor_for_later_uploads(world
     saved(world.organizer, change(world.task), references=upload(POOR))
     ask(world, "freeze")
     member.send()
-    handlers.perform(queue.claim(Run.objects.filter(kind="freeze")))
+    handlers.perform(queue.claim(Job.objects.filter(kind="freeze")))
     assert Snapshot.objects.count() == 1
 
 
@@ -68,7 +68,7 @@ def test_it_waits_for_an_import_and_for_what_that_brings(world, client):
     ask(world, "freeze")
     for _ in range(2):
         work()
-        Run.objects.update(not_before=in_days(-1))
+        Job.objects.update(not_before=in_days(-1))
     assert "Wren" in exported(world, client, "freeze")
 
 
@@ -80,6 +80,6 @@ def test_it_waits_for_an_upgrade_but_not_for_a_withdrawn_upload(world):
     version = world.task.versions.get()
     queue.enqueue("upgrade", campaign=world.campaign, task=world.task, version=version)
     for kind, frozen in (("freeze", 0), ("upgrade", 0), ("freeze", 1)):
-        Run.objects.update(not_before=in_days(-1))
-        handlers.perform(queue.claim(Run.objects.filter(kind=kind)))
+        Job.objects.update(not_before=in_days(-1))
+        handlers.perform(queue.claim(Job.objects.filter(kind=kind)))
         assert Snapshot.objects.count() == frozen

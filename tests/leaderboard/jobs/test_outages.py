@@ -17,7 +17,7 @@ from django.utils import timezone
 from leaderboard import storage
 from leaderboard.accounts import mail
 from leaderboard.jobs import failures, queue, sweeping, watchdog
-from leaderboard.models import Run, Score
+from leaderboard.models import Job, Score
 from leaderboard.operations import handlers
 from scoring import Scorer
 from scoring.errors import InputError
@@ -43,12 +43,12 @@ def bucket(settings, monkeypatch):
 
 
 def work_again():
-    Run.objects.update(not_before=in_days(-1))
+    Job.objects.update(not_before=in_days(-1))
     work()
 
 
 def state(kind="score"):
-    return Run.objects.values_list("status", "strikes").get(kind=kind)
+    return Job.objects.values_list("status", "strikes").get(kind=kind)
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def test_a_cut_download_is_tried_again(bucket, world, client, fault):
 
 def test_a_cut_download_of_an_export_is_a_503(bucket, world):
     world.load({"systems": ["good.txt"]}).export("archive")
-    run = Run.objects.get(kind="archive")
+    run = Job.objects.get(kind="archive")
     bucket.fault = "cut"
     address = f"/admin/leaderboard/campaign/{world.campaign.pk}/exports/{run.pk}/"
     assert world.organizer.get(address).status_code == 503
@@ -85,7 +85,7 @@ def test_a_cut_download_of_an_export_is_a_503(bucket, world):
 
 def test_an_outage_is_waited_out_however_long_it_lasts(bucket, world):
     world.load({"systems": ["good.txt"]})
-    queue.enqueue(Run.Kind.ARCHIVE, campaign=world.campaign, created=in_days(-30))
+    queue.enqueue(Job.Kind.ARCHIVE, campaign=world.campaign, created=in_days(-30))
     bucket.fault = "cut"
     work()
     assert state("archive") == ("queued", 0)
@@ -102,14 +102,14 @@ def test_a_mail_is_tried_for_a_day_from_its_first_failure_and_again_after_a_retr
 
     monkeypatch.setattr(mail, "send_mail", refuse)
     mail.send_later(world.load().campaign, ["a@mail.example"], "Hello", "")
-    Run.objects.update(created=in_days(-30))
+    Job.objects.update(created=in_days(-30))
     work()
     assert state("mail") == ("queued", 0)
     later = in_days(1.1)
     monkeypatch.setattr(timezone, "now", lambda: later)
     work()
     assert state("mail") == ("failed", 0)
-    failures.retry(Run.objects.all(), "someone")
+    failures.retry(Job.objects.all(), "someone")
     work()
     assert state("mail") == ("queued", 0)
 
@@ -124,7 +124,7 @@ def test_a_worker_hands_its_run_back_when_it_cannot_write(shared_world, monkeypa
         monkeypatch.setattr(Scorer, "explain", refuse)
     run = queue.claim()
     # The sweeper, which saw no outage, was the first to write again.
-    Run.objects.update(strikes=1)
+    Job.objects.update(strikes=1)
     with writes_refused(), suppress(Error):
         handlers.perform(run)
     eventually(lambda: state() == ("queued", 0), 10)
@@ -136,7 +136,7 @@ def test_a_sweeper_that_saw_the_outage_gives_no_strike(shared_world):
 
     shared_world.load().member("a").send()
     queue.claim()
-    Run.objects.update(lease_until=in_days(-1), strikes=failures.MOST_STRIKES - 1)
+    Job.objects.update(lease_until=in_days(-1), strikes=failures.MOST_STRIKES - 1)
     # The outage ends when the sweeper connects again.
     with writes_refused(), pytest.raises(KeyboardInterrupt):
         sweeping.sweep_forever(stop, pause=0)

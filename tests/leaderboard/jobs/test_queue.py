@@ -5,7 +5,7 @@ from django.db import connection
 
 from leaderboard import storage
 from leaderboard.jobs import failures, queue
-from leaderboard.models import Run, Score
+from leaderboard.models import Job, Score
 from leaderboard.operations import handlers
 from scoring import Scorer
 from tests.leaderboard.results.test_boards import OUTPUTS, assert_as_in_the_library, in_the_library
@@ -13,7 +13,7 @@ from tests.leaderboard.world import BOARD, REFERENCE, in_days, phase, systems, w
 
 
 def let_leases_run_out():
-    Run.objects.update(lease_until=in_days(-1))
+    Job.objects.update(lease_until=in_days(-1))
     failures.requeue_abandoned()
 
 
@@ -64,7 +64,7 @@ def test_a_run_whose_every_stall_looks_like_an_outage_still_ends(world):
     page = member.send().json()["url"]
     for _ in range(3 * failures.MOST_STRIKES):
         assert queue.claim().kind == "score"
-        Run.objects.update(lease_until=in_days(-1))
+        Job.objects.update(lease_until=in_days(-1))
         failures.requeue_after_outage()
         failures.requeue_abandoned()
     assert "worker stopped" in member.get(page).text
@@ -87,8 +87,8 @@ def test_a_run_waits_out_failing_storage(world, monkeypatch, client):
     with monkeypatch.context() as patch:
         patch.setattr(storage.DurableStorage, "path", lambda self, name: f"/absent/{name}")
         work()
-    assert Run.objects.get().status == "queued"
-    Run.objects.update(not_before=in_days(-1))
+    assert Job.objects.get().status == "queued"
+    Job.objects.update(not_before=in_days(-1))
     work()
     assert len(systems(client)) == 1
 
@@ -96,7 +96,7 @@ def test_a_run_waits_out_failing_storage(world, monkeypatch, client):
 def test_uploads_go_first_and_long_work_leaves_workers_free(world):
     member = world.load().member("a")
     for _ in range(3):
-        queue.enqueue(Run.Kind.PACKAGE, campaign=world.campaign)
+        queue.enqueue(Job.Kind.PACKAGE, campaign=world.campaign)
     member.send()
     assert [queue.claim().kind for _ in range(2)] == ["score", "package"]
     assert queue.claim() is None
@@ -106,7 +106,7 @@ def test_uploads_go_first_and_long_work_leaves_workers_free(world):
 
 def test_results_in_a_later_format_are_not_misread(world):
     world.load({"systems": ["good.txt"]})
-    Run.objects.update(format=99)
+    Job.objects.update(format=99)
     assert "Upgrade mtboard" in world.organizer.get(BOARD).text
 
 

@@ -14,7 +14,7 @@ from leaderboard import storage
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_upload
 from leaderboard.judgments.rereading import changed_files
-from leaderboard.models import Campaign, Column, JudgmentFile, Run
+from leaderboard.models import Campaign, ImportedScores, Job, JudgmentFile
 from leaderboard.results.outputs import scored_output
 from scoring import InputError
 from scoring.readers.files import File
@@ -74,7 +74,7 @@ def test_a_preview_stores_nothing_and_its_names_can_be_corrected(world, client):
     report = world.organizer.get(page).context["report"]
     assert (report["read"], report["first_segment"]) == (240, 0)
     assert [name for name, found, _ in report["systems"] if not found] == ["Poor", "refA"]
-    assert not Column.objects.exists()
+    assert not ImportedScores.objects.exists()
     poor = world.task.submissions.get(name="poor")
     saved(world.organizer, page, system_0=poor.pk, **{"import": "yes"})
     work()
@@ -276,7 +276,7 @@ def test_comets_scores_are_imported_only_for_the_text_that_it_scored(world, clie
 
     page = imported(world, scores_of(lines[::-1]), holds="higher", name="COMET")
     assert "The output has other text there" in world.organizer.get(page).text
-    assert not Column.objects.exists()
+    assert not ImportedScores.objects.exists()
     imported(world, scores_of(lines), holds="higher", name="COMET")
     assert systems(client)["good"]["scores"]["COMET"]["value"] == 0.5
 
@@ -304,7 +304,7 @@ def test_what_an_earlier_release_imported_or_queued_still_works(world):
     work()
     saved(world.organizer, page, preview="yes")
     # That release had no weights, and took such numbers to start at 1 without asking.
-    row, run = JudgmentFile.objects.get(), Run.objects.latest("pk")
+    row, run = JudgmentFile.objects.get(), Job.objects.latest("pk")
     del row.applied["weights"], row.report["reading"], run.arguments["choices"]["weights"]
     row.first_segment = row.applied["first_segment"] = None
     row.report["left_out"] = {"no score": 3}
@@ -314,7 +314,7 @@ def test_what_an_earlier_release_imported_or_queued_still_works(world):
     migration.fill_in(apps, SimpleNamespace(connection=connection))
     assert JudgmentFile.objects.get().report["reading"][0] == "3 are left out: no score."
     work()
-    assert Run.objects.get(pk=run.pk).status == "done"
+    assert Job.objects.get(pk=run.pk).status == "done"
     assert changed_files(world.task, world.task.versions.get(state="published")) == {}
 
 

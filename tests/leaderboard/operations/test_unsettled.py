@@ -5,7 +5,7 @@ from lxml import html
 
 from leaderboard import storage
 from leaderboard.jobs import queue
-from leaderboard.models import JudgmentFile, Run, Submission
+from leaderboard.models import Job, JudgmentFile, Submission
 from tests.leaderboard.forms import ADMIN, change, saved
 from tests.leaderboard.world import API, BOARD, FAIR, REFERENCE, as_bytes, systems, upload, work
 
@@ -23,7 +23,7 @@ def upgrade(world, references=None):
                 file["digest"] = storage.store(as_bytes(references))
         world.set_task(files=version.spec["files"])
     version.save()
-    queue.enqueue(Run.Kind.UPGRADE, campaign=world.campaign, task=world.task, version=version)
+    queue.enqueue(Job.Kind.UPGRADE, campaign=world.campaign, task=world.task, version=version)
     work()
 
 
@@ -69,7 +69,7 @@ def test_the_pages_of_a_task_whose_test_set_is_refused_offer_only_what_works(wor
     form = html.fromstring(world.organizer.get(change(world.task)).text)
     assert "several columns" in form.get_element_by_id("id_reading").text_content()
     world.step("package")
-    assert "Moods is not settled" in Run.objects.get(kind="package").message
+    assert "Moods is not settled" in Job.objects.get(kind="package").message
 
 
 def ratings(name, shift=0):

@@ -20,7 +20,7 @@ def test_the_rows_that_a_backup_copies_in_turns_are_never_changed(world):
         member.act(member.submit(FAIR), "withdraw")
         # As a version of the first release, whose tests an upgrade does again.
         version = world.task.versions.get()
-        del version.facts["views"][0]["units"]
+        del version.facts["subsets"][0]["units"]
         version.save()
         queue.enqueue("upgrade", campaign=world.campaign, task=world.task, version=version)
         work()

@@ -4,7 +4,7 @@ import pytest
 
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_path
-from leaderboard.models import Allowance
+from leaderboard.models import Extension
 from leaderboard.submissions import accepting
 from tests.leaderboard.forms import ADMIN, Tab, change, problems, saved
 from tests.leaderboard.world import (
@@ -29,7 +29,7 @@ def dashboard(world):
 
 def with_extension(world, **fields):
     member = world.load(**{"phases": [OVER], "anonymous": False} | fields).member("late")
-    Allowance.objects.create(
+    Extension.objects.create(
         team=member.team, phase=world.campaign.phases.first(), until=in_days(1)
     )
     return member

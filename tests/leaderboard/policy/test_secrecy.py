@@ -12,7 +12,7 @@ from django.test import Client
 
 import scoring
 from leaderboard.campaigns import teams
-from leaderboard.models import AuditEntry, Campaign, Mail, Run
+from leaderboard.models import AuditEntry, Campaign, Job, Mail
 from scoring.significance.design import Design
 from scoring.significance.procedure import Procedure
 from scoring.significance.samples import measure
@@ -107,11 +107,11 @@ class Scene:
             **{"first": [self.theirs.key], "second": [self.ours.key]},
             **{"extension": ["json", "tex"], "app_label": ["leaderboard"]},
             **{"url": ["nothing"], "uidb36": ["1"]},
-            "run": [Run.objects.get(kind="package").pk],
+            "job": [Job.objects.get(kind="package").pk],
         }
         self.rows = {
             **{"campaign": world.campaign.pk, "task": world.task.pk, "team": self.rival.team.pk},
-            **{"submission": self.theirs.pk, "run": self.theirs.runs.get().pk},
+            **{"submission": self.theirs.pk, "job": self.theirs.jobs.get().pk},
             "judgmentfile": world.task.judgment_files.get().pk,
             "auditentry": AuditEntry.objects.filter(who="Quokkauser").first().pk,
             "mail": Mail.objects.first().pk,

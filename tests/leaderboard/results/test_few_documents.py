@@ -5,7 +5,7 @@ from lxml import html
 from scipy import stats
 
 from leaderboard.jobs import reports
-from leaderboard.models import Run
+from leaderboard.models import Job
 from tests.leaderboard.results.test_boards import SYSTEMS, assert_as_in_the_library, in_the_library
 from tests.leaderboard.world import API, BOARD, REFERENCE, systems, with_reports_at_once, work
 
@@ -59,7 +59,7 @@ def test_a_pairs_report_from_the_first_release_is_not_used_again(world):
     as_then = {"submissions": ids, "metric": "bleu", "view": "", "ngrams": True, "column": None}
     chart = {"counts": [1], "edges": [0, 1]}
     stale = {"interval": None, "tests": {"bootstrap": 0.5}, "counts": [1, 1, 1]}
-    Run.objects.create(
+    Job.objects.create(
         kind="pair",
         status="done",
         key=reports.Request("pair", version, as_then).key,

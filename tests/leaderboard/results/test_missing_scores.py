@@ -8,7 +8,7 @@ import pytest
 from django.core.management import call_command
 from lxml import html
 
-from leaderboard.models import Column
+from leaderboard.models import ImportedScores
 from leaderboard.models.packing import pack, unpack
 from tests import needs
 from tests.leaderboard.figures import charts_with_their_figures, figures_in
@@ -102,7 +102,7 @@ def test_a_stored_p_of_1_for_systems_that_share_no_segment_is_no_test(world, cli
     task = SYSTEMS | {"judgments": [{"file": "j.csv"}], "human_test": "wilcoxon"}
     world.load(task | {"human_published": True}, {"j.csv": rows})
     # As the first release left it.
-    column = Column.objects.get()
+    column = ImportedScores.objects.get()
     column.facts.pop("units", None)
     results = unpack(column.results)
     results["pairs"]["p"] = 1

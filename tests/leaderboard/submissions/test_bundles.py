@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from leaderboard.models import Run, Submission
+from leaderboard.models import Job, Submission
 from tests.files import text_file, zip_file
 from tests.leaderboard.submissions.test_submitting import stored_files
 from tests.leaderboard.world import GOOD, REFERENCE, TASK, in_days, phase, upload, work
@@ -29,7 +29,7 @@ def test_one_zip_for_many_tasks_is_previewed_then_accepted(two_tasks):
             "/campaigns/cup/submit/", {"confirm": preview.context["staged"], "nonce": "n"}
         )
     work()
-    assert list(Run.objects.values_list("status", flat=True)) == ["done", "done"]
+    assert list(Job.objects.values_list("status", flat=True)) == ["done", "done"]
 
 
 def test_a_zip_with_one_bad_file_submits_nothing(two_tasks):

@@ -10,7 +10,7 @@ from django.db import connection
 from django.test import Client
 
 from leaderboard import storage
-from leaderboard.models import Allowance, Run, Submission, Token
+from leaderboard.models import Extension, Job, Submission, Token
 from leaderboard.policy.finding import RECEIVED
 from tests.files import SAVED_AS, text_file
 from tests.leaderboard.forms import Tab, problems, resubmit, saved
@@ -134,7 +134,7 @@ def test_an_extension_is_one_teams(world):
     world.load(phases=[phase(opens=in_days(-2), closes=in_days(-1), total_quota=1)])
     late, other = world.member("a"), world.member("b")
     closed = world.campaign.phases.get()
-    Allowance.objects.create(team=late.team, phase=closed, until=in_days(1), extra_quota=1)
+    Extension.objects.create(team=late.team, phase=closed, until=in_days(1), extra_quota=1)
     assert [late.send().status_code for _ in range(3)] == [201, 201, 429]
     assert other.send().status_code == 403
 
@@ -175,7 +175,7 @@ def test_a_double_click_makes_one_submission(shared_world):
     shared_world.load(phases=[phase(total_quota=1)])
     people = [shared_world.member(f"p{at}", team="one") for at in range(4)]
     assert len({each.json()["id"] for each in race(people, key="the same")}) == 1
-    assert (Submission.objects.count(), Run.objects.count()) == (1, 1)
+    assert (Submission.objects.count(), Job.objects.count()) == (1, 1)
 
 
 def test_the_latest_stands_until_a_primary_is_picked(world, client):
@@ -271,4 +271,4 @@ def test_so_does_a_second_click(world):
 def test_sending_a_file_again_mends_its_damaged_copy(world, settings):
     member, lines = world.load().member("a"), [*GOOD[1:], "Stored, then cut short."]
     (settings.DATA_DIR / "files" / member.submit(lines).digest).write_bytes(b"Sto")
-    assert member.submit(lines).runs.get().status == "done"
+    assert member.submit(lines).jobs.get().status == "done"

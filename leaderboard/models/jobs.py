@@ -8,7 +8,7 @@ from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import Task, TaskVersion
 
 
-class Run(models.Model):
+class Job(models.Model):
     """One piece of work for a worker. This table is the queue."""
 
     class Kind(models.TextChoices):
@@ -39,10 +39,10 @@ class Run(models.Model):
     REPORTS = (Kind.PAIR, Kind.CORRELATION)
 
     kind = models.CharField(max_length=12, choices=Kind)
-    campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="runs")
-    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="runs")
-    version = models.ForeignKey(TaskVersion, models.CASCADE, null=True, related_name="runs")
-    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="runs")
+    campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="jobs")
+    task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="jobs")
+    version = models.ForeignKey(TaskVersion, models.CASCADE, null=True, related_name="jobs")
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True, related_name="jobs")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     arguments = models.JSONField(default=dict)
     # A report's inputs, hashed, so that it is computed once.
@@ -63,7 +63,7 @@ class Run(models.Model):
     progress = models.PositiveSmallIntegerField(default=0)
     message = models.TextField(blank=True)
 
-    # A scored run's place in its version: it holds its pairs with all before it.
+    # A scored job's place in its version: it holds its pairs with all before it.
     position = models.PositiveIntegerField(null=True)
     format = models.PositiveSmallIntegerField(default=FORMAT)
     # The most similar earlier output of another team, and the share of lines in common.
@@ -91,7 +91,7 @@ class Run(models.Model):
 class Statistics(models.Model):
     """A metric's rows for each segment. After these, nothing scores text again."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="statistics")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="statistics")
     metric = models.CharField(max_length=300)
     # The name of a single reference, or empty for all together.
     reference = models.CharField(max_length=300, blank=True)
@@ -101,7 +101,7 @@ class Statistics(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["run", "metric", "reference"], name="one_statistics")
+            models.UniqueConstraint(fields=["job", "metric", "reference"], name="one_statistics")
         ]
 
     def __str__(self) -> str:
@@ -109,10 +109,10 @@ class Statistics(models.Model):
 
 
 class Score(models.Model):
-    """A metric on one view of the test set: all of it, a subset or a single reference."""
+    """A metric on one subset of the test set: all of it, a subset or a single reference."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="scores", db_index=False)
-    view = models.CharField(max_length=300, blank=True)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="scores", db_index=False)
+    subset = models.CharField(max_length=300, blank=True)
     metric = models.CharField(max_length=300)
     value = models.FloatField(null=True)
     low = models.FloatField(null=True)
@@ -121,7 +121,9 @@ class Score(models.Model):
     resamples = models.BinaryField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "view", "metric"], name="one_score")]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "subset", "metric"], name="one_score")
+        ]
 
     def __str__(self) -> str:
         return f"{self.metric} {self.value}"
