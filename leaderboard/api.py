@@ -1,7 +1,5 @@
 """Wiring: the API, made of each feature's routes, and how its errors read."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.db import InterfaceError, OperationalError
@@ -13,7 +11,6 @@ from leaderboard.accounts.api_auth import BearerToken, anyone
 from leaderboard.campaigns.api import router as campaigns
 from leaderboard.errors import PendingError, UnavailableError
 from leaderboard.exchange.api import router as exchange
-from leaderboard.jobs import reports
 from leaderboard.judgments.api import router as judgments
 from leaderboard.results.api import router as results
 from leaderboard.submissions.api import router as submissions
@@ -32,18 +29,6 @@ api = NinjaAPI(
 
 for _router in (campaigns, tasks, submissions, results, judgments, exchange):
     api.add_router("", _router)
-
-
-def _patient(run: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    @wraps(run)
-    def wait(*arguments: Any, **options: Any) -> HttpResponse:
-        with reports.waiting_up_to(reports.LONG_WAIT):
-            return run(*arguments, **options)
-
-    return wait
-
-
-api.add_decorator(_patient, mode="view")
 
 
 def _problem(request: HttpRequest, error: Any) -> HttpResponse:

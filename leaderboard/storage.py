@@ -1,4 +1,4 @@
-"""Private files, named by their SHA-256. One is never changed or removed, so any copy is whole."""
+"""Private files, named by their SHA-256. One is never changed, so any copy is whole."""
 
 import hashlib
 import os
@@ -15,6 +15,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from leaderboard.errors import UnavailableError
+from leaderboard.models import StoredFile
 
 DIGEST = re.compile("[0-9a-f]{64}")
 # For each thread that is in a call to the storage, when the call began.
@@ -76,11 +77,35 @@ def digest_of(data: bytes) -> str:
 
 
 def store(data: bytes) -> str:
+    """Keep the data for as long as a row names its digest, which is returned, or else for a day."""
+    # First, since this waits for a removal of the same file that is under way.
+    keep(digest_of(data))
+    return put(data)
+
+
+def keep(digest: str) -> None:
+    """List a file as this site's, and as in use now."""
+    if not StoredFile.objects.filter(digest=digest, unused_since=None).exists():
+        StoredFile.objects.bulk_create(
+            [StoredFile(digest=digest)],
+            update_conflicts=True,
+            unique_fields=["digest"],
+            update_fields=["unused_since"],
+        )
+
+
+def put(data: bytes) -> str:
+    """Write a file without listing it in the database. Returns its digest."""
     digest = digest_of(data)
     if not _is_whole(digest):
         with _reachable():
             default_storage.save(digest, ContentFile(data))
     return digest
+
+
+def remove(digest: str) -> None:
+    with _reachable():
+        default_storage.delete(digest)
 
 
 def _is_whole(digest: str) -> bool:
@@ -122,4 +147,4 @@ def stored_digests() -> list[str]:
 
 
 def probe() -> None:
-    store(b"")
+    put(b"")

@@ -31,9 +31,10 @@ metrics = {METRICS}
 """
 ONE_SET_EACH = """
 from django.db.models import Count
-print(*{each.n for each in Submission.objects.annotate(n=Count("runs__scores"))})
-positions = sorted(Job.objects.filter(kind="score").values_list("position", flat=True))
-print(positions == list(range(Submission.objects.count())))
+scores = Submission.objects.annotate(n=Count("outputs__results__measurement__scores"))
+print(*{each.n for each in scores})
+done = Job.objects.filter(kind="score", status="done")
+print(done.count() == Output.objects.count() == Submission.objects.count())
 """
 
 
@@ -76,15 +77,16 @@ class Night(ExitStack):
 
     def kill_serve(self):
         self.wait_for_a_run()
-        children = psutil.Process(self.web.popen.pid).children()
+        children = psutil.Process(self.web.popen.pid).children(recursive=True)
         self.web.restart()
         eventually(lambda: not any(map(is_alive, children)), 20)
 
     def kill_scoring_processes(self):
         self.wait_for_a_run()
         for worker in self.workers:
-            for child in psutil.Process(worker.popen.pid).children():
-                child.kill()
+            for child in psutil.Process(worker.popen.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
 
     def break_storage(self):
         self.mount("night.toml")

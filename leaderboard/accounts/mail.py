@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from leaderboard.errors import UnavailableError
 from leaderboard.jobs import queue
-from leaderboard.models import Campaign, Job, Team
+from leaderboard.models import Campaign, Job, Queue, Team
 
 # Unlike other work, a mail is given up: its address may never take it.
 _TRIED_FOR = timedelta(days=1)
@@ -22,7 +22,11 @@ def send_later(campaign: Campaign, addresses: Iterable[str], subject: str, body:
     for address in sorted(set(filter(None, addresses))):
         arguments = {"to": address, "subject": subject, "body": body}
         queue.enqueue(
-            Job.Kind.MAIL, campaign=campaign, arguments=arguments, priority=Job.Priority.BULK
+            Job.Kind.MAIL,
+            Queue.MAIL,
+            campaign=campaign,
+            arguments=arguments,
+            priority=Job.Priority.LATER,
         )
 
 
@@ -46,6 +50,6 @@ def deliver(job: Job) -> None:
 def _failing_for(job: Job) -> timedelta:
     """The time since the mail's first failure, which is noted if this is it."""
     now = timezone.now()
-    since = job.result.get("failing_since", now.isoformat())
-    queue.held(job).update(result={"failing_since": since})
+    since = job.outcome.get("failing_since", now.isoformat())
+    queue.held(job).update(outcome={"failing_since": since})
     return now - datetime.fromisoformat(since)

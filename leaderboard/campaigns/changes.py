@@ -1,25 +1,22 @@
 """The transaction around every change to a campaign, and the record of it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
 
-from leaderboard.models import AuditEntry, Campaign
-from leaderboard.models.fields import random_key
-
-
-def lock_and_invalidate(campaign_id: int | None) -> None:
-    """Outdate the campaign's cached pages, and hold its row until the transaction ends."""
-    if campaign_id:
-        Campaign.objects.filter(pk=campaign_id).update(revision=random_key())
+from leaderboard.models import AuditEntry
+from leaderboard.models.revisions import lock_and_invalidate
 
 
 @contextmanager
-def changing(campaign_id: int | None) -> Iterator[None]:
-    """Changes to one campaign take turns, so quotas are exact and no two locks can cross."""
+def changing(campaign_id: int | None, only_tasks: Collection[int] | None = None) -> Iterator[None]:
+    """Open a transaction in which to change a campaign; see `lock_and_invalidate`.
+
+    Changes to one campaign take turns, so quotas are exact and no two locks can cross.
+    """
     with transaction.atomic():
-        lock_and_invalidate(campaign_id)
+        lock_and_invalidate(campaign_id, only_tasks)
         yield
 
 

@@ -7,19 +7,20 @@ from leaderboard.errors import RefusedError
 from leaderboard.models import Campaign, Phase
 from leaderboard.policy.finding import acting_as, each_task
 from leaderboard.policy.task_access import TaskAccess
+from leaderboard.policy.viewers import Role
 
 
 @contextmanager
 def rescheduling(campaign: Campaign) -> Iterator[None]:
     """Goes around any change to the phases, inside its transaction."""
-    tasks = each_task(acting_as("organizer", campaign))
+    tasks = each_task(acting_as(Role.ORGANIZER, campaign))
     main_phases = {access.task.pk: access.main_phase for access in tasks}
     had_phases = campaign.phases.exists()
     yield
     if had_phases or campaign.phases.exists():
         campaign.phases_only = True
         campaign.save(update_fields=["phases_only"])
-    for access in each_task(acting_as("organizer", campaign)):
+    for access in each_task(acting_as(Role.ORGANIZER, campaign)):
         if access.main_phase != main_phases[access.task.pk]:
             _keep_entries_in_place(access, main_phases[access.task.pk])
 

@@ -12,7 +12,8 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 
 from leaderboard import models
-from leaderboard.campaigns.changes import changing, lock_and_invalidate, record
+from leaderboard.campaigns.changes import changing, record
+from leaderboard.models.revisions import lock_and_invalidate
 from leaderboard.policy import viewers
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.web.admin_site import user_of

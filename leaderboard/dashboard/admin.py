@@ -6,12 +6,13 @@ from django.urls import URLPattern
 
 from leaderboard import storage
 from leaderboard.campaigns import anonymity, teams
+from leaderboard.campaigns.retrying import retry_jobs
 from leaderboard.campaigns.scoped_admin import ScopedAdmin
 from leaderboard.dashboard import overview
 from leaderboard.exchange import exports
-from leaderboard.jobs import failures
 from leaderboard.models import Campaign, Job
 from leaderboard.policy.finding import acting_as, each_task
+from leaderboard.policy.viewers import Role
 from leaderboard.results import drawing
 from leaderboard.tasks import switches
 from leaderboard.tasks.switches import SWITCHES
@@ -54,6 +55,9 @@ class DashboardPages(ScopedAdmin):
                 for name, (title, _) in _QUESTIONS.items()
                 if name != "reveal" or campaign.anonymous
             },
+            "downloads": {
+                kind: each.button for kind, each in exports.EXPORTS.items() if each.button
+            },
             "is_pending": any(job.status in Job.UNFINISHED for job in found.exports),
         }
         return self.page(request, "dashboard/dashboard.html", campaign.title, context)
@@ -63,7 +67,7 @@ class DashboardPages(ScopedAdmin):
         chosen = {"pk": int(number)} if number.isdecimal() else {}
         affected = [
             access
-            for access in each_task(acting_as("organizer", campaign))
+            for access in each_task(acting_as(Role.ORGANIZER, campaign))
             if step in SWITCHES and not getattr(access.task, step)
         ]
         if step in _QUESTIONS and (ask := self.confirmation(request, *_QUESTIONS[step], affected)):
@@ -77,12 +81,12 @@ class DashboardPages(ScopedAdmin):
         elif step == "reveal":
             anonymity.reveal_names(campaign, user)
             self.message_user(request, "Reveal the names: done.")
-        elif step in (Job.Kind.FREEZE, Job.Kind.PACKAGE, Job.Kind.ARCHIVE):
+        elif step in exports.EXPORTS:
             exports.start_export(campaign, step, user)
             text = f"{Job.Kind(step).label}: queued. Follow it under Exports, below."
             self.message_user(request, text)
         elif step == "retry":
-            failures.retry(campaign.jobs.filter(status=Job.Status.FAILED, **chosen), user)
+            retry_jobs(campaign.jobs.filter(status=Job.Status.FAILED, **chosen), user)
         elif step == "approve":
             for team in campaign.teams.filter(approved=False, **chosen):
                 teams.approve(team, user)
@@ -97,8 +101,8 @@ class DashboardPages(ScopedAdmin):
 
     def export(self, request: HttpRequest, campaign: Campaign, job: int) -> FileResponse:
         done = campaign.jobs.filter(
-            kind__in=[Job.Kind.PACKAGE, Job.Kind.ARCHIVE], status=Job.Status.DONE
+            kind__in=Job.EXPORTS, status=Job.Status.DONE, outcome__has_key="digest"
         )
-        result = get_object_or_404(done, pk=job).result
-        file = storage.open_stored(result["digest"])
-        return FileResponse(file, as_attachment=True, filename=result["name"])
+        outcome = get_object_or_404(done, pk=job).outcome
+        file = storage.open_stored(outcome["digest"])
+        return FileResponse(file, as_attachment=True, filename=outcome["name"])

@@ -7,10 +7,20 @@ from typing import Any
 from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import TruncDate
 
-from leaderboard.models import Campaign, Job, JudgmentFile, Submission, Task, TaskVersion, Team
+from leaderboard.models import (
+    Campaign,
+    Job,
+    JudgmentFile,
+    Output,
+    Submission,
+    Task,
+    TaskVersion,
+    Team,
+)
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.policy.finding import acting_as, each_task
 from leaderboard.policy.task_access import TaskAccess
+from leaderboard.policy.viewers import Role
 from leaderboard.submissions.entries import team_entries
 
 LISTED = 50
@@ -28,7 +38,7 @@ class Dashboard:
     # Entries that stand only because they are their team's latest, or that lack a description.
     without_primary: list[dict[str, Any]]
     without_description: list[dict[str, Any]]
-    lookalikes: list[Job]
+    lookalikes: list[Output]
     drafts: list[TaskVersion]
     # For each task whose files today's rules refuse or read differently, the causes.
     unsettled: list[tuple[Task, list[str]]]
@@ -47,17 +57,18 @@ def submissions_by_day(campaign: Campaign) -> list[tuple[date, int]]:
 def task_states(campaign: Campaign) -> list[tuple[TaskAccess, int]]:
     counts = dict(campaign.tasks.values_list("pk").annotate(Count("submissions")))
     return [
-        (access, counts[access.task.pk]) for access in each_task(acting_as("organizer", campaign))
+        (access, counts[access.task.pk])
+        for access in each_task(acting_as(Role.ORGANIZER, campaign))
     ]
 
 
 def dashboard(campaign: Campaign) -> Dashboard:
-    jobs: QuerySet[Job] = campaign.jobs.defer("sketch").order_by("-id")
-    current = jobs.exclude(version__state=TaskVersion.State.RETIRED).defer("result")
+    jobs: QuerySet[Job] = campaign.jobs.order_by("-id")
+    current = jobs.exclude(version__state=TaskVersion.State.RETIRED).defer("outcome")
     waiting = jobs.filter(status=Job.Status.QUEUED).aggregate(
         count=Count("id"), since=Min("created")
     )
-    tasks = each_task(acting_as("organizer", campaign))
+    tasks = each_task(acting_as(Role.ORGANIZER, campaign))
     entries = _official_entries(tasks)
     return Dashboard(
         submissions=Submission.objects.filter(task__campaign=campaign).count(),
@@ -73,11 +84,7 @@ def dashboard(campaign: Campaign) -> Dashboard:
         unapproved=list(campaign.teams.filter(approved=False)),
         without_primary=[each for each in entries if not (each["primary"] or each["picked"])],
         without_description=[each for each in entries if not each["description"].strip()],
-        lookalikes=list(
-            current.filter(resembles__isnull=False, version__state=TaskVersion.State.PUBLISHED)
-            .select_related("task", "submission__team", "resembles__team")
-            .order_by("-resemblance")[:LISTED]
-        ),
+        lookalikes=_lookalikes(campaign),
         drafts=list(
             TaskVersion.objects.filter(task__campaign=campaign, state="draft").select_related(
                 "task"
@@ -93,10 +100,18 @@ def dashboard(campaign: Campaign) -> Dashboard:
             (access.task, text) for access in tasks for text in access.version.facts["warnings"]
         ]
         + _judged_but_gone(campaign),
-        exports=list(
-            jobs.filter(kind__in=[Job.Kind.PACKAGE, Job.Kind.ARCHIVE, Job.Kind.FREEZE])[:6]
-        ),
+        exports=list(jobs.filter(kind__in=Job.EXPORTS)[:6]),
     )
+
+
+def _lookalikes(campaign: Campaign) -> list[Output]:
+    outputs = Output.objects.filter(
+        version__task__campaign=campaign,
+        version__state=TaskVersion.State.PUBLISHED,
+        resembles__isnull=False,
+    )
+    related = outputs.select_related("submission__task", "submission__team", "resembles__team")
+    return list(related.order_by("-resemblance")[:LISTED])
 
 
 def _causes(access: TaskAccess) -> list[str]:

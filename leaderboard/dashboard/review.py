@@ -8,10 +8,11 @@ from django.utils.text import capfirst
 from leaderboard.judgments.ranking import criteria, human_ranking
 from leaderboard.models import Phase, Task, TaskVersion
 from leaderboard.policy.task_access import PUBLIC_PART, TaskAccess
-from leaderboard.results.boards import Board, board, visible_subsets
+from leaderboard.results.boards import Board, board
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.results.selection import Selection
 from leaderboard.submissions.entries import Entry
+from leaderboard.tasks.subsets import visible_subsets
 from scoring.human.names import short_names
 from scoring.human.ranking import HUMAN
 from scoring.metrics.description import Description

@@ -13,10 +13,10 @@ from django.test import RequestFactory
 from django.urls import Resolver404, resolve
 from lxml import html
 
-from leaderboard.exchange.exports import once_results_are_in
 from leaderboard.jobs import queue
-from leaderboard.models import Campaign, Job, Submission
-from leaderboard.policy.finding import ROLE
+from leaderboard.models import Job, Submission
+from leaderboard.policy.campaign_access import CampaignAccess
+from leaderboard.policy.finding import VIEWER
 from leaderboard.storage import digest_of, store
 from leaderboard.web.responses import zipped
 from scoring.errors import InputError
@@ -32,15 +32,14 @@ _COPIED = {
 _NEEDS_THE_SITE = "//form | //script | //source | //noscript | //*[@data-live]"
 
 
-@once_results_are_in
-def build_archive(job: Job) -> None:
-    assert job.campaign is not None
-    digest = store(zipped(_Crawl(job, job.campaign).files()))
-    queue.finish(job, result={"digest": digest, "name": f"{job.campaign.slug}-site.zip"})
+def build_archive(job: Job, in_campaign: CampaignAccess) -> None:
+    digest = store(zipped(_Crawl(job, in_campaign).files()))
+    queue.finish(job, outcome={"digest": digest, "name": f"{in_campaign.campaign.slug}-site.zip"})
 
 
 class _Crawl:
-    def __init__(self, job: Job, campaign: Campaign) -> None:
+    def __init__(self, job: Job, in_campaign: CampaignAccess) -> None:
+        campaign, self.viewer = in_campaign.campaign, in_campaign.viewer
         self.job, self.root = job, campaign.get_absolute_url()
         self.names = {self.root: "index.html"}
         self.waiting = deque([self.root])
@@ -78,7 +77,7 @@ class _Crawl:
         if path.startswith(settings.STATIC_URL):
             return Path(str(finders.find(path.removeprefix(settings.STATIC_URL)))).read_bytes()
         request = RequestFactory().get(address)
-        request.META[ROLE], request.user = "guest", AnonymousUser()
+        request.META[VIEWER], request.user = self.viewer, AnonymousUser()
         match = request.resolver_match = resolve(path)
         try:
             response: HttpResponse = match.func(request, **match.kwargs)

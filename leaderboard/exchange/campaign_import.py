@@ -9,7 +9,7 @@ from django.db import models, transaction
 
 from leaderboard.accounts.lookup import find_account
 from leaderboard.campaigns import teams
-from leaderboard.campaigns.changes import lock_and_invalidate, record
+from leaderboard.campaigns.changes import record
 from leaderboard.campaigns.phases import rescheduling
 from leaderboard.errors import RefusedError
 from leaderboard.exchange import campaign_format as form
@@ -17,6 +17,7 @@ from leaderboard.exchange.campaign_format import Table
 from leaderboard.exchange.campaign_sources import Source
 from leaderboard.exchange.task_import import TaskImport
 from leaderboard.models import Campaign, Extension, Invitation, Team
+from leaderboard.models.revisions import lock_and_invalidate
 from leaderboard.policy import viewers
 from leaderboard.tasks.switches import remember_releases
 from scoring.errors import InputError, about, quoted
@@ -86,7 +87,7 @@ def _described(campaign: Campaign) -> list[object]:
     related = (campaign.tasks, campaign.pages, campaign.phases, campaign.questions, campaign.teams)
     return [
         form.table_of(campaign),
-        *(list(rows.values()) for rows in related),
+        *([row | {"revision": ""} for row in rows.values()] for rows in related),
         list(Extension.objects.filter(team__campaign=campaign).order_by("pk").values()),
         campaign.tasks.aggregate(models.Count("submissions")),
     ]

@@ -1,21 +1,13 @@
-"""A campaign that was uploaded in the admin."""
+"""The jobs that import and export campaigns."""
 
 from functools import partial
 
-from leaderboard import storage
-from leaderboard.errors import RefusedError
-from leaderboard.exchange.campaign_import import import_campaign
-from leaderboard.exchange.campaign_sources import from_upload
-from leaderboard.jobs import queue
+from leaderboard.exchange.exports import EXPORTS, run_export
+from leaderboard.exchange.uploaded_campaigns import import_upload
+from leaderboard.jobs.handlers import Handler
+from leaderboard.jobs.performing import register
 from leaderboard.models import Job
-from scoring.readers.files import File
 
-
-def import_upload(job: Job) -> None:
-    if job.user is None:
-        raise RefusedError("The account that uploaded it is gone.")
-    source = from_upload(File(job.arguments["name"], storage.fetch(job.arguments["digest"])))
-    campaign = import_campaign(
-        source, job.user, publish=False, progress=partial(queue.report_progress, job)
-    )
-    queue.finish(job, campaign=campaign)
+register(Job.Kind.IMPORT, Handler(import_upload))
+for _kind, _export in EXPORTS.items():
+    register(_kind, Handler(partial(run_export, _export)))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from leaderboard.exchange.campaign_export import campaign_files
-from leaderboard.exchange.exports import once_results_are_in
 from leaderboard.exchange.tables import every_table
 from leaderboard.jobs import queue
 from leaderboard.judgments.charts import scatter_chart
@@ -11,7 +10,7 @@ from leaderboard.judgments.correlations import ALL, correlations
 from leaderboard.judgments.ranking import criteria, human_ranking
 from leaderboard.models import Job
 from leaderboard.policy.campaign_access import CampaignAccess
-from leaderboard.policy.finding import acting_as, each_task
+from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts
 from leaderboard.results.boards import board
@@ -40,10 +39,7 @@ It holds hidden references, real names and annotators' ids. Check before you pas
 """
 
 
-@once_results_are_in
-def build_package(job: Job) -> None:
-    assert job.campaign is not None
-    in_campaign = acting_as("organizer", job.campaign)
+def build_package(job: Job, in_campaign: CampaignAccess) -> None:
     refuse(
         (
             f"{access.task} is not settled"
@@ -53,7 +49,9 @@ def build_package(job: Job) -> None:
         "Do what the dashboard asks for each, and make the package again.",
     )
     digest = store(zipped(_files(job, in_campaign)))
-    queue.finish(job, result={"digest": digest, "name": f"{job.campaign.slug}-findings.zip"})
+    queue.finish(
+        job, outcome={"digest": digest, "name": f"{in_campaign.campaign.slug}-findings.zip"}
+    )
 
 
 def _is_unsettled(access: TaskAccess) -> bool:

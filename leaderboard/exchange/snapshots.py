@@ -10,11 +10,10 @@ from django.http import Http404
 from leaderboard import storage
 from leaderboard.campaigns.changes import record
 from leaderboard.errors import RefusedError
-from leaderboard.exchange.exports import once_results_are_in
 from leaderboard.exchange.tables import every_table
 from leaderboard.jobs import queue
 from leaderboard.models import Job, Snapshot
-from leaderboard.policy.finding import acting_as
+from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.web.responses import FORMATS, table_file, zipped
 from scoring.readers.files import File
 from scoring.reports.table import Column, Table
@@ -22,15 +21,9 @@ from scoring.reports.table import Column, Table
 _INDEX = "tables.json"
 
 
-@once_results_are_in
-def freeze(job: Job) -> None:
-    campaign = job.campaign
-    assert campaign is not None
-    tables = [
-        table
-        for _, table in every_table(acting_as("guest", campaign), variants=False)
-        if table.rows
-    ]
+def freeze(job: Job, in_campaign: CampaignAccess) -> None:
+    campaign = in_campaign.campaign
+    tables = [table for _, table in every_table(in_campaign, variants=False) if table.rows]
     if not tables:
         raise RefusedError("Visitors see no results yet. Publish them first, then freeze them.")
     index = {"format": 1, "titles": [table.title for table in tables]}

@@ -18,9 +18,11 @@ from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import boards
+from leaderboard.results.folds import fold_subsets
 from leaderboard.results.overall import overall
 from leaderboard.results.selection import Selection
 from leaderboard.results.tables import folds, matrix, overall_table, pairs, ranking
+from leaderboard.tasks import subsets
 from scoring.human.correlation import STATISTICS
 from scoring.reports.handouts import safe_name
 from scoring.reports.table import Table
@@ -78,7 +80,7 @@ def _task_selections(access: TaskAccess, variants: bool) -> Iterator[tuple[str, 
     plain = Selection()
     board = boards.board(access, plain)
     yield from (("ranking", plain), ("matrix", plain))
-    if boards.fold_subsets(access):
+    if fold_subsets(access):
         yield "folds", plain
     for criterion in criteria(access):
         names = ["human", "human-matrix", *(["human-pairs"] if variants else [])]
@@ -93,7 +95,7 @@ def _task_selections(access: TaskAccess, variants: bool) -> Iterator[tuple[str, 
         others = [Selection(metric=spec) for spec in board.metrics if spec != board.metric]
         others += [
             Selection(subset=key)
-            for key in boards.visible_subsets(access)
+            for key in subsets.visible_subsets(access)
             if key != board.subset.key
         ]
         others += [Selection(phase=phase.slug) for phase in access.phases if phase != board.phase]

@@ -198,7 +198,7 @@ class TaskImport:
             current = [storage.digest_of(each.data) for _, each in self.judgments]
             for outdated in same_name.exclude(digest__in=current):
                 importing.remove(outdated, who)
-            importing.apply(staged, who, priority=Job.Priority.BULK)
+            importing.apply(staged, who, priority=Job.Priority.LATER)
 
 
 def _columns(table: Table) -> dict[str, list[str]]:

@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404
 
 from leaderboard.exchange import snapshots
 from leaderboard.exchange.tables import campaign_table, task_table
-from leaderboard.jobs import reports
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.labels import file_stem
@@ -22,8 +21,7 @@ TABLES_ON_A_PAGE = 6
 def campaign_table_file(
     request: HttpRequest, access: CampaignAccess, name: str, extension: str
 ) -> HttpResponse:
-    with reports.waiting_up_to(reports.LONG_WAIT):
-        found = campaign_table(access, name, selected(request))
+    found = campaign_table(access, name, selected(request))
     return table_response(found, file_stem(found, access.campaign.slug, name), extension)
 
 
@@ -54,8 +52,7 @@ def snapshot_table(
 def task_table_file(
     request: HttpRequest, access: TaskAccess, name: str, extension: str
 ) -> HttpResponse:
-    with reports.waiting_up_to(reports.LONG_WAIT):
-        found = task_table(access, name, selected(request))
+    found = task_table(access, name, selected(request))
     return table_response(
         found, file_stem(found, access.campaign.slug, access.task.slug, name), extension
     )

@@ -1,59 +1,45 @@
 """What happens when a job fails, or its worker dies."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from leaderboard.accounts import mail
-from leaderboard.campaigns.changes import changing, record
-from leaderboard.celery import wake_worker
 from leaderboard.jobs import queue
-from leaderboard.models import Job, Submission
-from leaderboard.tasks import versions
+from leaderboard.jobs.handlers import handler_of
+from leaderboard.jobs.messages import announce
+from leaderboard.models import Job
 
 MOST_STRIKES = 8
-# A job that freezes its worker freezes the sweeper inside it too, which looks like an outage.
+# A job that freezes its machine freezes the sweeper too, which looks like an outage.
 _MOST_EXCUSED_ATTEMPTS = 2 * MOST_STRIKES
-REPORTS_KEPT = timedelta(days=7)
+_FAILED_REPORTS_KEPT = timedelta(minutes=10)
 
 
 def fail(job: Job, message: str) -> None:
-    """A failed upload uses no quota, and its team is told."""
+    """End the job as failed, with all that follows from that for its kind."""
+    on_failure = handler_of(job).on_failure
     with suppress(queue.LostLeaseError), queue.finishing(job, Job.Status.FAILED, message):
-        submission = job.submission
-        if submission and job.priority == Job.Priority.UPLOAD:
-            Submission.objects.filter(pk=submission.pk).update(refunded=True)
-            mail.tell_team(
-                submission.team,
-                f"{submission.name} could not be scored",
-                f"{message}\n\nIt does not count against your quota.\n"
-                f"{settings.SITE_URL}{submission.get_absolute_url()}",
-            )
-        versions.publish_if_ready(job.task)
+        if on_failure:
+            on_failure(job, message)
 
 
-def retry(jobs: Iterable[Job], who: object) -> int:
-    count = 0
-    for job in jobs:
-        with changing(job.campaign_id):
-            failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
-            if failed.update(
-                status=Job.Status.QUEUED,
-                strikes=0,
-                message="",
-                progress=0,
-                finished=None,
-                result={},
-            ):
-                record(job.campaign_id, who, "retried", job)
-                transaction.on_commit(wake_worker)
-                count += 1
-    return count
+def retry(job: Job) -> bool:
+    """Put a failed job back in its queue. Returns whether it was one."""
+    on_retry = handler_of(job).on_retry
+    with transaction.atomic():
+        queue.lock_for(job)
+        was_failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED).update(
+            status=Job.Status.QUEUED, strikes=0, message="", progress=0, finished=None, outcome={}
+        )
+        if was_failed:
+            if on_retry:
+                on_retry(job)
+            transaction.on_commit(partial(announce, [job]))
+    return bool(was_failed)
 
 
 def _lapsed() -> QuerySet[Job]:
@@ -80,8 +66,12 @@ def requeue_abandoned() -> None:
             again.update(status=Job.Status.QUEUED, slot=None, strikes=F("strikes") + 1)
 
 
-def forget_old_reports() -> None:
-    """They are computed again if someone asks."""
-    now = timezone.now()
-    failed = Q(status=Job.Status.FAILED, finished__lt=now - timedelta(minutes=10))
-    Job.objects.filter(failed | Q(finished__lt=now - REPORTS_KEPT), kind__in=Job.REPORTS).delete()
+def forget_failed_reports() -> None:
+    """Delete the reports that failed a while ago, so that they are tried again if someone asks."""
+    stale = Job.objects.filter(
+        status=Job.Status.FAILED,
+        kind__in=Job.REPORTS,
+        finished__lt=timezone.now() - _FAILED_REPORTS_KEPT,
+    )
+    if stale.exists():
+        stale.delete()

@@ -11,7 +11,7 @@ from leaderboard.jobs import queue
 from leaderboard.models import Job
 
 _LONGEST_PAUSE = 30
-# Each try at a silent mail server holds a background slot until it times out.
+# Each try at a silent mail server holds up the other mail until it times out.
 _LONGEST_MAIL_PAUSE = 900
 
 

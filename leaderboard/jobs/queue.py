@@ -1,9 +1,12 @@
-"""The database is the queue. A worker claims a job, holds a lease on it, and commits only while
-its attempt is the current one."""
+"""The table of jobs is the record of all work.
+
+A worker claims a job, holds a lease on it, and commits only while its attempt is the current one.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -11,19 +14,30 @@ from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from leaderboard.campaigns.changes import lock_and_invalidate
-from leaderboard.celery import wake_worker
-from leaderboard.models import Job
+from leaderboard.jobs.messages import announce
+from leaderboard.models import Job, Queue
+from leaderboard.models.revisions import lock_and_invalidate
+
+# How many messages a queue gets at once. The sweeper sends more as they are taken.
+MOST_ANNOUNCED = 200
+# Kinds of job whose end changes no page that visitors see.
+_UNSEEN = (*Job.REPORTS, Job.Kind.MAIL, Job.Kind.TIDY)
 
 
 class LostLeaseError(Exception):
     """The job was given to another worker, or deleted."""
 
 
-def enqueue(kind: str, **fields: Any) -> Job:
-    job = Job.objects.create(kind=kind, **fields)
-    transaction.on_commit(wake_worker)
+def enqueue(kind: str, queue: str = Queue.BULK, **fields: Any) -> Job:
+    """Add a job, of which its workers hear once the transaction commits."""
+    (job,) = enqueue_all([Job(kind=kind, queue=queue, **fields)])
     return job
+
+
+def enqueue_all(jobs: list[Job]) -> list[Job]:
+    Job.objects.bulk_create(jobs)
+    transaction.on_commit(partial(announce, jobs[:MOST_ANNOUNCED]))
+    return jobs
 
 
 def _lease() -> datetime:
@@ -41,33 +55,44 @@ def _ready(jobs: QuerySet[Job]) -> QuerySet[Job]:
     )
 
 
-def has_work() -> bool:
-    priority = _ready(Job.objects.all()).values_list("priority", flat=True).first()
-    return priority is not None and (priority == Job.Priority.UPLOAD or _free_slot() is not None)
+def first_ready(queue: str, count: int) -> list[Job]:
+    """The jobs that a queue's workers should take next, with only what a message needs."""
+    ready = _ready(Job.objects.filter(queue=queue)).only("kind", "queue", "priority")
+    if queue == Queue.BULK and _free_slot() is None:
+        ready = ready.exclude(kind__in=Job.EXPORTS)
+    return list(ready[:count])
 
 
-def claim(own: QuerySet[Job] | None = None) -> Job | None:
-    """The most urgent job. A command that does its `own` jobs takes no slot from the workers."""
-    while job := _ready(Job.objects.all() if own is None else own).first():
+def claim(jobs: QuerySet[Job]) -> Job | None:
+    """Take the most urgent of these jobs that is ready, if there is one."""
+    while job := _ready(jobs).first():
         slot = None
-        if own is None and job.priority != Job.Priority.UPLOAD and (slot := _free_slot()) is None:
-            return None
-        waiting = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.QUEUED)
-        job.attempt, job.status, job.started = job.attempt + 1, Job.Status.RUNNING, timezone.now()
-        # Another worker may take the job or the slot first.
-        with suppress(IntegrityError), transaction.atomic():
-            if waiting.update(
-                status=job.status,
-                attempt=job.attempt,
-                started=job.started,
-                lease_until=_lease(),
-                slot=slot,
-            ):
-                return job
+        if job.kind in Job.EXPORTS and (slot := _free_slot()) is None:
+            jobs = jobs.exclude(kind__in=Job.EXPORTS)
+        elif _take(job, slot):
+            return job
     return None
 
 
+def _take(job: Job, slot: int | None) -> bool:
+    """Start the job's next attempt. False if another worker took the job or the slot first."""
+    waiting = Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.QUEUED)
+    job.attempt += 1
+    job.status, job.started = Job.Status.RUNNING, timezone.now()
+    with suppress(IntegrityError), transaction.atomic():
+        taken = waiting.update(
+            status=job.status,
+            attempt=job.attempt,
+            started=job.started,
+            lease_until=_lease(),
+            slot=slot,
+        )
+        return bool(taken)
+    return False
+
+
 def held(job: Job) -> QuerySet[Job]:
+    """The job's row, as long as this attempt is the current one."""
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.RUNNING)
 
 
@@ -89,14 +114,19 @@ def excuse(job: Job) -> None:
     Job.objects.filter(pk=job.pk, strikes__gt=job.strikes).update(strikes=job.strikes)
 
 
+def lock_for(job: Job) -> None:
+    """Lock the job's campaign, and outdate the pages that a change of its status shows on."""
+    if job.kind not in _UNSEEN:
+        lock_and_invalidate(job.campaign_id, only_tasks=[job.task_id] if job.task_id else [])
+
+
 @contextmanager
 def finishing(
     job: Job, status: str = Job.Status.DONE, message: str = "", **fields: Any
 ) -> Iterator[None]:
-    """What is written inside commits together with the job's status, or not at all."""
+    """End the job. What is written inside commits together with the job's status, or not at all."""
     with transaction.atomic():
-        if job.kind not in (*Job.REPORTS, Job.Kind.MAIL):
-            lock_and_invalidate(job.campaign_id)
+        lock_for(job)
         ended = {"status": status, "message": message, "finished": timezone.now(), "slot": None}
         if not held(job).update(**ended, progress=100, **fields):
             raise LostLeaseError
@@ -106,3 +136,12 @@ def finishing(
 def finish(job: Job, **fields: Any) -> None:
     with finishing(job, **fields):
         pass
+
+
+def gives_way(job: Job, rivals: QuerySet[Job]) -> bool:
+    """Postpone the job if an earlier one of these has begun and not ended. Returns whether so."""
+    earlier = rivals.filter(pk__lt=job.pk, kind=job.kind, status__in=Job.UNFINISHED)
+    must_wait = earlier.exclude(attempt=0).exists()
+    if must_wait:
+        postpone(job, 0.5, "An earlier one is still running.")
+    return must_wait

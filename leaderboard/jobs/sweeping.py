@@ -1,51 +1,59 @@
-"""The sweeper: a plain loop that takes back abandoned jobs, and wakes a worker while any wait."""
+"""The sweeper: a plain loop that takes back abandoned jobs, and replaces lost messages."""
 
 import logging
 import time
-from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.contrib.sessions.backends.db import SessionStore
-from django.db import Error, connection, transaction
+from django.db import Error, connection
 from django.utils import timezone
 
 from leaderboard import outages
-from leaderboard.jobs import failures, queue
-from leaderboard.models import CacheEntry
+from leaderboard.jobs import failures, messages, queue
+from leaderboard.models import Job, Queue
 
 logger = logging.getLogger(__name__)
 
+_TIDIED_EVERY = timedelta(hours=1)
 
-def sweep_forever(wake: Callable[[], None], pause: float, heartbeat: Path | None = None) -> None:
-    swept = tidied = float("-inf")
+
+def sweep_forever(heartbeat: Path | None = None) -> None:
+    """Sweep once a second. `heartbeat` is a file to touch after each round that worked."""
     was_cut_off = False
     while True:
-        now = time.monotonic()
-        try:
-            if was_cut_off:
-                failures.requeue_after_outage()
-            if now - swept >= 1:
-                swept = now
-                failures.requeue_abandoned()
-            if now - tidied >= 300:
-                tidied = now
-                _forget_what_has_expired()
-            if queue.has_work():
-                wake()
-            # A database that hangs raises nothing, but no lease is renewed either.
-            was_cut_off = time.monotonic() - now > settings.LEASE_SECONDS / 2
-        except Exception as error:
-            if not isinstance(error, Error) and not outages.describe(error):
-                raise
-            logger.warning("The sweep failed: %s", type(error).__name__)
-            was_cut_off = outages.describe(error) is not None
-            connection.close()
-            time.sleep(1)
-        else:
-            if heartbeat:
-                _beat(heartbeat)
-        time.sleep(pause)
+        was_cut_off = sweep(was_cut_off, heartbeat)
+        time.sleep(1)
+
+
+def sweep(was_cut_off: bool = False, heartbeat: Path | None = None) -> bool:
+    """One round. Returns whether the database was away, so that no lease could be renewed."""
+    started = time.monotonic()
+    try:
+        if was_cut_off:
+            failures.requeue_after_outage()
+        failures.requeue_abandoned()
+        failures.forget_failed_reports()
+        _order_tidying()
+        if settings.REDIS_URL:
+            for name in Queue:
+                messages.announce_lost(name, queue.first_ready(name, queue.MOST_ANNOUNCED))
+    except Exception as error:
+        if not isinstance(error, Error) and not outages.describe(error):
+            raise
+        logger.warning("The sweep failed: %s", type(error).__name__)
+        connection.close()
+        return outages.describe(error) is not None
+    if heartbeat:
+        _beat(heartbeat)
+    # A database that hangs raises nothing, but no lease is renewed either.
+    return bool(time.monotonic() - started > settings.LEASE_SECONDS / 2)
+
+
+def _order_tidying() -> None:
+    earlier = Job.objects.filter(kind=Job.Kind.TIDY)
+    if not earlier.exclude(finished__lt=timezone.now() - _TIDIED_EVERY).exists():
+        queue.enqueue(Job.Kind.TIDY, Queue.BULK, priority=Job.Priority.LATER)
 
 
 def _beat(heartbeat: Path) -> None:
@@ -53,13 +61,3 @@ def _beat(heartbeat: Path) -> None:
         heartbeat.touch()
     except OSError as error:
         logger.warning("Cannot touch %s: %s", heartbeat, error.strerror)
-
-
-def _forget_what_has_expired() -> None:
-    failures.forget_old_reports()
-    SessionStore.clear_expired()
-    expired = CacheEntry.objects.filter(expires__lt=timezone.now())
-    with transaction.atomic():
-        # A request may hold one as a lock, and to wait for it could be a deadlock.
-        free = expired.select_for_update(skip_locked=True).values("pk")
-        CacheEntry.objects.filter(pk__in=free).delete()

@@ -11,7 +11,9 @@ from leaderboard.models import CacheEntry
 
 @contextmanager
 def one_at_a_time(name: str) -> Iterator[None]:
-    """Hold a row that nothing else writes. Take it before a campaign's row, never after."""
+    """Hold a row that nothing else writes. Whoever holds both takes it and a campaign's row in
+    the same order.
+    """
     row = CacheEntry(cache_key=f"lock:{name}", expires=timezone.now())
     with transaction.atomic():
         CacheEntry.objects.bulk_create(

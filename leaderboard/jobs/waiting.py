@@ -10,13 +10,13 @@ from rich.progress import Progress
 
 from leaderboard import outages
 from leaderboard.jobs import failures, queue
+from leaderboard.jobs.performing import perform
 from leaderboard.jobs.watchdog import watched
 from leaderboard.models import Job
-from leaderboard.operations import handlers
 
 
 def run_until_done(jobs: QuerySet[Job], title: str) -> list[str]:
-    """This process works on them too. Returns the messages of those that failed."""
+    """Wait for the jobs, and work on them too. Returns the messages of those that failed."""
     waiting = jobs.filter(status__in=Job.UNFINISHED)
     pending = list(waiting.values_list("pk", flat=True))
     with Progress(console=Console(stderr=True), disable=not pending) as progress:
@@ -41,14 +41,14 @@ def run_until_done(jobs: QuerySet[Job], title: str) -> list[str]:
         if pending
         else jobs.none()
     )
-    return [f"{job.submission or job}: {job.message}" for job in failed]
+    return [f"{job.subject}: {job.message}" for job in failed]
 
 
 def _work_on_one(jobs: QuerySet[Job]) -> None:
     if job := queue.claim(jobs):
         try:
             with watched(job):
-                handlers.perform(job)
+                perform(job)
         except KeyboardInterrupt:
             queue.postpone(job, 0, "")
             raise

@@ -16,6 +16,7 @@ from django.db import Error, connection
 from leaderboard import storage
 from leaderboard.jobs import failures, queue
 from leaderboard.jobs.handing_back import hand_back, persist
+from leaderboard.jobs.limits import limits_of
 from leaderboard.models import Job
 from scoring.readers.limits import MEGABYTE
 
@@ -28,8 +29,8 @@ _LONGEST_WAIT = 30
 _ORDINARY_CALL = 2
 
 
-def memory_message() -> str:
-    return f"It needed more than the limit of {settings.RUN_MEGABYTES:,} MB of memory."
+def memory_message(job: Job) -> str:
+    return f"It needed more than the limit of {limits_of(job.queue).megabytes:,} MB of memory."
 
 
 @contextmanager
@@ -37,7 +38,9 @@ def watched(job: Job) -> Iterator[None]:
     watchdog = _Watchdog(job)
     # Code that never releases the interpreter stops the watchdog too, and an embedded worker has
     # no Celery above it to end it. This timer needs no interpreter.
-    faulthandler.dump_traceback_later(settings.RUN_SECONDS + 2 * _LONGEST_WAIT, exit=True, file=2)
+    faulthandler.dump_traceback_later(
+        watchdog.limits.seconds + 2 * _LONGEST_WAIT, exit=True, file=2
+    )
     Thread(target=watchdog.watch, daemon=True).start()
     try:
         yield
@@ -49,6 +52,7 @@ def watched(job: Job) -> Iterator[None]:
 class _Watchdog:
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.limits = limits_of(job.queue)
         self.done = Event()
         self.worker_thread = get_ident()
         self.process = psutil.Process()
@@ -63,11 +67,11 @@ class _Watchdog:
             now = time.monotonic()
             if not self.is_cut_off and storage.seconds_waiting(self.worker_thread) < _ORDINARY_CALL:
                 worked += now - ticked
-            if worked > settings.RUN_SECONDS:
-                self.fail(f"It took longer than the limit of {settings.RUN_SECONDS:,} seconds.")
+            if worked > self.limits.seconds:
+                self.fail(f"It took longer than the limit of {self.limits.seconds:,} seconds.")
             elif self.is_past_memory_limit():
-                self.fail(memory_message())
-            elif now - started > settings.RUN_SECONDS + _LONGEST_WAIT:
+                self.fail(memory_message(self.job))
+            elif now - started > self.limits.seconds + _LONGEST_WAIT:
                 self.stop_waiting()
             elif now - renewed > settings.LEASE_SECONDS / 4:
                 renewed = now
@@ -78,7 +82,7 @@ class _Watchdog:
 
     def is_past_memory_limit(self) -> bool:
         used = self.process.memory_info().rss - self.baseline
-        return bool(used > settings.RUN_MEGABYTES * MEGABYTE)
+        return bool(used > self.limits.megabytes * MEGABYTE)
 
     def renew(self) -> None:
         try:

@@ -7,16 +7,18 @@ from typing import Any
 from django.http import Http404
 
 from leaderboard.jobs import reports
+from leaderboard.judgments.agreement import compute_agreement
 from leaderboard.judgments.ranking import criteria, human_ranking
-from leaderboard.models import Job
+from leaderboard.models import Job, Result
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.precision import shown_precision
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.boards import descriptions
+from leaderboard.policy.viewers import Patience
 from leaderboard.results.imported import stored_columns
 from leaderboard.results.selection import Selection
 from leaderboard.submissions.entries import Entry
+from leaderboard.tasks.facts import descriptions
 from leaderboard.tasks.unsettled import require_test_set
 from scoring.human.correlation import Agreement, Correlation, MetricPair
 from scoring.metrics.description import Description
@@ -58,7 +60,7 @@ def has_correlations(access: TaskAccess) -> bool:
 def correlations(access: TaskAccess, selection: Selection) -> Correlations:
     if not access.sees_final_scores:
         raise Http404("Correlations are shown with the final results.")
-    return _gather([(access, selection)])[0]
+    return _gather([(access, selection)], access.in_campaign.viewer.patience)[0]
 
 
 def campaign_correlations(in_campaign: CampaignAccess) -> list[Correlations]:
@@ -68,10 +70,12 @@ def campaign_correlations(in_campaign: CampaignAccess) -> list[Correlations]:
         if access.sees_final_scores
         for criterion in criteria(access)
     ]
-    return _gather(wanted)
+    return _gather(wanted, in_campaign.viewer.patience)
 
 
-def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations]:
+def _gather(
+    wanted: Sequence[tuple[TaskAccess, Selection]], patience: Patience
+) -> list[Correlations]:
     """All reports are asked for at once, so that the worker has them all in its queue."""
     found, labels, requests = [], [], []
     for access, selection in wanted:
@@ -94,16 +98,22 @@ def _gather(wanted: Sequence[tuple[TaskAccess, Selection]]) -> list[Correlations
                 asks_judged_only=selection.segments == "judged" and human.scores.kind != "system",
             )
         )
+        # A slow metric's results arrive one by one, and each makes the report out of date.
+        results_done = Result.objects.filter(
+            output__in=[entry.output_id for entry in entries.values()], status=Result.Status.DONE
+        ).count()
         for label, without in _omissions(entries, selection.without).items():
             arguments = {
                 "column": human.column.key,
                 "submissions": sorted(entry.submission_id for entry in entries.values()),
                 "without": without,
+                "results": results_done,
                 "judged_only": selection.segments == "judged",
             }
             labels.append((found[-1], label))
             requests.append(reports.Request(Job.Kind.CORRELATION, access.version, arguments))
-    for (each, label), result in zip(labels, reports.obtain(requests), strict=True):
+    answers = reports.obtain(requests, compute_agreement, patience)
+    for (each, label), result in zip(labels, answers, strict=True):
         each.agreements[label] = _agreement(each, result)
     return found
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from leaderboard import storage
 from leaderboard.campaigns.changes import changing, record
 from leaderboard.jobs import queue
-from leaderboard.models import ImportedScores, Job, JudgmentFile, Task, TaskVersion
+from leaderboard.models import ImportedScores, Job, JudgmentFile, Queue, Task, TaskVersion
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks import files, versions
 from scoring.errors import InputError, about
@@ -66,19 +66,26 @@ def choices_of(judgments: JudgmentFile) -> dict[str, Any]:
     return {name: getattr(judgments, name) for name in JudgmentFile.CHOICE_FIELDS}
 
 
-def _start(judgments: JudgmentFile, kind: str, priority: int, **arguments: Any) -> Job:
+def _start(
+    judgments: JudgmentFile, kind: str, on_queue: str, priority: int, **arguments: Any
+) -> Job:
     task = judgments.task
     with changing(task.campaign_id):
         arguments |= {"file": judgments.pk, "choices": choices_of(judgments)}
         judgments.job = queue.enqueue(
-            kind, campaign=task.campaign, task=task, arguments=arguments, priority=priority
+            kind,
+            on_queue,
+            campaign=task.campaign,
+            task=task,
+            arguments=arguments,
+            priority=priority,
         )
         judgments.save(update_fields=[*JudgmentFile.CHOICE_FIELDS, "job"])
     return judgments.job
 
 
 def preview(judgments: JudgmentFile) -> Job:
-    return _start(judgments, Job.Kind.PREVIEW, Job.Priority.AWAITED)
+    return _start(judgments, Job.Kind.PREVIEW, Queue.INTERACTIVE, Job.Priority.AWAITED)
 
 
 def apply(
@@ -88,7 +95,9 @@ def apply(
     priority: int = Job.Priority.AWAITED,
 ) -> Job:
     """With `replace`, earlier files of the same criteria go, instead of being pooled with it."""
-    return _start(judgments, Job.Kind.JUDGMENTS, priority, replace=replace, who=str(who))
+    return _start(
+        judgments, Job.Kind.JUDGMENTS, Queue.BULK, priority, replace=replace, who=str(who)
+    )
 
 
 def remove(judgments: JudgmentFile, who: object) -> None:

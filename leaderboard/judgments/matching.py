@@ -13,7 +13,7 @@ from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.policy.finding import as_organizer
 from leaderboard.results.evidence import stored_scores
 from leaderboard.results.imported import HUMAN_PREFIX
-from leaderboard.results.outputs import scored_output
+from leaderboard.results.outputs import scored_lines
 from leaderboard.tasks.unsettled import load_settled
 from scoring.errors import InputError
 from scoring.human.correlation import doubt_of_ids
@@ -63,7 +63,7 @@ def require_scored_outputs(version: TaskVersion, judgments: Judgments, names: Na
     submissions = version.task.submissions.in_bulk(filter(None, names.values()))
     for name, found in names.items():
         if found:
-            require_scored_text(judgments, name, scored_output(version, submissions[found]).lines)
+            require_scored_text(judgments, name, scored_lines(version, submissions[found]))
 
 
 def system_keys(names: Names) -> dict[str, str]:

@@ -7,10 +7,10 @@ from django.http import Http404
 
 from leaderboard.models import TaskVersion
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.boards import column_ranking, human_procedure
+from leaderboard.results.columns.imported import human_procedure, judged_ranking
 from leaderboard.results.imported import StoredColumn, stored_columns
 from leaderboard.storage import digest_of
-from leaderboard.submissions.entries import Entry, distinct_names, scored_entries
+from leaderboard.submissions.entries import Candidates, Entry, distinct_names
 from scoring.human.ranking import HUMAN
 from scoring.human.scores import HumanScores
 from scoring.significance.comparison import Comparison
@@ -42,7 +42,7 @@ def human_ranking(
     column = known.get(criterion or next(iter(known), ""))
     if column is None:
         raise Http404("This task shows no such human results.")
-    visible = scored_entries(access.in_campaign, version, access.scored().standing())
+    visible = Candidates(version, access.scored().standing()).entries(access.in_campaign)
     judged = [entry for entry in visible if entry.submission_id in column.places]
     others = [system for system in column.places if isinstance(system, str)]
     may_name = access.in_campaign.is_organizer or not access.campaign.anonymous
@@ -57,7 +57,7 @@ def human_ranking(
     ]
     systems: list[int | str] = [*(entry.submission_id for entry in judged), *others]
     scores = column.human_scores().only([column.places[system] for system in systems])
-    ranking = column_ranking(access, column, systems)
+    ranking = judged_ranking(access, column, systems)
     procedure = human_procedure(access).ranks()
     comparison = Comparison(names, {HUMAN: ranking}, procedure, "segment", len(scores.items))
     entries: list[Entry | None] = [*judged, *[None] * len(others)]

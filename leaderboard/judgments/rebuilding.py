@@ -49,6 +49,8 @@ def _inputs(task_id: int) -> list[object]:
 
 def rebuild(job: Job) -> None:
     """If the job names a file, that file is imported by the same commit."""
+    if queue.gives_way(job, Job.objects.filter(task=job.task_id)):
+        return
     while True:
         try:
             return _rebuild(job, _inputs(job.task_id or 0))

@@ -1,9 +1,17 @@
 """Fields and constraints. Nothing happens in `save()` or in signals."""
 
 from leaderboard.models.campaigns import Campaign, Page, Phase, Question
-from leaderboard.models.jobs import Job, Score, Statistics
 from leaderboard.models.judgments import ImportedScores, JudgmentFile
-from leaderboard.models.records import AuditEntry, CacheEntry, Mail, Snapshot, Token
+from leaderboard.models.queues import Job, Queue
+from leaderboard.models.records import AuditEntry, CacheEntry, Mail, Snapshot, StoredFile, Token
+from leaderboard.models.results import (
+    Measurement,
+    Output,
+    Result,
+    SegmentStatistics,
+    SubsetScore,
+    TestedPairs,
+)
 from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import Task, TaskVersion
 from leaderboard.models.teams import Acceptance, Extension, Invitation, Member, Team
@@ -19,16 +27,22 @@ __all__ = [
     "Job",
     "JudgmentFile",
     "Mail",
+    "Measurement",
     "Member",
+    "Output",
     "Page",
     "Phase",
     "Question",
-    "Score",
+    "Queue",
+    "Result",
+    "SegmentStatistics",
     "Snapshot",
-    "Statistics",
+    "StoredFile",
     "Submission",
+    "SubsetScore",
     "Task",
     "TaskVersion",
     "Team",
+    "TestedPairs",
     "Token",
 ]

@@ -43,7 +43,7 @@ class Campaign(models.Model):
         help_text="How tasks are combined. Scores without a common scale use the mean rank.",
     )
     created = models.DateTimeField(default=timezone.now, editable=False)
-    # Replaced on every change, which is how cached pages are known to be stale.
+    # Replaced on every change to it or to one of its tasks; see `revisions.py`.
     revision = models.CharField(max_length=10, default=random_key, editable=False)
 
     class Meta:

@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.fields import random_key
-from leaderboard.models.jobs import Job
 from leaderboard.models.packing import FORMAT
+from leaderboard.models.queues import Job
 from leaderboard.models.tasks import Task, TaskVersion
 
 

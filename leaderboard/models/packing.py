@@ -56,3 +56,11 @@ def pack_floats(values: Array) -> bytes:
 
 def unpack_floats(blob: Blob) -> Array:
     return np.frombuffer(blob, "<f8")
+
+
+def pack_ids(ids: Array) -> bytes:
+    return ids.astype("<i8").tobytes()
+
+
+def unpack_ids(blob: Blob) -> Array:
+    return np.frombuffer(blob, "<i8")

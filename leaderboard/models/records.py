@@ -72,6 +72,17 @@ class Mail(models.Model):
         return self.subject
 
 
+class StoredFile(models.Model):
+    """A file that this site put in its storage. It removes no other."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    # When it was first seen that no row names it.
+    unused_since = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class CacheEntry(models.Model):
     """The table of Django's database cache, declared so that `migrate` alone sets up a site."""
 

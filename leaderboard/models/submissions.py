@@ -18,12 +18,13 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
 
     def scored(self) -> SubmissionQuerySet:
         """Those that the published version has scored."""
-        return self.filter(jobs__version__state=TaskVersion.State.PUBLISHED, jobs__status="done")
+        return self.filter(outputs__version__state=TaskVersion.State.PUBLISHED)
 
     def not_failed(self) -> SubmissionQuerySet:
         """Those that the published version has scored, or is about to."""
         return self.filter(
             jobs__version__state=TaskVersion.State.PUBLISHED,
+            jobs__kind="score",
             jobs__status__in=("queued", "running", "done"),
         )
 

@@ -25,8 +25,21 @@ _CORRECTIONS = {name: capfirst(title.removeprefix("the ")) for name, title in CO
 class Task(models.Model):
     # A change to one of these makes a new version.
     SCORING_FIELDS = (
-        *("kind", "source_language", "target_language", "metrics", "tokenize", "lowercase", "nfc"),
-        *("labels", "test", "unit", "samples", "seed", "public_part", "final_part", "split_seed"),
+        "kind",
+        "source_language",
+        "target_language",
+        "metrics",
+        "tokenize",
+        "lowercase",
+        "nfc",
+        "labels",
+        "test",
+        "unit",
+        "samples",
+        "seed",
+        "public_part",
+        "final_part",
+        "split_seed",
         "files",
         "source_columns",
         "keeps_file_order",
@@ -167,6 +180,8 @@ class Task(models.Model):
     was_released = models.BooleanField(default=False, editable=False)
     # The number of its newest version, even a discarded one, so that none is used twice.
     last_version = models.PositiveIntegerField(default=0, editable=False)
+    # Replaced on every change that its pages may show; see `revisions.py`.
+    revision = models.CharField(max_length=10, default=random_key, editable=False)
 
     class Meta:
         ordering = ["id"]
@@ -201,8 +216,10 @@ class TaskVersion(models.Model):
     spec = models.JSONField()
     # What pages need to know of the test set and metrics, without reading or building them.
     facts = models.JSONField()
-    # How many jobs have been scored: the position of the next.
-    scored = models.PositiveIntegerField(default=0)
+    # Part of its results' keys. "Score again" draws a new one, so that none is reused.
+    salt = models.CharField(max_length=10, blank=True)
+    # When it was first seen to be retired.
+    unused_since = models.DateTimeField(null=True)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:

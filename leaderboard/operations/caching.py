@@ -1,4 +1,4 @@
-"""A campaign's pages are kept for visitors, until it changes or one of its dates passes."""
+"""Pages are kept for visitors, until their task or campaign changes or one of its dates passes."""
 
 import re
 from collections.abc import Callable
@@ -15,15 +15,23 @@ from leaderboard.policy.finding import RECEIVED
 from leaderboard.policy.viewers import Viewer
 from leaderboard.storage import digest_of
 
-_CAMPAIGN = re.compile(r"(?:/api/v1)?/campaigns/([-\w]+)/")
+_CAMPAIGN = re.compile(r"(?:/api/v1)?/campaigns/([-\w]+)/(?:tasks/([-\w]+))?")
 _LARGEST = 1_000_000
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
-def _revision(slug: str) -> str | None:
+def _revision(campaign: str, task: str | None) -> str | None:
+    """The revision of the task with these slugs, or else of the campaign."""
     # In plain SQL, since building the query would cost more than all the rest of a hit.
     with connection.cursor() as cursor:
-        cursor.execute("SELECT revision FROM leaderboard_campaign WHERE slug = %s", [slug])
+        if task:
+            cursor.execute(
+                "SELECT t.revision FROM leaderboard_task t JOIN leaderboard_campaign c"
+                " ON c.id = t.campaign_id WHERE c.slug = %s AND t.slug = %s",
+                [campaign, task],
+            )
+        else:
+            cursor.execute("SELECT revision FROM leaderboard_campaign WHERE slug = %s", [campaign])
         row = cursor.fetchone()
     return row[0] if row else None
 
@@ -40,7 +48,7 @@ def visitor_cache(get_response: Handler) -> Handler:
         key = digest_of(f"{request.get_host()} {request.get_full_path()}".encode())
         try:
             # Read first, so that a change during rendering outdates what is kept.
-            revision = _revision(match[1])
+            revision = _revision(match[1], match[2])
         except Error:
             revision = None
         kept = pages.get(key)

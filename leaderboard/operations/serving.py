@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Event, Thread
 
 from django.conf import settings
@@ -35,7 +36,7 @@ def serve(
         name = f"[{host}]" if ":" in host else host
         settings.SITE_URL = os.environ["LEADERBOARD_URL"] = f"http://{name}:{server.effective_port}"
     stopping = Event()
-    keepers = [Thread(target=_keep_worker, args=(stopping,)) for _ in range(workers)]
+    keepers = [Thread(target=_keep_workers, args=(workers, stopping))] if workers else []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
@@ -56,13 +57,16 @@ def _warm_up() -> None:
     drawing.render(drawing.intervals, ("", ()))
 
 
-def _keep_worker(stopping: Event) -> None:
-    """The worker ends when its standard input does, which is so even if this process is killed."""
-    command = [sys.executable, "-m", "leaderboard", "work", "--embedded"]
+def _keep_workers(count: int, stopping: Event) -> None:
+    """Run `mtboard work`, with so many processes for uploads. It ends with this process."""
+    command = [sys.executable, "-m", "leaderboard", "work"]
+    command += [f"--embedded-in={os.getpid()}", f"--concurrency={count}"]
     while not stopping.is_set():
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
-            while worker.poll() is None and not stopping.wait(0.2):
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True) as workers:
+            while workers.poll() is None and not stopping.wait(0.2):
                 pass
-            worker.kill()
+            # With all its children, which are in its process group.
+            with suppress(ProcessLookupError):
+                os.killpg(workers.pid, signal.SIGKILL)
         if not stopping.is_set():
             time.sleep(1)

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cached_property
 
 from leaderboard.models import Campaign, Extension, Phase, Team
-from leaderboard.policy.viewers import Viewer, organized
+from leaderboard.policy.viewers import Role, Viewer, organized
 from leaderboard.storage import digest_of
 
 
@@ -18,7 +18,7 @@ class CampaignAccess:
     @cached_property
     def is_organizer(self) -> bool:
         return (
-            self.viewer.role == "organizer"
+            self.viewer.role is Role.ORGANIZER
             or organized(self.user).filter(pk=self.campaign.pk).exists()
         )
 

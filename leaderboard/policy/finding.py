@@ -9,15 +9,22 @@ from django.utils import timezone
 from leaderboard.models import Campaign, Submission, Task, TaskVersion
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.policy.viewers import Viewer, campaigns
+from leaderboard.policy.viewers import Patience, Role, Viewer, campaigns
 
-# Keys of a request's META that no client can set: when its last byte came, and a `Viewer.role`.
-RECEIVED, ROLE = "mtboard.received", "mtboard.role"
+# Keys of a request's META that no client can set: when its last byte came, and the `Viewer` of a
+# request that a worker makes up.
+RECEIVED, VIEWER = "mtboard.received", "mtboard.viewer"
 
 
 def viewer_of(request: HttpRequest) -> Viewer:
-    user = request.user if isinstance(request.user, User) else None
-    return Viewer(user, request.META.get(RECEIVED) or timezone.now(), request.META.get(ROLE, ""))
+    if isinstance(given := request.META.get(VIEWER), Viewer):
+        return given
+    return Viewer(
+        user=request.user if isinstance(request.user, User) else None,
+        now=request.META.get(RECEIVED) or timezone.now(),
+        # The addresses of pages end in a slash, and no others do.
+        patience=Patience.PAGE if request.path.endswith("/") else Patience.DOWNLOAD,
+    )
 
 
 def access_to_campaign(viewer: Viewer, slug: str) -> CampaignAccess:
@@ -37,13 +44,13 @@ def each_task(access: CampaignAccess) -> list[TaskAccess]:
     return [TaskAccess(access, version) for version in _published(access)]
 
 
-def acting_as(role: str, campaign: Campaign) -> CampaignAccess:
-    """For work that is done outside a request."""
-    return CampaignAccess(Viewer(None, timezone.now(), role), campaign)
+def acting_as(role: Role, campaign: Campaign, patience: Patience = Patience.PAGE) -> CampaignAccess:
+    """A campaign as any of its organizers, or any visitor, finds it."""
+    return CampaignAccess(Viewer(None, timezone.now(), role, patience), campaign)
 
 
 def as_organizer(task: Task) -> TaskAccess:
-    return access_to_task(acting_as("organizer", task.campaign), task.slug)
+    return access_to_task(acting_as(Role.ORGANIZER, task.campaign), task.slug)
 
 
 def find_campaign(request: HttpRequest, campaign: str) -> CampaignAccess:

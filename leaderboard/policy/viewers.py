@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
@@ -9,12 +10,30 @@ from django.db.models import Q, QuerySet
 from leaderboard.models import Campaign, Invitation, Member
 
 
+class Role(Enum):
+    """Whose view some work takes that is done for no account."""
+
+    ORGANIZER = auto()
+    VISITOR = auto()
+
+
+class Patience(Enum):
+    """How many seconds a viewer waits for figures that a worker has to compute."""
+
+    # A page fills itself in later.
+    PAGE = 1
+    # A download, a chart or an API call cannot.
+    DOWNLOAD = 20
+    # A worker waits for no other, and computes them itself.
+    WORKER = 0
+
+
 @dataclass(frozen=True)
 class Viewer:
     user: User | None
     now: datetime
-    # For work done on an organizer's behalf: "organizer" sees all, "guest" what a visitor would.
-    role: str = ""
+    role: Role | None = None
+    patience: Patience = Patience.PAGE
 
 
 def organized(user: User | None) -> QuerySet[Campaign]:

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
 
+from leaderboard.models import Result
 from leaderboard.policy.finding import find_task
 from leaderboard.results import boards
 from leaderboard.results.pair_reports import pair_report
@@ -41,6 +42,12 @@ def read_leaderboard(
     """The board, best first. While the task takes submissions, scores are rounded as shown."""
     board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
     scores = comparisons.standings_json(board.comparison)
+    for spec, column in board.columns.items():
+        unfinished = column.unfinished
+        for row, signature in enumerate(column.signatures):
+            scores[row][spec] |= {"signature": signature, "status": Result.Status.DONE}
+            if cell := unfinished.get(row):
+                scores[row][spec] |= {"status": cell.status, "reason": cell.reason}
     systems = []
     for at in board[board.metric].order.tolist():
         entry = board.entries[at]

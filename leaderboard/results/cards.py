@@ -1,27 +1,35 @@
 """Submissions, for one viewer."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Q, QuerySet
-from django.http import Http404
 
-from leaderboard.models import Job, Score, Statistics, Submission
-from leaderboard.models.packing import unpack_floats
+from leaderboard.models import Job, Output, Result, Submission
 from leaderboard.policy.precision import shown_precision
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.boards import descriptions, visible_subsets
+from leaderboard.results.cells import Cell, read_cells
 from leaderboard.submissions.entries import public_names, public_time, team_entries
-from leaderboard.tasks.unsettled import load_settled
-from scoring.arrays import Array, optional
+from leaderboard.tasks.facts import descriptions
+from leaderboard.tasks.subsets import visible_subsets
+from scoring.arrays import optional
 from scoring.metrics.description import Description
-from scoring.metrics.explanation import Breakdown, Curve, Explanation
 from scoring.reports.table import Estimate
 
 _STATUS = {"queued": "queued", "running": "scoring", "done": "scored", "failed": "failed"}
+
+
+class ShownScore(NamedTuple):
+    # With the result's own signature.
+    metric: Description
+    estimate: Estimate
+    status: str
+    # Why it has no value, if so.
+    reason: str | None
 
 
 @dataclass
@@ -43,7 +51,7 @@ class SubmissionCard:
     has_exact_time: bool
     description: str = ""
     # Empty where the viewer may not see them.
-    scores: dict[str, tuple[Description, Estimate]] = field(default_factory=dict)
+    scores: dict[str, ShownScore] = field(default_factory=dict)
     # For the team and the organizers only.
     disqualified: str = ""
     message: str = ""
@@ -57,43 +65,59 @@ class SubmissionCard:
     def is_pending(self) -> bool:
         return self.status in ("queued", "scoring")
 
+    @property
+    def will_change(self) -> bool:
+        """Whether it, or one of its slow metrics, is still to be scored."""
+        statuses = {score.status for score in self.scores.values()}
+        return self.is_pending or Result.Status.WAITING in statuses
+
 
 def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> list[SubmissionCard]:
     """`submissions` are ones that the viewer may know of, with their teams and phases loaded."""
     rows = list(submissions)
     used = {submission.task_id for submission in rows}
     by_id = {access.task.pk: access for access in tasks if access.task.pk in used}
-    jobs = Job.objects.filter(
-        submission__in=rows, version__in=[each.version for each in by_id.values()]
-    )
-    stored_states = jobs.values_list("submission", "status", "message", "result__reading")
-    states = {row[0]: row[1:] for row in stored_states}
-    visible = Q(pk__in=[])
-    for access in by_id.values():
-        subset = next(iter(visible_subsets(access)))
-        visible |= Q(
-            job__version=access.version,
-            subset=subset,
-            job__submission__in=access.scored().values("pk"),
-        )
-    figures: dict[int, dict[str, Any]] = {}
-    stored = Score.objects.filter(visible, job__in=jobs.values("pk"))
-    for submission_id, metric, *found in stored.values_list(
-        "job__submission", "metric", "value", "low", "high"
-    ):
-        figures.setdefault(submission_id, {})[metric] = found
+    versions = [access.version for access in by_id.values()]
+    jobs = Job.objects.filter(kind=Job.Kind.SCORE, submission__in=rows, version__in=versions)
+    states = {
+        submission: (status, message)
+        for submission, status, message in jobs.values_list("submission", "status", "message")
+    }
+    # After the jobs, so that each that is read as done has its output.
+    outputs = Output.objects.filter(submission__in=rows, version__in=versions)
+    readings = dict(outputs.values_list("submission", "reading"))
+    cells = _visible_cells(by_id, outputs)
     teams = {each.team_id for each in rows}
     entries = team_entries(by_id.values(), Submission.objects.filter(team__in=teams).not_failed())
     return [
         _card(
             by_id[each.task_id],
             each,
-            *states.get(each.pk, ("queued", "", None)),
-            figures.get(each.pk, {}),
+            *states.get(each.pk, (Job.Status.QUEUED, "")),
+            reading=readings.get(each.pk),
+            cells=cells.get(each.pk, {}),
             is_entry=each.pk in entries,
         )
         for each in rows
     ]
+
+
+def _visible_cells(
+    tasks: dict[int, TaskAccess], outputs: QuerySet[Output]
+) -> dict[int, dict[str, Cell]]:
+    """By submission and metric, the results that the viewer may see, on their first subset."""
+    is_visible = Q(pk__in=[])
+    designs = {}
+    for access in tasks.values():
+        is_visible |= Q(submission__in=access.scored().values("pk"))
+        designs[access.version.pk] = next(iter(visible_subsets(access).values())).design
+    rows = list(outputs.filter(is_visible).values_list("pk", "version", "submission"))
+    submission_of = {output: submission for output, _, submission in rows}
+    stored = read_cells({output: designs[version] for output, version, _ in rows})
+    cells: dict[int, dict[str, Cell]] = defaultdict(dict)
+    for (output, spec), cell in stored.items():
+        cells[submission_of[output]][spec] = cell
+    return cells
 
 
 def newest_first(access: TaskAccess, submissions: QuerySet[Submission]) -> list[int]:
@@ -112,7 +136,7 @@ def _card(
     status: str,
     message: str,
     reading: list[tuple[str, str]] | None,
-    figures: dict[str, Any],
+    cells: dict[str, Cell],
     is_entry: bool,
 ) -> SubmissionCard:
     in_campaign, team = access.in_campaign, submission.team
@@ -142,13 +166,9 @@ def _card(
         withdrawn=submission.withdrawn,
         has_exact_time=in_campaign.sees_names(team.pk, submission.baseline),
     )
-    for spec, metric in descriptions(access.version).items() if figures else ():
-        shown = shown_precision(access).scores(np.array(figures[spec], float), metric)
-        value, low, high = map(optional, shown)
-        card.scores[spec] = (
-            metric,
-            Estimate(value, None if low is None or high is None else (low, high)),
-        )
+    if cells:
+        for spec, metric in descriptions(access.version).items():
+            card.scores[spec] = _shown_score(access, metric, cells[spec])
     if in_campaign.sees_names(team.pk, submission.baseline):
         card.description = submission.description
     if in_campaign.is_insider(team.pk):
@@ -159,38 +179,16 @@ def _card(
     return card
 
 
+def _shown_score(access: TaskAccess, metric: Description, cell: Cell) -> ShownScore:
+    figures = np.array([cell.value, cell.low, cell.high], float)
+    value, low, high = map(optional, shown_precision(access).scores(figures, metric))
+    return ShownScore(
+        metric=replace(metric, signature=cell.signature or metric.signature),
+        estimate=Estimate(value, None if low is None or high is None else (low, high)),
+        status=cell.status,
+        reason=(cell.reason or metric.undefined_reason) if value is None else None,
+    )
+
+
 def card(access: TaskAccess, submission: Submission) -> SubmissionCard:
     return cards([access], [submission])[0]
-
-
-def _detailed_job(access: TaskAccess, submission: Submission) -> Job | None:
-    if not access.sees_details or not access.scored().filter(pk=submission.pk).exists():
-        return None
-    return submission.jobs.filter(version=access.version, status=Job.Status.DONE).first()
-
-
-def explanations(access: TaskAccess, submission: Submission) -> list[Explanation] | None:
-    """None where the viewer may not see them."""
-    job = _detailed_job(access, submission)
-    if job is None:
-        return None
-    return [(Curve if "x" in part else Breakdown)(**part) for part in job.result["explanations"]]
-
-
-def segment_scores(access: TaskAccess, submission: Submission) -> dict[str, Array]:
-    """In the order of the files, which may be a secret."""
-    job = _detailed_job(access, submission)
-    if job is None:
-        raise Http404("Segment scores are not shown.")
-    stored = dict(
-        Statistics.objects.filter(job=job, reference="").values_list("metric", "segments")
-    )
-    return {spec: unpack_floats(stored[spec]) for spec in access.version.spec["metrics"]}
-
-
-def scores_by_line(access: TaskAccess, submission: Submission) -> dict[str, Array]:
-    """The segments' scores in the public order."""
-    scores = segment_scores(access, submission)
-    may_be_reordered = access.version.spec["kind"] != "translation"
-    rows = (may_be_reordered and load_settled(access.version).public_order) or slice(None)
-    return {spec: values[rows] for spec, values in scores.items()}

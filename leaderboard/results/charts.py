@@ -6,9 +6,9 @@ from django.http import Http404
 
 from leaderboard.models import Submission
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results import cards, drawing
-from leaderboard.results.boards import descriptions
+from leaderboard.results import details, drawing
 from leaderboard.results.pair_reports import PairReport
+from leaderboard.tasks.facts import descriptions
 from scoring.metrics.explanation import Curve
 from scoring.reports.histograms import histogram
 from scoring.reports.scores import metric_column
@@ -53,7 +53,7 @@ def pair_chart(report: PairReport, metric: str, name: str) -> Chart:
 
 def submission_charts(access: TaskAccess, submission: Submission) -> dict[str, tuple[str, Chart]]:
     """By name, each with a title. Empty for those who may not see them."""
-    explanations = cards.explanations(access, submission)
+    explanations = details.explanations(access, submission)
     if explanations is None:
         return {}
     charts = {
@@ -65,7 +65,7 @@ def submission_charts(access: TaskAccess, submission: Submission) -> dict[str, t
     }
     metrics = descriptions(access.version)
     is_text = access.version.spec["kind"] == "translation"
-    for number, (spec, scores) in enumerate(cards.segment_scores(access, submission).items(), 1):
+    for number, (spec, scores) in enumerate(details.segment_scores(access, submission).items(), 1):
         if is_text or number == 1:
             counts, edges = histogram(scores, BINS)
             title = metrics[spec].title

@@ -5,7 +5,7 @@ from django.http import Http404
 from leaderboard import storage
 from leaderboard.models import Submission
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.outputs import public_lines, scored_output
+from leaderboard.results.outputs import all_lines, public_lines
 from leaderboard.tasks.unsettled import load_settled
 from scoring.readers.files import File
 from scoring.reports import handouts
@@ -31,9 +31,7 @@ def suite_files(access: TaskAccess) -> list[File]:
     texts["ids"] = ["\t".join(key) for key in layout.keys or ()]
     for submission in access.task.submissions.standing().not_failed():
         name = handouts.safe_name(submission.name)
-        texts[f"systems/{name}.{submission.key}"] = scored_output(
-            access.version, submission
-        ).all_lines
+        texts[f"systems/{name}.{submission.key}"] = all_lines(access.version, submission)
     return [
         handouts.lines_file(f"{handouts.safe_name(suite)}/{name}.txt", [lines[at] for at in rows])
         for suite, rows in layout.suites.items()

@@ -192,7 +192,7 @@ def scatter(
         )
     axes.set(xlabel=_label(x_label), ylabel=_label(y_label))
     axes.margins(0.22, 0.08)
-    axes.autoscale_subset()
+    axes.autoscale_view()
     axes.grid()
     _place_labels(axes, colours, points)
 

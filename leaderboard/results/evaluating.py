@@ -1,92 +1,155 @@
-"""Score one submission, and test it against those scored before, from their stored resamples."""
+"""Score a submission: its quick metrics together, and any other in a job of its own."""
 
-from dataclasses import asdict
+from django.conf import settings
+from django.db import IntegrityError
+from django.db.models import QuerySet
 
-import numpy as np
-
+from leaderboard import outages
+from leaderboard.accounts import mail
 from leaderboard.jobs import queue
-from leaderboard.models import Job, Score, Statistics, Submission, TaskVersion
-from leaderboard.models.packing import pack_counts, pack_floats
+from leaderboard.models import Job, Output, Queue, Result, Submission, TaskVersion
 from leaderboard.policy.task_access import UNSETTLED_TEST_SET
-from leaderboard.results import rereading, resemblance
-from leaderboard.results.pairing import Key, pairs_with, tested_fields
+from leaderboard.results import outputs, rereading, resemblance
+from leaderboard.results.measuring import Measurer
+from leaderboard.results.testing_ahead import order_tests
 from leaderboard.tasks import versions
 from leaderboard.tasks.unsettled import load_settled
-from scoring.arrays import Array, optional
 from scoring.errors import InputError
-from scoring.significance.pairs import PAIR
-from scoring.significance.samples import Sample, measure
+from scoring.readers.outputs import SystemOutput
 
 
-class _OvertakenError(Exception):
-    """Another job of the version finished in the meantime."""
-
-
-def score(job: Job) -> None:
-    version, submission = job.version, job.submission
-    assert version is not None
-    assert submission is not None
+def score_submission(job: Job) -> None:
+    """Store the output's lines, and give it a result for each of the version's metrics."""
+    version, submission = _subject_of(job)
     loaded = load_settled(version)
     if not version.is_reread and rereading.change_of_test_set(version):
         raise InputError(UNSETTLED_TEST_SET)
-    output = loaded.output(submission)
-    lines = output.lines
-    whole, explanations = loaded.scorer().explain(lines)
-    singles = {subset.reference for subset in loaded.subsets.values()} - {""}
-    scores = {"": whole} | {name: loaded.scorer(name).score(lines) for name in sorted(singles)}
-    samples: dict[Key, Sample] = {}
-    for subset in loaded.subsets.values():
-        scored = scores[subset.reference]
-        measured = measure(
-            loaded.design(subset), [(each.metric, each.statistics) for each in scored.values()]
-        )
-        samples |= {
-            (subset.key, spec): sample for spec, sample in zip(scored, measured, strict=True)
-        }
-    statistics = [
-        Statistics(
-            job=job,
-            metric=spec,
-            reference=reference,
-            signature=each.signature,
-            rows=pack_counts(each.statistics),
-            segments=pack_floats(each.segments),
-        )
-        for reference, scored in scores.items()
-        for spec, each in scored.items()
-    ]
-    sketch = resemblance.sketch(lines)
-    result = {
-        "explanations": list(map(asdict, explanations)),
-        "reading": list(output.reading.details().items()),
-    }
+    aligned = loaded.output(submission)
+    lines_digest = outputs.store_lines(aligned.all_lines)
+    try:
+        _score_quick_metrics(job, aligned, lines_digest)
+    except IntegrityError:
+        # A measurement that nothing had used for long was removed just as it was reused.
+        _score_quick_metrics(job, aligned, lines_digest)
 
-    pairs = {key: np.zeros(0, PAIR) for key in samples}
-    tested = 0
-    while True:
-        position = TaskVersion.objects.values_list("scored", flat=True).get(pk=version.pk)
-        for key, more in pairs_with(version, loaded, samples, range(tested, position)).items():
-            pairs[key] = np.concatenate([pairs[key], more])
-        tested = position
-        lookalike = resemblance.closest(version, submission, sketch)
-        rows = [_stored(job, key, sample, pairs[key]) for key, sample in samples.items()]
-        try:
-            with queue.finishing(job, result=result, sketch=sketch, **lookalike):
-                if not TaskVersion.objects.filter(pk=version.pk, scored=position).update(
-                    scored=position + 1
-                ):
-                    raise _OvertakenError
-                Job.objects.filter(pk=job.pk).update(position=position)
-                Statistics.objects.bulk_create(statistics)
-                Score.objects.bulk_create(rows)
-                Submission.objects.filter(pk=submission.pk, refunded=True).update(refunded=False)
-                versions.publish_if_ready(job.task)
-            return
-        except _OvertakenError:
+
+def _subject_of(job: Job) -> tuple[TaskVersion, Submission]:
+    assert job.version is not None
+    assert job.submission is not None
+    return job.version, job.submission
+
+
+def _score_quick_metrics(job: Job, aligned: SystemOutput, lines_digest: str) -> None:
+    version, submission = _subject_of(job)
+    measurer = Measurer(version, aligned.lines, lines_digest)
+    put_off = _add_quick_metrics(measurer, primary=version.spec["metrics"][0])
+    measurer.resample()
+    sketch = resemblance.sketch(aligned.lines)
+    # Before the lock, so that only the newest outputs are left to read under it.
+    resemblance.earlier_outputs(version)
+    with queue.finishing(job):
+        measurements = measurer.save()
+        output = Output.objects.create(
+            version=version,
+            submission=submission,
+            lines_digest=lines_digest,
+            reading=list(aligned.reading.details().items()),
+            sketch=sketch,
+            **resemblance.closest(version, submission, sketch),
+        )
+        Result.objects.bulk_create(
+            Result(
+                output=output,
+                metric=spec,
+                status=Result.Status.WAITING if spec in put_off else Result.Status.DONE,
+                measurement_id=measurements.get(spec),
+            )
+            for spec in version.spec["metrics"]
+        )
+        queue.enqueue_all([_metric_job(job, spec, where) for spec, where in put_off.items()])
+        Submission.objects.filter(pk=submission.pk, refunded=True).update(refunded=False)
+        _follow_new_results(job)
+
+
+def _add_quick_metrics(measurer: Measurer, primary: str) -> dict[str, Queue]:
+    """Add all metrics that can be had at once. Returns the others, each with its queue.
+
+    One that raises is put off too, so that it fails alone. Only the primary one fails the upload.
+    """
+    put_off = {}
+    for spec, metric in measurer.loaded.scorer().metrics.items():
+        if metric.is_slow and not measurer.is_stored(spec):
+            put_off[spec] = Queue.MODELS
             continue
+        try:
+            measurer.add(spec)
+        except Exception as error:
+            if spec == primary or outages.describe(error):
+                raise
+            put_off[spec] = Queue.BULK
+    return put_off
 
 
-def _stored(job: Job, key: Key, sample: Sample, pairs: Array) -> Score:
-    subset, spec = key
-    value = optional(sample.value)
-    return Score(job=job, subset=subset, metric=spec, value=value, **tested_fields(sample, pairs))
+def _metric_job(parent: Job, spec: str, on_queue: Queue) -> Job:
+    return Job(
+        kind=Job.Kind.METRIC,
+        queue=on_queue,
+        priority=parent.priority,
+        campaign_id=parent.campaign_id,
+        task_id=parent.task_id,
+        version_id=parent.version_id,
+        submission_id=parent.submission_id,
+        arguments={"metric": spec},
+        # Dated as its parent is, so that an export which waited for that waits for it too.
+        created=parent.created,
+    )
+
+
+def score_on_one_metric(job: Job) -> None:
+    """Fill in one result that was put off, from the output's stored lines."""
+    version, submission = _subject_of(job)
+    spec = job.arguments["metric"]
+    lines_digest = version.outputs.get(submission=submission).lines_digest
+    lines = outputs.without_suites(load_settled(version), outputs.fetch_lines(lines_digest))
+    measurer = Measurer(version, lines, lines_digest)
+    measurer.add(spec)
+    measurer.resample()
+    with queue.finishing(job):
+        _result_of(job).update(status=Result.Status.DONE, measurement=measurer.save()[spec])
+        _follow_new_results(job)
+
+
+def _result_of(job: Job) -> QuerySet[Result]:
+    return Result.objects.filter(
+        output__version=job.version_id,
+        output__submission=job.submission_id,
+        metric=job.arguments["metric"],
+    )
+
+
+def _follow_new_results(job: Job) -> None:
+    order_tests(job)
+    versions.publish_if_ready(job.task)
+
+
+def mark_result_failed(job: Job, message: str) -> None:
+    _result_of(job).update(status=Result.Status.FAILED)
+    versions.publish_if_ready(job.task)
+
+
+def mark_result_waiting(job: Job) -> None:
+    _result_of(job).update(status=Result.Status.WAITING)
+
+
+def refund(job: Job, message: str) -> None:
+    """Give a failed upload's quota back, and tell its team."""
+    _, submission = _subject_of(job)
+    if job.queue == Queue.UPLOADS:
+        Submission.objects.filter(pk=submission.pk).update(refunded=True)
+        mail.tell_team(
+            submission.team,
+            f"{submission.name} could not be scored",
+            f"{message}\n\nIt does not count against your quota.\n"
+            f"{settings.SITE_URL}{submission.get_absolute_url()}",
+        )
+    versions.publish_if_ready(job.task)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from leaderboard.models import Statistics, TaskVersion
+from leaderboard.models import Result, TaskVersion
 from leaderboard.models.packing import unpack_counts
 from leaderboard.results.imported import stored_columns
 from leaderboard.tasks.unsettled import load_settled
@@ -12,17 +12,24 @@ from scoring.metrics.scorer import Score
 def stored_scores(
     version: TaskVersion, submissions: Collection[int], reference: str = "", only: str = ""
 ) -> dict[int, dict[str, Score]]:
-    """By submission and metric, outside metrics included; `only` picks one metric."""
+    """The scores by submission and metric, outside metrics included. `only` picks one metric."""
     metrics = load_settled(version).scorer(reference).metrics
-    rows = Statistics.objects.filter(
-        job__version=version, job__submission__in=submissions, reference=reference
+    results = Result.objects.filter(
+        output__version=version,
+        output__submission__in=submissions,
+        metric__in=[only] if only else metrics,
+        measurement__statistics__reference=reference,
     )
-    rows = rows.filter(metric=only) if only else rows
-    scores: dict[int, dict[str, Score]] = {submission: {} for submission in submissions}
-    for submission, spec, blob in rows.order_by("id").values_list(
-        "job__submission", "metric", "rows"
-    ):
-        scores[submission][spec] = Score.of(metrics[spec], unpack_counts(blob))
+    stored = results.values_list("output__submission", "metric", "measurement__statistics__rows")
+    blobs = {(submission, spec): blob for submission, spec, blob in stored}
+    scores = {
+        submission: {
+            spec: Score.of(metric, unpack_counts(blobs[submission, spec]))
+            for spec, metric in metrics.items()
+            if (submission, spec) in blobs
+        }
+        for submission in submissions
+    }
     for column in stored_columns(version):
         if not column.is_human and only in ("", column.metric):
             for system, score in column.outside_scores().items():

@@ -32,7 +32,7 @@ def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
             continue
         ranked = board(access, Selection(track=selection.track))
         scores = {}
-        for entry, value in zip(ranked.entries, ranked.figures(ranked.metric)[:, 0], strict=True):
+        for entry, value in zip(ranked.entries, ranked.ranked_column.figures()[:, 0], strict=True):
             entrant = f"baseline {entry.name}" if entry.baseline else f"team {entry.team_id}"
             names[entrant] = f"{entry.name} (baseline)" if entry.baseline else entry.team
             scores[entrant] = optional(value)

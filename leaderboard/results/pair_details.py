@@ -1,4 +1,4 @@
-"""The reports that pages ask for: one pair in full, and the metrics' agreement with people."""
+"""Compare two systems under every test. It resamples, so a worker does it."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from leaderboard.models import Submission, TaskVersion
 from leaderboard.results.evidence import stored_scores
 from leaderboard.results.imported import outside_rows
+from leaderboard.results.outputs import scored_lines
 from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array, optional
 from scoring.metrics.contract import Kind
@@ -27,7 +28,7 @@ def _histogram(values: Array) -> dict[str, Any]:
     return {"counts": counts, "edges": edges}
 
 
-def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
+def compute_pair_details(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
     loaded, spec, ids = load_settled(version), arguments["metric"], arguments["submissions"]
     subset = loaded.subsets[arguments["subset"]]
     stored = stored_scores(version, ids, subset.reference, only=spec)
@@ -56,7 +57,7 @@ def _pair(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
         result["ngram_segments"] = len(rows)
         submissions = Submission.objects.in_bulk(ids)
         names, golds = loaded.test_set.reference_names, loaded.test_set.references
-        texts = [loaded.output(submissions[each]).lines for each in ids]
+        texts = [scored_lines(version, submissions[each]) for each in ids]
         texts += [
             lines
             for name, lines in zip(names, golds, strict=True)

@@ -9,6 +9,7 @@ from leaderboard.jobs import reports
 from leaderboard.models import Job
 from leaderboard.results.boards import Board
 from leaderboard.results.labels import board_labels, labelled
+from leaderboard.results.pair_details import compute_pair_details
 from leaderboard.results.segments import may_read
 from leaderboard.submissions.entries import Entry
 from leaderboard.tasks.unsettled import require_test_set
@@ -45,17 +46,12 @@ class PairReport:
     ngram_segments: int
 
 
-def has_pairs(board: Board) -> bool:
-    column = board.columns.get(board.metric)
-    return not column or not (column.is_human or column.is_system_level)
-
-
 def pair_report(board: Board, first: str, second: str) -> PairReport:
     require_test_set(board.version)
     a, b = board.find(first), board.find(second)
     entries, metric = [board.entries[a], board.entries[b]], board.metrics[board.metric]
-    ids, column = [entry.submission_id for entry in entries], board.columns.get(board.metric)
-    if a == b or not has_pairs(board) or (column and not set(ids) <= set(column.places)):
+    ids, column = [entry.submission_id for entry in entries], board.ranked_column
+    if a == b or not (column.has_segments(a) and column.has_segments(b)):
         raise Http404("These two cannot be compared on this metric.")
     with_ngrams = may_read(board, entries) and board.version.spec["kind"] == "translation"
     arguments: dict[str, object] = {
@@ -63,10 +59,14 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
         "metric": board.metric,
         "subset": board.subset.key,
         "ngrams": with_ngrams,
-        "column": column and column.key,
+        "column": column.key,
         "revision": _REVISION,
     }
-    (found,) = reports.obtain([reports.Request(Job.Kind.PAIR, board.version, arguments)])
+    (found,) = reports.obtain(
+        [reports.Request(Job.Kind.PAIR, board.version, arguments)],
+        compute_pair_details,
+        board.access.in_campaign.viewer.patience,
+    )
 
     ranking, pair = board[board.metric], board.comparison.pair(a, b, board.metric)
     precision, segments = ranking.precision, board.subset.segments

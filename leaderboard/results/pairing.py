@@ -1,120 +1,170 @@
-"""Test one job against those scored before it, from what is stored of them."""
+"""Test the pairs that a board shows, from their stored resamples, each pair once.
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import islice
-from operator import itemgetter
-from typing import Any
+A page does a few quick tests itself. Any more are a worker's job, which stores them.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import batched
+from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
 
-from leaderboard.models import Score, Statistics, TaskVersion
-from leaderboard.models.packing import (
-    Blob,
-    pack_floats,
-    require_format,
-    unpack_counts,
-    unpack_floats,
-)
-from leaderboard.tasks.loading import LoadedVersion
-from scoring.arrays import Array, optional
+from leaderboard.errors import PendingError
+from leaderboard.jobs import reports
+from leaderboard.models import Job, Queue, SubsetScore, TaskVersion, TestedPairs
+from leaderboard.models.packing import pack_ids, unpack_counts, unpack_floats, unpack_ids
+from leaderboard.policy.viewers import Patience, Viewer
+from leaderboard.results.pair_tables import PairTable
+from leaderboard.tasks.loading import LoadedVersion, procedure_of
+from leaderboard.tasks.subsets import subset_facts
+from leaderboard.tasks.unsettled import load_settled
+from scoring.arrays import Array
 from scoring.significance.pairs import PAIR, against
-from scoring.significance.samples import Rivals, Sample, measure
+from scoring.significance.samples import Rivals, Sample
 
-# How many numbers of the earlier jobs are held at once.
-_CELLS_AT_ONCE = 5_000_000
-# A subset and a metric.
-Key = tuple[str, str]
-
-
-def tested_fields(sample: Sample, pairs: Array) -> dict[str, Any]:
-    """The fields of a `Score` that its tests fill. Jackknife replicates follow the resamples."""
-    low, high = map(optional, sample.interval)
-    return {
-        "low": low,
-        "high": high,
-        "resamples": pack_floats(np.concatenate([sample.resamples, sample.replicates])),
-        "pairs": pairs.tobytes(),
-    }
+# A cell is one number of one pair's test. A core does about a hundred million in a second.
+_CELLS_FOR_A_PAGE = 40_000_000
+_CELLS_FOR_THE_INTERACTIVE_QUEUE = 2_000_000_000
+# How many numbers of the scores are held at once.
+_CELLS_HELD = 5_000_000
+# How much longer, and larger, any other test is than the bootstrap.
+_TIMES_THE_BOOTSTRAP = 50
+_STORED_EVERY = timedelta(seconds=2)
 
 
-def pairs_with(
-    version: TaskVersion, loaded: LoadedVersion, samples: dict[Key, Sample], positions: range
-) -> dict[Key, Array]:
-    """A pair for each position. One whose job was deleted is never read."""
-    pairs = {key: np.zeros(len(positions), PAIR) for key in samples}
-    earlier = version.jobs.filter(position__gte=positions.start, position__lt=positions.stop)
-    found = iter(
-        earlier.order_by("position").values_list("id", "position", "format") if positions else ()
-    )
-    procedure = loaded.procedure
-    cells = (
-        len(samples) * procedure.resamples + 3 * len(version.spec["metrics"]) * loaded.test_set.size
-    )
-    cells *= 1 if procedure.test == "bootstrap" else 20
-    while batch := list(islice(found, max(1, _CELLS_AT_ONCE // cells))):
-        for _, _, stored in batch:
-            require_format(stored)
-        places = {
-            job: position - positions.start for job, position, _ in batch if position is not None
-        }
-        jobs = sorted(places)
-        at = [places[job] for job in jobs]
-        for key, rivals in _rivals(loaded, samples, jobs):
-            pairs[key][at] = against(samples[key], rivals, procedure.test)
-    return pairs
+class BoardKey(NamedTuple):
+    """One metric on one subset of a version."""
+
+    version: TaskVersion
+    subset: str
+    metric: str
+
+    @property
+    def test(self) -> str:
+        """All that its pairs depend on, beside the two scores."""
+        procedure = procedure_of(self.version.spec)
+        is_counted = procedure.test == "randomization"
+        return f"{procedure.test} {procedure.trials}" if is_counted else procedure.test
+
+    @property
+    def cells_of_a_pair(self) -> int:
+        procedure = procedure_of(self.version.spec)
+        trials = procedure.trials if procedure.test == "randomization" else 0
+        cells = procedure.resamples + trials + int(self.version.facts["segments"])
+        return cells if procedure.test == "bootstrap" else cells * _TIMES_THE_BOOTSTRAP
 
 
-def _rivals(
-    loaded: LoadedVersion, samples: dict[Key, Sample], jobs: list[int]
-) -> Iterator[tuple[Key, Rivals]]:
-    """`jobs` are in order of id, and so are the rows."""
-    wanted = ("segments",) if loaded.procedure.test == "bootstrap" else ("segments", "rows")
-    statistics = _gathered(Statistics.objects.filter(job__in=jobs), "reference", *wanted)
-    stored = Score.objects.filter(job__in=jobs, subset__in={subset for subset, _ in samples})
-    for (subset, spec), (values, blobs) in _gathered(
-        stored, "subset", "value", "resamples"
-    ).items():
-        ours, reference = samples[subset, spec], loaded.subsets[subset].reference
-        segments, *rows = statistics[reference, spec]
-        shown = np.ascontiguousarray(_stacked(segments)[:, ours.design.rows])
-        completed = [
-            _with_replicates(blob, ours, job, reference, spec)
-            for job, blob in zip(jobs, blobs, strict=True)
-        ]
-        resamples, replicates = np.hsplit(_stacked(completed), [len(ours.resamples)])
-        stacked = np.array(values, float), resamples, replicates, shown
-        yield (
-            (subset, spec),
-            Rivals(*stacked, partial(_sample, ours, stacked, rows[0] if rows else ())),
+def complete(table: PairTable, board: BoardKey, viewer: Viewer) -> None:
+    """Fill in the table's missing pairs. Raises `PendingError` if that is left to a job."""
+    add_stored(table, board)
+    if viewer.patience is Patience.WORKER:
+        return test_and_store(table, board, viewer.now + _longest_turn())
+    cells = table.count_missing * board.cells_of_a_pair
+    if cells > _CELLS_FOR_A_PAGE:
+        request = reports.Request(
+            Job.Kind.TESTS,
+            board.version,
+            {"subset": board.subset, "metric": board.metric, "scores": table.scores.tolist()},
+            Queue.INTERACTIVE if cells <= _CELLS_FOR_THE_INTERACTIVE_QUEUE else Queue.BULK,
         )
+        reports.await_jobs([request], viewer.patience)
+        add_stored(table, board)
+    for score, rivals, pairs in _test_missing(table, board):
+        table.add(score, rivals, pairs)
 
 
-def _with_replicates(blob: Blob, ours: Sample, job: int, reference: str, spec: str) -> Blob:
-    """Add the jackknife's replicates to a first release's resamples, which have none."""
-    if len(blob) == ours.resamples.nbytes + ours.replicates.nbytes:
-        return blob
-    stored = Statistics.objects.values_list("rows", flat=True)
-    rows = unpack_counts(stored.get(job=job, reference=reference, metric=spec))
-    (theirs,) = measure(ours.design, [(ours.metric, rows)])
-    return bytes(blob) + pack_floats(theirs.replicates)
+def _longest_turn() -> timedelta:
+    """How long a job goes on testing. It then starts again, well before its time limit."""
+    return timedelta(seconds=settings.RUN_SECONDS / 2)
 
 
-def _gathered(rows: QuerySet[Any], part: str, *fields: str) -> dict[Key, list[Sequence[Any]]]:
-    """The fields' columns for each part and metric. The database is slow to sort large rows."""
-    found = defaultdict(list)
-    for row in sorted(rows.values_list("job", part, "metric", *fields), key=itemgetter(0)):
-        found[row[1:3]].append(row[3:])
-    return {key: list(zip(*each, strict=True)) for key, each in found.items()}
+def add_stored(table: PairTable, board: BoardKey) -> None:
+    """Add the missing pairs that a worker has stored."""
+    if scores := table.ids[table.missing.any(axis=1)].tolist():
+        stored = TestedPairs.objects.filter(score__in=scores, test=board.test)
+        for score, rivals, pairs in stored.values_list("score", "rivals", "pairs"):
+            table.add(score, unpack_ids(rivals), np.frombuffer(pairs, PAIR))
 
 
-def _stacked(blobs: Sequence[Blob]) -> Array:
-    return unpack_floats(b"".join(blobs)).reshape(len(blobs), -1)
+def test_and_store(table: PairTable, board: BoardKey, until: datetime) -> None:
+    """Test the missing pairs, storing them on the way. Raises `PendingError` when time is up."""
+    unsaved: list[TestedPairs] = []
+    stored_at = timezone.now()
+    for score, rivals, pairs in _test_missing(table, board):
+        table.add(score, rivals, pairs)
+        unsaved.append(
+            TestedPairs(
+                score_id=score, test=board.test, rivals=pack_ids(rivals), pairs=pairs.tobytes()
+            )
+        )
+        if timezone.now() - stored_at > _STORED_EVERY:
+            _store(unsaved)
+            unsaved, stored_at = [], timezone.now()
+            if stored_at > until:
+                raise PendingError
+    _store(unsaved)
 
 
-def _sample(ours: Sample, stacked: Sequence[Array], rows: Sequence[Blob], at: int) -> Sample:
-    value, resamples, replicates, segments = (each[at] for each in stacked)
-    statistics = unpack_counts(rows[at])[ours.design.rows]
-    return Sample(ours.metric, ours.design, value, resamples, replicates, segments, statistics)
+def _store(rows: list[TestedPairs]) -> None:
+    if rows:
+        # If their scores were removed meanwhile, nobody needs them.
+        with suppress(IntegrityError), transaction.atomic():
+            TestedPairs.objects.bulk_create(rows)
+
+
+def _test_missing(table: PairTable, board: BoardKey) -> Iterator[tuple[int, Array, Array]]:
+    """Each score that lacks pairs, with some of its rivals and their pairs."""
+    missing = table.missing.copy()
+    if not missing.any():
+        return
+    loaded = load_settled(board.version)
+    block = max(1, _CELLS_HELD // board.cells_of_a_pair)
+    for rows in batched(np.flatnonzero(missing.any(axis=1)).tolist(), block, strict=False):
+        ours = _samples(loaded, board, table.ids[list(rows)].tolist())
+        wanted = np.flatnonzero(missing[list(rows)].any(axis=0)).tolist()
+        for columns in batched(wanted, block, strict=False):
+            ids = table.ids[list(columns)]
+            others = _samples(loaded, board, [each for each in ids.tolist() if each not in ours])
+            samples = [ours.get(each) or others[each] for each in ids.tolist()]
+            for row in rows:
+                score = int(table.ids[row])
+                chosen = np.flatnonzero(missing[row, columns])
+                if len(chosen):
+                    rivals = Rivals.of([samples[at] for at in chosen.tolist()])
+                    yield score, ids[chosen], against(ours[score], rivals, loaded.procedure.test)
+
+
+def _samples(loaded: LoadedVersion, board: BoardKey, scores: list[int]) -> dict[int, Sample]:
+    """The scores with these ids, as the tests take them."""
+    reference = subset_facts(board.version)[board.subset].reference
+    design = loaded.design(loaded.subsets[board.subset])
+    metric = loaded.scorer(reference).metrics[board.metric]
+    stored = SubsetScore.objects.filter(
+        pk__in=scores, measurement__statistics__reference=reference
+    ).values_list("id", "value", "resamples", "measurement__statistics__segments")
+    # The bootstrap needs no statistics, which are the largest part.
+    statistics = {} if loaded.procedure.test == "bootstrap" else _statistics(scores, reference)
+    samples = {}
+    for score, value, resampled, segments in stored:
+        resamples, replicates = np.split(unpack_floats(resampled), [loaded.procedure.resamples])
+        samples[score] = Sample(
+            metric=metric,
+            design=design,
+            value=np.nan if value is None else value,
+            resamples=resamples,
+            replicates=replicates,
+            segments=unpack_floats(segments)[design.rows],
+            statistics=statistics[score][design.rows] if statistics else np.empty(0),
+        )
+    return samples
+
+
+def _statistics(scores: list[int], reference: str) -> dict[int, Array]:
+    stored = SubsetScore.objects.filter(pk__in=scores, measurement__statistics__reference=reference)
+    blobs = stored.values_list("id", "measurement__statistics__rows")
+    return {score: unpack_counts(blob) for score, blob in blobs}

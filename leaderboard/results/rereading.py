@@ -8,10 +8,12 @@ from enum import Enum, auto
 
 import numpy as np
 
-from leaderboard.models import Job, Statistics, TaskVersion
+from leaderboard.models import Output, TaskVersion
 from leaderboard.models.packing import unpack_counts
+from leaderboard.submissions.checks import text_digest
 from leaderboard.tasks.loading import LoadedVersion, load_version
 from scoring.errors import InputError
+from scoring.readers.outputs import SystemOutput
 from scoring.readers.public import in_order
 
 # If none of this many outputs gives its statistics again, the cause is taken to be the test set.
@@ -24,11 +26,6 @@ class Outcome(Enum):
     # The first release joined lines without ids in the order of the gold file.
     SAME_IN_GOLD_ORDER = auto()
     DIFFERENT = auto()
-
-
-def scored_jobs(version: TaskVersion, start: int = 0) -> list[Job]:
-    jobs = version.jobs.filter(position__gte=start).select_related("submission")
-    return list(jobs.defer("sketch", "result").order_by("position"))
 
 
 def change_of_test_set(version: TaskVersion) -> str:
@@ -49,10 +46,12 @@ def change_of_test_set(version: TaskVersion) -> str:
     if now != (facts["references"], facts["documents"], [x["segments"] for x in facts["subsets"]]):
         return "It now has other references, documents or subsets."
     has_witness = False
-    for job in scored_jobs(version)[:_MOST_WITNESSES]:
+    outputs = version.outputs.select_related("submission").defer("sketch").order_by("pk")
+    for output in outputs[:_MOST_WITNESSES]:
         # An output that is now refused says nothing of the test set.
         with suppress(InputError):
-            if reread(loaded, job) is not Outcome.DIFFERENT:
+            aligned = loaded.output(output.submission)
+            if _compare_statistics(loaded, output, aligned) is not Outcome.DIFFERENT:
                 return ""
             has_witness = True
     if has_witness:
@@ -62,26 +61,37 @@ def change_of_test_set(version: TaskVersion) -> str:
     return ""
 
 
-def reread(loaded: LoadedVersion, job: Job) -> Outcome:
-    """Read a scored job's output again. Raises the refusal, if there now is one."""
-    submission = job.submission
-    assert submission is not None
-    output = loaded.output(submission)
-    if _gives_stored_statistics(loaded, job, output.lines):
+def compare_with_scored(loaded: LoadedVersion, output: Output, aligned: SystemOutput) -> Outcome:
+    """Whether an output's lines are those that were scored. Raises the refusal, if there is one.
+
+    Lines that are as they were when they were uploaded need no scoring to tell.
+    """
+    if text_digest(aligned.lines) != output.submission.text_digest:
+        return _compare_statistics(loaded, output, aligned)
+    loaded.scorer().check(aligned.lines)
+    return Outcome.SAME
+
+
+def _compare_statistics(loaded: LoadedVersion, output: Output, aligned: SystemOutput) -> Outcome:
+    if _gives_stored_statistics(loaded, output, aligned.lines):
         return Outcome.SAME
-    if output.was_reordered:
-        in_gold_order = in_order(output.lines, loaded.public_order)
-        if _gives_stored_statistics(loaded, job, in_gold_order):
+    if aligned.was_reordered:
+        in_gold_order = in_order(aligned.lines, loaded.public_order)
+        if _gives_stored_statistics(loaded, output, in_gold_order):
             return Outcome.SAME_IN_GOLD_ORDER
     return Outcome.DIFFERENT
 
 
-def _gives_stored_statistics(loaded: LoadedVersion, job: Job, lines: list[str]) -> bool:
-    scores = loaded.scorer().score(lines)
-    for spec, blob in Statistics.objects.filter(job=job, reference="").values_list(
-        "metric", "rows"
-    ):
-        stored, fresh = unpack_counts(blob), scores[spec].statistics
-        if stored.shape != fresh.shape or not np.allclose(stored, fresh, 1e-9, 1e-12, True):
+def _gives_stored_statistics(loaded: LoadedVersion, output: Output, lines: list[str]) -> bool:
+    scorer = loaded.scorer()
+    encoded = scorer.encode(lines)
+    results = output.results.filter(measurement__statistics__reference="")
+    for spec, blob in results.values_list("metric", "measurement__statistics__rows"):
+        if scorer.metrics[spec].is_slow:
+            continue
+        stored, fresh = unpack_counts(blob), scorer.score_one(spec, encoded).statistics
+        if stored.shape != fresh.shape:
+            return False
+        if not np.allclose(stored, fresh, rtol=1e-9, atol=1e-12, equal_nan=True):
             return False
     return True

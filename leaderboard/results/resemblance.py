@@ -2,11 +2,14 @@
 
 import re
 import zlib
-from typing import Any
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from leaderboard.models import Submission, TaskVersion
+from scoring.arrays import Array
 
 LINES_KEPT = 400
 # Two good classifiers agree on most labels by merit; two translations rarely do, word for word.
@@ -22,16 +25,56 @@ def sketch(lines: list[str]) -> bytes:
     return np.array(sums, "<u4").tobytes()
 
 
+class Sketched(NamedTuple):
+    """A version's outputs, oldest first."""
+
+    last_output: int
+    submissions: Array
+    teams: Array
+    # Their sketches, one after the other.
+    sketches: bytes
+
+
+@dataclass
+class _Memory:
+    sketched: Sketched
+
+
+@lru_cache(maxsize=64)
+def _memory_of(version_key: str) -> _Memory:
+    return _Memory(Sketched(0, np.empty(0, int), np.empty(0, int), b""))
+
+
+def earlier_outputs(version: TaskVersion) -> Sketched:
+    """The version's outputs so far. A process reads each of them once.
+
+    They are added under the campaign's lock, so none can appear later with a lower id.
+    """
+    memory = _memory_of(version.key)
+    known = memory.sketched
+    newer = version.outputs.filter(pk__gt=known.last_output).order_by("pk")
+    if rows := list(newer.values_list("pk", "submission", "submission__team", "sketch")):
+        outputs, submissions, teams, sketches = zip(*rows, strict=True)
+        known = memory.sketched = Sketched(
+            last_output=outputs[-1],
+            submissions=np.append(known.submissions, submissions),
+            teams=np.append(known.teams, teams),
+            sketches=b"".join([known.sketches, *sketches]),
+        )
+    return known
+
+
 def closest(version: TaskVersion, submission: Submission, ours: bytes) -> dict[str, Any]:
-    """The fields to set on its job."""
-    scored = version.jobs.filter(position__isnull=False).exclude(
-        submission__team=submission.team_id
-    )
-    others = list(scored.values_list("submission", "sketch"))
-    if not others:
+    """The fields of an `Output` that name its lookalike, if another team has one."""
+    earlier = earlier_outputs(version)
+    if not earlier.last_output:
         return {}
-    sketches = np.frombuffer(b"".join(blob for _, blob in others), "<u4").reshape(len(others), -1)
+    sketches = np.frombuffer(earlier.sketches, "<u4").reshape(len(earlier.teams), -1)
     shares = (sketches == np.frombuffer(ours, "<u4")).mean(axis=1)
+    shares[earlier.teams == submission.team_id] = 0
     if shares.max() < _SUSPICIOUS.get(version.spec["kind"], _SUSPICIOUS_OTHERWISE):
         return {}
-    return {"resembles_id": others[shares.argmax()][0], "resemblance": float(shares.max())}
+    return {
+        "resembles_id": int(earlier.submissions[shares.argmax()]),
+        "resemblance": float(shares.max()),
+    }

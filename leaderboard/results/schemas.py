@@ -20,7 +20,6 @@ class Chosen(Schema):
 class Standing(Score):
     rank: tuple[int, int] | None = Field(description="Null for a system without a score.")
     cluster: int | None
-    reason: str | None = None
 
 
 class System(Schema):

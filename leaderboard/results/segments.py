@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from django.core.paginator import Page, Paginator
 
-from leaderboard.models import Statistics, Submission
-from leaderboard.models.packing import unpack_floats
+from leaderboard.models import Submission
 from leaderboard.results.boards import Board
-from leaderboard.results.imported import stored_columns
-from leaderboard.results.outputs import has_text
+from leaderboard.results.outputs import has_text, scored_lines
 from leaderboard.submissions.entries import Entry
 from leaderboard.tasks.unsettled import load_settled
-from scoring.arrays import Array, optional
+from scoring.arrays import optional
 from scoring.metrics.contract import Kind
 from scoring.metrics.scorer import Scorer
 from scoring.reports.highlighting import Piece, highlight
@@ -39,18 +37,6 @@ def may_read(board: Board, entries: list[Entry]) -> bool:
     )
 
 
-def pair_scores(board: Board, entries: list[Entry]) -> list[Array]:
-    """Each one's score for every segment of the test set."""
-    if board.metric in board.columns:
-        column = next(each for each in stored_columns(board.version) if each.metric == board.metric)
-        return [column.segments["matrix"][column.places[entry.submission_id]] for entry in entries]
-    rows = Statistics.objects.filter(metric=board.metric, reference=board.subset.reference)
-    blobs = dict(
-        rows.filter(job__in=[entry.job_id for entry in entries]).values_list("job", "segments")
-    )
-    return [unpack_floats(blobs[entry.job_id]) for entry in entries]
-
-
 def segment_page(
     board: Board, entries: list[Entry], search: str, order: str, number: str
 ) -> tuple[Page[int], list[Segment]]:
@@ -58,13 +44,13 @@ def segment_page(
     loaded = load_settled(board.version)
     test_set, subset = loaded.test_set, loaded.subsets[board.subset.key]
     submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
-    texts = [loaded.output(submissions[entry.submission_id]).lines for entry in entries]
+    texts = [scored_lines(board.version, submissions[entry.submission_id]) for entry in entries]
     references = {
         name: lines
         for name, lines in zip(test_set.reference_names, test_set.references, strict=True)
         if subset.reference in ("", name)
     }
-    scores = pair_scores(board, entries)
+    scores = [board.ranked_column.segment_scores(board.find(entry.key)) for entry in entries]
     gaps = scores[0] - scores[1]
     rows = np.arange(test_set.size) if subset.rows is None else subset.rows
     rows = rows[np.argsort(loaded.line_numbers[rows])]

@@ -1,14 +1,19 @@
 """Every table by name, for pages, downloads, the API, frozen results and the findings package."""
 
+from dataclasses import replace
+
 from django.http import Http404
 
 from leaderboard.models import Submission
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results import boards, cards
+from leaderboard.results import boards
+from leaderboard.results.details import explanations, scores_by_line
+from leaderboard.results.folds import AcrossFolds, across_folds
 from leaderboard.results.labels import Label, board_labels, in_words, labelled, track_label
 from leaderboard.results.overall import Overall
 from leaderboard.results.selection import Selection
+from leaderboard.tasks import facts
 from scoring.arrays import optional
 from scoring.metrics.description import Description
 from scoring.metrics.explanation import Breakdown
@@ -35,7 +40,10 @@ def ranking(access: TaskAccess, selection: Selection) -> Table:
         details["Type"] = [entry.system_type for entry in entries]
     if not all(entry.primary for entry in entries):
         details["Entry"] = [entry.role for entry in entries]
-    table = comparisons.ranking_table(board.comparison, board.metric, details=details)
+    table = comparisons.ranking_table(
+        board.comparison_on_its_metric(), board.metric, details=details
+    )
+    table = replace(table, notes=[*board.notes_on_unfinished(), *table.notes])
     return _of_board(table, board, "ranked by")
 
 
@@ -52,9 +60,13 @@ def pairs(access: TaskAccess, selection: Selection) -> Table:
 
 
 def folds(access: TaskAccess, selection: Selection) -> Table:
-    board, scores, comparison = boards.folds(access, selection)
-    titles = [subset.title for subset in boards.fold_subsets(access)]
-    return _of_board(comparisons.fold_table(comparison, titles, scores), board, "folds on")
+    return fold_table(across_folds(access, selection))
+
+
+def fold_table(across: AcrossFolds) -> Table:
+    titles = [fold.title for fold in across.folds]
+    table = comparisons.fold_table(across.comparison, titles, across.scores)
+    return _of_board(table, across.board, "folds on")
 
 
 def overall_labels(access: CampaignAccess, found: Overall) -> list[Label]:
@@ -95,9 +107,7 @@ def overall_table(access: CampaignAccess, found: Overall) -> Table:
 
 
 def submission_tables(access: TaskAccess, submission: Submission) -> dict[str, Table]:
-    parts = [
-        part for part in cards.explanations(access, submission) or () if isinstance(part, Breakdown)
-    ]
+    parts = [part for part in explanations(access, submission) or () if isinstance(part, Breakdown)]
     return {f"part-{number}": breakdown_table(part) for number, part in enumerate(parts, 1)}
 
 
@@ -107,9 +117,10 @@ def submission_table(access: TaskAccess, submission: Submission, name: str) -> T
             return table
         raise Http404("This submission shows no such table.")
     scores, metrics = (
-        cards.scores_by_line(access, submission),
-        boards.descriptions(access.version),
+        scores_by_line(access, submission),
+        facts.descriptions(access.version),
     )
     by_line = zip(*(each.tolist() for each in scores.values()), strict=True)
     rows: list[list[Cell]] = [[line, *map(optional, row)] for line, row in enumerate(by_line, 1)]
-    return Table("Segment scores", [Column("Line", 0), *map(metric_column, metrics.values())], rows)
+    columns = [Column("Line", 0), *(metric_column(metrics[spec]) for spec in scores)]
+    return Table("Segment scores", columns, rows)

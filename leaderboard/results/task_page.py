@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.boards import fold_subsets
+from leaderboard.results.folds import fold_subsets
 from leaderboard.web.pages import campaign_page
 
 

@@ -12,7 +12,7 @@ from leaderboard.campaigns.changes import changing, record
 from leaderboard.errors import RefusedError
 from leaderboard.jobs import queue
 from leaderboard.jobs.turns import one_at_a_time
-from leaderboard.models import Job, Submission, Task, TaskVersion
+from leaderboard.models import Job, Queue, Submission, Task, TaskVersion
 from leaderboard.models.submissions import SubmissionQuerySet
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import access_to_campaign, access_to_task, as_organizer
@@ -59,6 +59,17 @@ def accept(
     uploads: Sequence[tuple[TaskAccess, Checked]], details: Mapping[str, Any], nonce: str
 ) -> list[Submission]:
     """Accept outputs from one file, for one task or several: all, or none."""
+    try:
+        return _accept(uploads, details, nonce)
+    except RefusedError:
+        # If it was stored before the refusal, the note of that is rolled back. It is to be removed.
+        storage.keep(storage.digest_of(uploads[0][1].file.data))
+        raise
+
+
+def _accept(
+    uploads: Sequence[tuple[TaskAccess, Checked]], details: Mapping[str, Any], nonce: str
+) -> list[Submission]:
     in_campaign, file = uploads[0][0].in_campaign, uploads[0][1].file
     assert in_campaign.team is not None
     # A team's uploads take turns, so that none is stored and then refused for quota. The
@@ -71,7 +82,7 @@ def accept(
             require_quota(access)
         digest, request_key = storage.store(file.data), _request_key(nonce, file)
         accepted = []
-        with changing(in_campaign.campaign.pk):
+        with changing(in_campaign.campaign.pk, only_tasks=[task.pk for task in tasks]):
             # The task may have been closed or released while the file was read.
             in_campaign = access_to_campaign(in_campaign.viewer, in_campaign.campaign.slug)
             for stale, result in uploads:
@@ -88,7 +99,7 @@ def accept(
                     after_release=access.task.is_released,
                     request_key=request_key,
                 )
-                accepted.append(_insert(submission, result, digest, access, Job.Priority.UPLOAD))
+                accepted.append(_insert(submission, result, digest, access, Queue.UPLOADS))
     return accepted
 
 
@@ -98,7 +109,7 @@ def add_for_team(
     """An organizer's addition, to which no deadline or quota applies. Inside `changing`."""
     submission.by_organizer = True
     result = replace(result, warnings=[*result.warnings, *result.order_warnings])
-    return _insert(submission, result, digest, access, Job.Priority.BULK)
+    return _insert(submission, result, digest, access, Queue.BULK)
 
 
 def add_systems(task: Task, systems: Sequence[tuple[str, Checked]], who: object) -> None:
@@ -117,7 +128,7 @@ def add_systems(task: Task, systems: Sequence[tuple[str, Checked]], who: object)
 
 
 def _insert(
-    submission: Submission, result: Checked, digest: str, access: TaskAccess, priority: int
+    submission: Submission, result: Checked, digest: str, access: TaskAccess, on_queue: str
 ) -> Submission:
     submission.name = submission.name or system_name(result.file.name)[:100] or "unnamed"
     submission.file_name, submission.digest = result.file.name[-255:], digest
@@ -127,17 +138,16 @@ def _insert(
         access.peers(submission).update(primary=False)
         submission.picked = submission.picked or timezone.now()
     submission.save()
-    for version in access.task.versions.exclude(state=TaskVersion.State.RETIRED).only(
-        "state", "task"
-    ):
+    versions = access.task.versions.exclude(state=TaskVersion.State.RETIRED)
+    for version, state in versions.values_list("pk", "state"):
+        is_awaited = on_queue == Queue.UPLOADS and state == TaskVersion.State.PUBLISHED
         queue.enqueue(
             Job.Kind.SCORE,
+            Queue.UPLOADS if is_awaited else Queue.BULK,
             campaign=access.campaign,
             task=access.task,
-            version=version,
+            version_id=version,
             submission=submission,
-            priority=priority
-            if version.state == TaskVersion.State.PUBLISHED
-            else Job.Priority.BULK,
+            priority=Job.Priority.AWAITED if is_awaited else Job.Priority.LATER,
         )
     return submission

@@ -6,10 +6,11 @@ from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest
 
 from leaderboard import storage
-from leaderboard.campaigns.changes import lock_and_invalidate
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
 from leaderboard.models import Campaign, Job, Submission, TaskVersion
+from leaderboard.models.revisions import lock_and_invalidate
 from leaderboard.policy.finding import acting_as, as_organizer, each_task
+from leaderboard.policy.viewers import Role
 from leaderboard.submissions import accepting, editing
 from leaderboard.submissions.checks import check_file
 from leaderboard.submissions.entries import team_entries
@@ -98,7 +99,9 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
         changelist = super().get_changelist_instance(request)
         rows = changelist.result_list
         campaigns = Campaign.objects.filter(pk__in={row.task.campaign_id for row in rows})
-        tasks = [access for each in campaigns for access in each_task(acting_as("organizer", each))]
+        tasks = [
+            access for each in campaigns for access in each_task(acting_as(Role.ORGANIZER, each))
+        ]
         theirs = Submission.objects.filter(team__in={row.team_id for row in rows}).scored()
         standing = set(theirs.standing().values_list("pk", flat=True))
         entries = team_entries(tasks, theirs)

@@ -34,8 +34,14 @@ SUBMISSION = "/submissions/{slug:key}"
 
 def _written(found: SubmissionCard) -> dict[str, Any]:
     scores = {
-        spec: {"value": estimate.value, "ci": estimate.interval, "signature": metric.signature}
-        for spec, (metric, estimate) in found.scores.items()
+        spec: {
+            "value": score.estimate.value,
+            "ci": score.estimate.interval,
+            "signature": score.metric.signature,
+            "status": score.status,
+            "reason": score.reason,
+        }
+        for spec, score in found.scores.items()
     }
     address = settings.SITE_URL + reverse("submission", args=[found.key])
     return asdict(found) | {"id": found.key, "url": address, "scores": scores}

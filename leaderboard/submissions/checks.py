@@ -41,6 +41,11 @@ ORDER_WARNING = (
 )
 
 
+def text_digest(lines: list[str]) -> str:
+    """The same for the same lines, whatever format they came in."""
+    return storage.digest_of("\0".join(lines).encode())
+
+
 def checked(loaded: LoadedVersion, file: File, member: str, output: SystemOutput) -> Checked:
     test_set, lines = loaded.public.test_set, in_order(output.lines, loaded.public_order)
     with about(member or file.name):
@@ -51,7 +56,7 @@ def checked(loaded: LoadedVersion, file: File, member: str, output: SystemOutput
         member=member,
         system=output.name,
         segments=len(lines),
-        text_digest=storage.digest_of("\0".join(output.lines).encode()),
+        text_digest=text_digest(output.lines),
         reading=output.reading,
         warnings=warnings,
         order_warnings=[ORDER_WARNING] if output.was_reordered else [],

@@ -18,7 +18,7 @@ from leaderboard.policy.task_access import TaskAccess
 @contextmanager
 def _choosing(access: TaskAccess, submission: Submission, action: str) -> Iterator[None]:
     """A team's choice about its entry, checked under the campaign's lock, and recorded."""
-    with changing(access.campaign.pk):
+    with changing(access.campaign.pk, only_tasks=[access.task.pk]):
         access = access_to_task(
             access_to_campaign(access.in_campaign.viewer, access.campaign.slug), access.task.slug
         )
@@ -57,7 +57,7 @@ def require_own(access: TaskAccess, submission: Submission) -> None:
 def describe(access: TaskAccess, submission: Submission, changes: Mapping[str, Any]) -> None:
     """Write the fields and answers in `changes`, and no others. No deadline applies."""
     require_own(access, submission)
-    with changing(access.campaign.pk):
+    with changing(access.campaign.pk, only_tasks=[access.task.pk]):
         current = Submission.objects.get(pk=submission.pk)
         current.name = changes.get("name") or current.name
         current.description = changes.get("description", current.description)

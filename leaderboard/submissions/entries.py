@@ -1,11 +1,12 @@
 """The rows of a board: which submissions, under which names."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
-from leaderboard.models import Job, TaskVersion
+from leaderboard.models import Submission, TaskVersion
 from leaderboard.models.fields import ANYWHERE_ON_EARTH
 from leaderboard.models.packing import require_format
 from leaderboard.models.submissions import SubmissionQuerySet
@@ -16,8 +17,7 @@ from leaderboard.policy.task_access import TaskAccess
 @dataclass(slots=True)
 class Entry:
     submission_id: int
-    job_id: int
-    position: int
+    output_id: int
     team_id: int
     key: str
     name: str
@@ -28,8 +28,6 @@ class Entry:
     baseline: bool
     received: datetime
     is_own: bool
-    # Of a team's rows, the one with the highest is its entry.
-    precedence: int
 
     @property
     def role(self) -> str:
@@ -54,62 +52,98 @@ def public_time(
     return received.astimezone(ANYWHERE_ON_EARTH).replace(hour=0, minute=0, second=0, microsecond=0)
 
 
-def scored_entries(
-    access: CampaignAccess, version: TaskVersion, submissions: SubmissionQuerySet
-) -> list[Entry]:
-    """Oldest first, as far as the viewer may know. Each team's entry is marked as primary."""
-    scored = submissions.filter(jobs__version=version, jobs__status=Job.Status.DONE)
-    rows = scored.by_precedence().values_list(
-        "id",
-        "jobs__id",
-        "jobs__position",
-        "jobs__format",
-        "key",
-        "name",
-        "team_id",
-        "team__name",
-        "team__alias",
-        "constrained",
-        "system_type",
-        "baseline",
-        "received",
-        named=True,
-    )
-    entries = []
-    for precedence, row in enumerate(rows):
-        require_format(row.jobs__format)
-        assert row.jobs__position is not None
-        name, team = public_names(
-            access, row.key, row.name, row.team_id, row.team__name, row.team__alias, row.baseline
+class _Candidate(NamedTuple):
+    output: int
+    team: int
+    baseline: bool
+    constrained: bool
+
+
+class Candidates:
+    """Those of some submissions that a version has scored, from which a board's rows are picked.
+
+    Little is read of each, since a board shows one of a team's many.
+    """
+
+    def __init__(self, version: TaskVersion, submissions: SubmissionQuerySet) -> None:
+        scored = submissions.filter(outputs__version=version).by_precedence()
+        rows = scored.values_list("outputs", "team", "baseline", "constrained")
+        self._all = list(map(_Candidate._make, rows))
+        self._leading = _one_for_each_team(self._all)
+
+    @property
+    def has_tracks(self) -> bool:
+        return len({each.constrained for each in self._all}) > 1
+
+    @property
+    def has_contrastive(self) -> bool:
+        return len(self._leading) < len(self._all)
+
+    def entries(self, access: CampaignAccess, track: str = "", every: bool = True) -> list[Entry]:
+        """Those of a track: `every` one, or one for each team. Oldest first, as far as is known."""
+        chosen = self._all
+        if track:
+            chosen = [each for each in chosen if each.constrained == (track == "constrained")]
+        if not every:
+            chosen = _one_for_each_team(chosen)
+        primaries = {each.output for each in self._leading if not each.baseline}
+        entries = _read_entries(access, [each.output for each in chosen], primaries)
+        return sorted(entries, key=lambda entry: (entry.received, entry.key))
+
+
+def _one_for_each_team(by_precedence: list[_Candidate]) -> list[_Candidate]:
+    """Each team's entry among these, and every baseline."""
+    last_of_team = {each.team: each for each in by_precedence if not each.baseline}
+    return [*last_of_team.values(), *(each for each in by_precedence if each.baseline)]
+
+
+def _read_entries(
+    access: CampaignAccess, outputs: list[int], primaries: set[int]
+) -> Iterator[Entry]:
+    rows = (
+        Submission.objects.filter(outputs__in=outputs)
+        .order_by()
+        .values_list(
+            "id",
+            "outputs__id",
+            "outputs__format",
+            "key",
+            "name",
+            "team_id",
+            "team__name",
+            "team__alias",
+            "constrained",
+            "system_type",
+            "baseline",
+            "received",
+            named=True,
         )
-        entry = Entry(
+    )
+    for row in rows:
+        require_format(row.outputs__format)
+        name, team = public_names(
+            access,
+            key=row.key,
+            name=row.name,
+            team_id=row.team_id,
+            team=row.team__name,
+            alias=row.team__alias,
+            baseline=row.baseline,
+        )
+        yield Entry(
             submission_id=row.id,
-            job_id=row.jobs__id,
-            position=row.jobs__position,
+            output_id=row.outputs__id,
             team_id=row.team_id,
             key=row.key,
             name=name,
             team=team,
-            primary=False,
+            primary=row.outputs__id in primaries,
             constrained=row.constrained,
             system_type=row.system_type,
             baseline=row.baseline,
             received=public_time(access, row.received, row.team_id, row.baseline),
             is_own=access.is_own(row.team_id),
-            precedence=precedence,
         )
-        entries.append(entry)
-    for entry in one_for_each_team(entries):
-        entry.primary = not entry.baseline
-    return sorted(entries, key=lambda entry: (entry.received, entry.key))
-
-
-def one_for_each_team(entries: Iterable[Entry]) -> list[Entry]:
-    """Each team's entry among these, and every baseline."""
-    rows = list(entries)
-    ascending = sorted(rows, key=lambda entry: entry.precedence)
-    chosen = {entry.team_id: entry for entry in ascending if not entry.baseline}
-    return [entry for entry in rows if entry.baseline or chosen[entry.team_id] is entry]
 
 
 def team_entries(tasks: Iterable[TaskAccess], submissions: SubmissionQuerySet) -> set[int]:
@@ -117,7 +151,7 @@ def team_entries(tasks: Iterable[TaskAccess], submissions: SubmissionQuerySet) -
     main_phases = {access.task.pk: access.main_phase and access.main_phase.pk for access in tasks}
     rivals = submissions.standing().filter(task__in=main_phases, baseline=False)
     rows = rivals.by_precedence().values_list("id", "task", "team", "phase")
-    chosen = {(access, team, phase or main_phases[access]): pk for pk, access, team, phase in rows}
+    chosen = {(task, team, phase or main_phases[task]): pk for pk, task, team, phase in rows}
     return set(chosen.values())
 
 

@@ -30,6 +30,10 @@ class Score(Schema):
     value: float | None
     ci: tuple[float, float] | None
     signature: str
+    status: Literal["waiting", "done", "failed"] = Field(
+        description="A slow metric may be waiting while the others are done."
+    )
+    reason: str | None = Field(None, description="Why there is no value.")
 
 
 class Submission(Schema):

@@ -8,9 +8,8 @@ from ninja import Router
 
 from leaderboard.judgments.ranking import criteria
 from leaderboard.policy.finding import each_task, find_campaign, find_task
-from leaderboard.results import boards
 from leaderboard.submissions.quotas import quota_left
-from leaderboard.tasks import downloads
+from leaderboard.tasks import downloads, subsets
 from leaderboard.tasks.summary import task_summary
 from leaderboard.web.pages import API_TASK
 from leaderboard.web.responses import attachment
@@ -32,7 +31,7 @@ def read_task(request: HttpRequest, campaign: str, task: str) -> Any:
     return task_summary(found) | {
         "version": found.version.number,
         "subsets": {
-            subset.key: subset.segments for subset in boards.visible_subsets(found).values()
+            subset.key: subset.segments for subset in subsets.visible_subsets(found).values()
         },
         "criteria": list(criteria(found)),
         "deadline": phase and found.deadline(phase),

@@ -8,6 +8,7 @@ from leaderboard.tasks.handouts import handout_warnings, has_source
 from leaderboard.tasks.loading import LoadedVersion
 from leaderboard.tasks.previews import read_preview
 from leaderboard.tasks.small_subsets import revealing_subsets
+from scoring.metrics.description import Description
 from scoring.readers.warnings import reference_warnings
 from scoring.reports.handouts import output_format, output_headings
 
@@ -15,6 +16,12 @@ from scoring.reports.handouts import output_format, output_headings
 def has_current_tests(version: TaskVersion) -> bool:
     """False for a version of the first release, until its subsets of few documents are redone."""
     return "units" in version.facts["subsets"][0]
+
+
+def descriptions(version: TaskVersion, reference: str = "") -> dict[str, Description]:
+    """The version's own metrics, as the release that made it described them."""
+    stored = version.facts["metrics"][reference]
+    return {spec: Description(**stored[spec]) for spec in version.spec["metrics"]}
 
 
 def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
@@ -59,6 +66,7 @@ def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
                 "reference": subset.reference,
                 "segments": test_set.size if subset.rows is None else len(subset.rows),
                 "is_revealing": subset.key in revealing,
+                "design": loaded.design_key(subset),
                 "units": asdict(loaded.design(subset).summary),
             }
             for subset in subsets

@@ -1,8 +1,6 @@
 """A version's test set, scorer and subsets, read from storage once in each process."""
 
 import json
-import re
-from collections import Counter
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
@@ -13,11 +11,11 @@ from django.conf import settings
 
 from leaderboard import storage
 from leaderboard.models import Submission
-from leaderboard.policy.task_access import PUBLIC_PART
-from leaderboard.tasks.subsets import Subset
+from leaderboard.tasks.subsets import Subset, find_subsets
 from leaderboard.web.heavy_files import read_safely
 from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
+from scoring.metrics.contract import without_release
 from scoring.metrics.scorer import Scorer
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, member_of
@@ -30,7 +28,13 @@ from scoring.reports.handouts import safe_name
 from scoring.significance.design import Design
 from scoring.significance.procedure import Procedure
 
-MOST_SUBSETS_IN_A_COLUMN = 50
+# Raised whenever the same statistics and design give other resamples, so that none is reused.
+_RESAMPLING_REVISION = 1
+
+
+def procedure_of(spec: dict[str, Any]) -> Procedure:
+    """How a version resamples and tests. The level and the correction are its task's."""
+    return Procedure(spec["test"], spec["unit"], samples=spec["samples"], seed=spec["seed"])
 
 
 class LoadedVersion:
@@ -38,9 +42,7 @@ class LoadedVersion:
 
     def __init__(self, spec: dict[str, Any]) -> None:
         self.spec = spec
-        self.procedure = Procedure(
-            spec["test"], spec["unit"], samples=spec["samples"], seed=spec["seed"]
-        )
+        self.procedure = procedure_of(spec)
         self.options = ReadingOptions(
             columns=spec["columns"],
             input_format=spec["input_format"],
@@ -69,7 +71,10 @@ class LoadedVersion:
             next(iter(self.files(role)), None) for role in ("source", "documents", "subsets")
         )
         return read_test_set(
-            *(self.files("references"), source, documents, subsets),
+            self.files("references"),
+            source,
+            documents,
+            subsets,
             kind=self.spec["kind"],
             languages=(self.spec["source_language"], self.spec["target_language"]),
             limits=settings.LIMITS,
@@ -105,6 +110,7 @@ class LoadedVersion:
                 [texts[names.index(reference)]] if reference else texts,
                 self.spec["metrics"],
                 self.test_set.languages[1],
+                source=self.test_set.source,
                 tokenize=self.spec["tokenize"] or None,
                 lowercase=self.spec["lowercase"],
                 nfc=self.spec["nfc"],
@@ -131,43 +137,54 @@ class LoadedVersion:
 
     @cached_property
     def subsets(self) -> dict[str, Subset]:
-        test_set, subsets = self.test_set, [Subset("", "Whole test set", "", None)]
-        final = np.ones(test_set.size, bool)
-        if self.spec["public_part"]:
-            public = self._public_rows()
-            if self.spec["final_part"] == "rest":
-                final[public] = False
-                subsets = [Subset("", "Final part", "", np.flatnonzero(final))]
-            subsets.append(Subset(PUBLIC_PART, "Public part", "", public))
-        sizes = Counter(key.partition("=")[0] for key in test_set.subsets)
-        for key, rows in sorted(test_set.subsets.items(), key=lambda each: _natural(each[0])):
-            column, _, value = key.partition("=")
-            rows = rows[final[rows]]
-            if sizes[column] <= MOST_SUBSETS_IN_A_COLUMN and 0 < len(rows) < final.sum():
-                subsets.append(Subset(key[:300], f"{column.capitalize()} {value}", column, rows))
-        references = dict(zip(test_set.reference_names, test_set.references, strict=True))
-        for name, lines in references.items() if len(references) > 1 else ():
-            rows = np.flatnonzero(final & np.array([bool(line.strip()) for line in lines]))
-            if len(rows):
-                part = None if len(rows) == test_set.size else rows
-                subsets.append(
-                    Subset(f"reference={name}", f"Reference {name}", "reference", part, name)
-                )
-        return {subset.key: subset for subset in subsets}
+        return find_subsets(self.test_set, self.spec)
 
-    def _public_rows(self) -> Array:
-        """A share is drawn in whole documents, where there are enough of them."""
-        test_set, wanted = self.test_set, self.spec["public_part"]
-        if share := re.fullmatch(r"(\d+(?:\.\d+)?) ?%", wanted):
-            units = Design(Procedure(), test_set.size, test_set.documents).units
-            noise = np.random.PCG64(self.spec["split_seed"]).random_raw(units.max() + 1)
-            drawn = np.argsort(noise, kind="stable")[: round(len(noise) * float(share[1]) / 100)]
-            rows = np.flatnonzero(np.isin(units, drawn))
-        else:
-            rows = test_set.rows(wanted)
-        if not 0 < len(rows) < test_set.size:
-            raise InputError("The public part must hold some of the test set, but not all.")
-        return rows
+    def design_key(self, subset: Subset) -> str:
+        """A digest of all that a subset's scores depend on, beside a metric's statistics."""
+        design = self.design(subset)
+        return _digest_of_json(
+            [
+                _RESAMPLING_REVISION,
+                subset.reference,
+                self.procedure.resamples,
+                self.procedure.seed,
+                design.unit,
+                design.units.tolist(),
+                None if subset.rows is None else subset.rows.tolist(),
+            ]
+        )[:32]
+
+    def metric_key(self, spec: str) -> str:
+        """A digest of all that a metric's statistics depend on, beside an output's lines."""
+        metric = self.scorer().metrics[spec]
+        # Only an option can name a file.
+        has_options = "=" in spec + self.spec["tokenize"]
+        resources = [each for each in self.spec["files"] if each["role"] == "resources"]
+        return _digest_of_json(
+            [
+                self._texts_digest,
+                spec,
+                without_release(metric.signature),
+                metric.revision,
+                [self.spec[name] for name in ("kind", "tokenize", "lowercase", "nfc")],
+                [each["digest"] for each in resources if has_options],
+            ]
+        )
+
+    @cached_property
+    def _texts_digest(self) -> str:
+        test_set = self.test_set
+        return _digest_of_json(
+            [
+                test_set.references,
+                test_set.reference_names,
+                test_set.source,
+                test_set.languages[1],
+                list(test_set.labels),
+                test_set.unlabelled_tag,
+                list(test_set.layout.scored),
+            ]
+        )
 
     def place(self, content: Content, part: Part) -> SystemOutput:
         """Join an output to the public order, and return it in the order of the files."""
@@ -201,8 +218,8 @@ class LoadedVersion:
         return self.read(member_of(file, member, settings.LIMITS), system, in_gold_order)
 
 
-def _natural(text: str) -> list[str]:
-    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", text)]
+def _digest_of_json(parts: list[Any]) -> str:
+    return storage.digest_of(json.dumps(parts).encode())
 
 
 def load_version(spec: dict[str, Any]) -> LoadedVersion:

@@ -1,15 +1,20 @@
 """A change to a task's files or scoring makes a new version, which is scored before it is shown."""
 
-from django.db import transaction
+from typing import Any
+
+from django.db.models import Q, QuerySet
 
 from leaderboard.campaigns.changes import changing, record
-from leaderboard.celery import wake_worker
 from leaderboard.errors import ConflictError, RefusedError
 from leaderboard.jobs import queue
-from leaderboard.models import Job, Task, TaskVersion
+from leaderboard.jobs.turns import one_at_a_time
+from leaderboard.models import Job, Queue, Task, TaskVersion
+from leaderboard.models.fields import random_key
 from leaderboard.tasks.examining import examine, spec_of
 
 State = TaskVersion.State
+# A lock. Scores that no version has are removed under it, and a new version may be about to.
+NEW_DESIGNS = "new designs"
 
 
 def _version(task: Task, state: str) -> TaskVersion | None:
@@ -21,7 +26,8 @@ def revise(
 ) -> TaskVersion | None:
     """Follow a saved task's settings. Returns the draft, if there now is one.
 
-    With `again`, or to settle how its files are read, there is one even if nothing changed.
+    With `again`, or to settle how its files are read, there is one even if nothing changed. With
+    `again`, it also reuses no result.
     """
     spec = spec_of(task)
     # Before the lock where a new version is certain, since reading may take a while.
@@ -30,38 +36,54 @@ def revise(
         published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
         if draft and draft.spec == spec and not (again or draft.is_unsettled):
             return draft
+        newest = draft or published
+        salt = random_key() if again else newest.salt if newest else ""
         if draft:
             draft.delete()
         if published and published.spec == spec and not (again or published.is_unsettled):
             return None
-        task.refresh_from_db(fields=["last_version"])
-        number = task.last_version = task.last_version + 1
-        task.save(update_fields=["last_version"])
-        draft = task.versions.create(
-            number=number,
-            state=State.DRAFT,
+        draft = _new_draft(
+            task,
             spec=spec,
             facts=facts or examine(task),
+            salt=salt,
             publish_when_scored=publish_when_scored,
         )
-        record(task.campaign_id, who, f"made version {number} of", task)
-        submissions = task.submissions.order_by("received", "id").values_list("pk", flat=True)
-        shared = {
-            "kind": Job.Kind.SCORE,
-            "campaign_id": task.campaign_id,
-            "task": task,
-            "version": draft,
-        }
-        jobs = [
-            Job(**shared, submission_id=each, priority=Job.Priority.BULK) for each in submissions
-        ]
-        Job.objects.bulk_create(jobs)
-        transaction.on_commit(wake_worker)
+        record(task.campaign_id, who, f"made version {draft.number} of", task)
+        jobs = _order_scoring(draft)
         rebuild_columns(task, is_incidental=True)
         if jobs or (published and published.imported.exists()):
             return draft
         _switch(draft, who)
         return None
+
+
+def _new_draft(task: Task, **fields: Any) -> TaskVersion:
+    task.refresh_from_db(fields=["last_version"])
+    task.last_version += 1
+    task.save(update_fields=["last_version"])
+    with one_at_a_time(NEW_DESIGNS):
+        return task.versions.create(number=task.last_version, state=State.DRAFT, **fields)
+
+
+def _order_scoring(draft: TaskVersion) -> list[Job]:
+    """Queue a job for each submission. It computes only the results that are not stored yet."""
+    task = draft.task
+    submissions = task.submissions.order_by("received", "id").values_list("pk", flat=True)
+    return queue.enqueue_all(
+        [
+            Job(
+                kind=Job.Kind.SCORE,
+                queue=Queue.BULK,
+                priority=Job.Priority.LATER,
+                campaign_id=task.campaign_id,
+                task=task,
+                version=draft,
+                submission_id=submission,
+            )
+            for submission in submissions
+        ]
+    )
 
 
 def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
@@ -71,26 +93,32 @@ def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
             Job.Kind.JUDGMENTS,
             campaign=task.campaign,
             task=task,
-            priority=Job.Priority.BULK,
+            priority=Job.Priority.LATER,
             arguments={"is_incidental": is_incidental},
         )
 
 
-def unfinished(draft: TaskVersion) -> int:
-    waiting = Job.objects.filter(task=draft.task_id, status__in=Job.UNFINISHED)
-    rescoring = waiting.filter(version=draft, kind=Job.Kind.SCORE).count()
-    return rescoring + waiting.filter(kind=Job.Kind.JUDGMENTS).count()
+def unfinished(draft: TaskVersion) -> QuerySet[Job]:
+    """The jobs that a draft waits for. A slow metric that the board lacks so far may follow it."""
+    published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
+    is_needed = ~Q(queue=Queue.MODELS)
+    for spec in published.spec["metrics"]:
+        is_needed |= Q(arguments__metric=spec)
+    return Job.objects.filter(
+        Q(kind=Job.Kind.JUDGMENTS)
+        | Q(kind=Job.Kind.SCORE, version=draft)
+        | Q(is_needed, kind=Job.Kind.METRIC, version=draft),
+        task=draft.task_id,
+        status__in=Job.UNFINISHED,
+    )
 
 
 def losses(draft: TaskVersion) -> list[str]:
     """What the published version has, and the draft failed to score."""
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
-    scored = published.jobs.filter(kind=Job.Kind.SCORE, status=Job.Status.DONE).values("submission")
-    standing = draft.task.submissions.standing().filter(pk__in=scored)
-    failed = draft.jobs.filter(status=Job.Status.FAILED, submission__in=standing)
-    lost = [
-        f"{name}: {message}" for name, message in failed.values_list("submission__name", "message")
-    ]
+    standing = draft.task.submissions.standing().filter(outputs__version=published)
+    failed = draft.jobs.filter(status=Job.Status.FAILED, submission__in=standing.values("pk"))
+    lost = [f"{job.subject}: {job.message}" for job in failed.select_related("submission")]
     before, after = (
         set(each.imported.values_list("metric", flat=True)) for each in (published, draft)
     )
@@ -109,15 +137,15 @@ def _reviewed_draft(task: Task, number: int) -> TaskVersion:
 def publish(task: Task, who: object, number: int) -> None:
     with changing(task.campaign_id):
         draft = _reviewed_draft(task, number)
-        if unfinished(draft):
+        if unfinished(draft).exists():
             raise RefusedError("The new version is still being scored.")
         _switch(draft, who)
 
 
 def publish_if_ready(task: Task | None) -> None:
-    """Inside the transaction that ends a job."""
+    """Publish a scored draft that needs no review. For the transaction that ends a job."""
     draft = task and _version(task, State.DRAFT)
-    if not draft or not draft.publish_when_scored or unfinished(draft) or losses(draft):
+    if not draft or not draft.publish_when_scored or unfinished(draft).exists() or losses(draft):
         return
     # Today's reading of such a file changes results that nobody asked to change.
     if not draft.task.judgment_files.unsettled().exists():

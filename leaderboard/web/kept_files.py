@@ -1,5 +1,6 @@
 """A file input that still has its files when the form comes back, which a browser's does not."""
 
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -8,6 +9,7 @@ from django.core import signing
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard import storage
+from leaderboard.errors import ConflictError
 from leaderboard.web.responses import uploaded
 
 
@@ -23,7 +25,16 @@ class KeepingFileInput(forms.FileInput):
         if chosen := super().value_from_datadict(data, files, name):
             return chosen
         try:
-            kept = signing.loads(data.get(f"kept-{name}", ""), salt=__name__)
+            kept = signing.loads(
+                data.get(f"kept-{name}", ""),
+                salt=__name__,
+                max_age=timedelta(hours=settings.UNUSED_HOURS),
+            )
+        except signing.SignatureExpired:
+            raise ConflictError(
+                "This form has been open for so long that its files are no longer kept. Nothing"
+                " was saved. Go back, and choose them again."
+            ) from None
         except signing.BadSignature:
             return chosen
         again = [SimpleUploadedFile(each, storage.fetch(digest)) for each, digest in kept]

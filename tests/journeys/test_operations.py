@@ -51,7 +51,7 @@ def test_the_client_submits_waits_and_prints_and_no_child_outlives_serve():
         with pytest.raises(httpx.ConnectError):
             httpx.get(f"http://127.0.0.2:{site.port}/", trust_env=False)
         assert "Try another --port" in site.run("serve", "--port", site.port, status=2)
-        children = psutil.Process(server.popen.pid).children()
+        children = psutil.Process(server.popen.pid).children(recursive=True)
         server.popen.send_signal(signal.SIGINT)
         server.popen.wait(20)
         assert children
@@ -173,8 +173,8 @@ def test_an_upload_outlasts_a_full_disk():
         def hurried_run():
             with closing(sqlite3.connect(path, timeout=30)) as database, database:
                 database.execute("UPDATE leaderboard_job SET not_before = created")
-                last = "SELECT status, strikes, attempt FROM leaderboard_job ORDER BY id DESC"
-                return database.execute(last).fetchone()
+                last = "SELECT status, strikes, attempt FROM leaderboard_job WHERE queue = ?"
+                return database.execute(last, ["uploads"]).fetchone()
 
         # Room for a claim, but not for the scores.
         room = (path.stat().st_size + 16_384, resource.RLIM_INFINITY)
@@ -183,7 +183,7 @@ def test_an_upload_outlasts_a_full_disk():
         server = site.launch(*command, env=site.environment, **with_room)
         eventually(lambda: (run := hurried_run())[0] == "failed" or run[2] > 10, 120, pause=0.3)
         assert hurried_run()[:2] in (("queued", 0), ("running", 0))
-        for worker in psutil.Process(server.popen.pid).children():
+        for worker in psutil.Process(server.popen.pid).children(recursive=True):
             worker.rlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         eventually(lambda: hurried_run()[0] == "done")
         assert site.client.get(f"/api/v1/submissions/{key}", headers=team).json()["scores"]

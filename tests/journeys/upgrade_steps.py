@@ -5,10 +5,10 @@ import json
 from django.conf import settings
 from django.test import Client
 
-from leaderboard.jobs import queue
+from leaderboard.jobs.performing import perform
 from leaderboard.models import Job
-from leaderboard.operations import handlers, upgrading
-from tests.leaderboard.world import upload, with_reports_at_once, work
+from leaderboard.operations import upgrading
+from tests.leaderboard.world import claim, upload, with_reports_at_once, work
 
 API = "/api/v1/campaigns/cup/tasks/by-document"
 PAGE = "/campaigns/cup/tasks/by-document/"
@@ -43,13 +43,13 @@ def main(tokens, uploads):
     def submit(name):
         sent = member.post(f"{API}/submissions", {"file": upload(uploads[name]), "name": name})
         assert sent.status_code == 201, sent.text
-        handlers.perform(queue.claim(Job.objects.filter(submission__key=sent.json()["id"])))
+        perform(claim(submission__key=sent.json()["id"]))
 
     stages = {"before": what_is_shown(organizer)}
     submit("Wren")
     # Each turn then does one run.
     upgrading.TURN = 0
-    handlers.perform(queue.claim(Job.objects.filter(kind="upgrade", task__slug="by-document")))
+    perform(claim(kind="upgrade", task__slug="by-document"))
     submit("Magpie")
     stages["amid"] = what_is_shown(organizer)
     work()

@@ -6,11 +6,10 @@ from tests.leaderboard.world import World
 
 
 @pytest.fixture(autouse=True)
-def _fresh_site(settings):
+def _fresh_site(settings, monkeypatch):
     caches["pages"].clear()
     # No worker runs beside these tests, so there is none to wait for.
-    with reports.waiting_up_to(0):
-        yield
+    monkeypatch.setattr(reports, "_wait_for", lambda jobs, seconds: None)
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ import json
 
 from django.core.cache import caches
 
-from leaderboard.results import drawing, rankings
+from leaderboard.results import drawing
+from leaderboard.results.columns.computed import forget_boards
 
 MARKER = "<!-- figures "
 
@@ -28,5 +29,5 @@ def switch_rounding_off(monkeypatch, kind):
     """`kind` is a method of `Precision`."""
     target = f"scoring.significance.precision.Precision.{kind}"
     monkeypatch.setattr(target, lambda self, figure, *_: figure)
-    rankings.stored_ranking.cache_clear()
+    forget_boards()
     caches["pages"].clear()

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from fnmatch import fnmatch
 from functools import cached_property
+from unittest import mock
 
 import tomli_w
 from django.contrib.auth.models import User
@@ -11,14 +12,13 @@ from django.test import Client
 from django.utils import timezone
 
 from leaderboard.accounts import tokens
-from leaderboard.campaigns.changes import lock_and_invalidate
 from leaderboard.exchange.campaign_format import parse
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import Source
 from leaderboard.jobs import queue, reports
-from leaderboard.models import Campaign, Member, Submission, Task
-from leaderboard.operations import handlers
-from leaderboard.operations.handlers import compute
+from leaderboard.jobs.performing import perform
+from leaderboard.models import Campaign, Job, Member, Submission, Task
+from leaderboard.models.revisions import lock_and_invalidate
 from tests import needs
 
 SOURCE, REFERENCE, DOCUMENTS, GOOD, FAIR, POOR = (
@@ -52,13 +52,19 @@ def upload(content, name="output.txt"):
     return SimpleUploadedFile(name, as_bytes(content))
 
 
-def work():
-    while run := queue.claim():
-        handlers.perform(run)
+def claim(**filters):
+    """The next job, of any queue."""
+    return queue.claim(Job.objects.filter(**filters))
+
+
+def work(**filters):
+    while job := claim(**filters):
+        perform(job)
 
 
 def with_reports_at_once():
-    return reports.computed_here(compute)
+    """As if a worker took each report that a page waits for."""
+    return mock.patch.object(reports, "_wait_for", lambda jobs, _: work(pk__in=jobs.values("pk")))
 
 
 class Person(Client):

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from leaderboard.policy import viewers
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task, viewer_of
-from leaderboard.results.boards import descriptions
+from leaderboard.tasks.facts import descriptions
 from leaderboard.web.pages import campaign_page, campaign_view
 
 

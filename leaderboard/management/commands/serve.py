@@ -13,7 +13,10 @@ class Command(SiteCommand):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="Default: this machine only.")
         parser.add_argument(
-            "--workers", type=int, default=2, help="Worker processes; 0 where they run elsewhere."
+            "--workers",
+            type=int,
+            default=2,
+            help="Processes for uploads, beside those of the other queues. 0: all run elsewhere.",
         )
         parser.add_argument("--threads", type=int, default=6, help="Threads of the web server.")
 

@@ -126,6 +126,7 @@ class Command(SiteCommand):
         for metric, score in submission["scores"].items():
             interval = f" [{score['ci'][0]:.6g}, {score['ci'][1]:.6g}]" if score["ci"] else ""
             value = "undefined" if score["value"] is None else f"{score['value']:.6g}"
+            value = {"waiting": "still to come", "failed": "failed"}.get(score["status"], value)
             self.stdout.write(f"  {metric}  {value}{interval}")
         if submission["status"] == "scored" and not submission["scores"]:
             self.stdout.write("  It is valid. This phase shows no scores.")

@@ -3,7 +3,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from leaderboard.celery import wake_worker
 from leaderboard.management.base import SiteCommand
 
 
@@ -17,4 +16,4 @@ class Command(SiteCommand):
         from leaderboard.jobs.sweeping import sweep_forever
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        sweep_forever(wake_worker, pause=1, heartbeat=heartbeat)
+        sweep_forever(heartbeat)

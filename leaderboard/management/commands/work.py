@@ -1,47 +1,59 @@
 import os
-import sys
-import warnings
 from argparse import SUPPRESS, ArgumentParser
-from threading import Thread
 from typing import Any
 
 from django.conf import settings
 
+from leaderboard.jobs.limits import limits_of
 from leaderboard.management.base import SiteCommand
-from scoring.errors import InputError
+from leaderboard.models import Queue
+from scoring.errors import InputError, quoted
 
 
 class Command(SiteCommand):
-    help = "Run a Celery worker, on REDIS_URL."
+    help = "Run a Celery worker for each of some queues, on REDIS_URL."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--concurrency", type=int, default=2, help="Processes, each of which uses one core."
+            "--queues",
+            default=",".join(Queue),
+            metavar="NAME,...",
+            help=f"Default: all, which are {', '.join(Queue)}.",
         )
-        parser.add_argument("--name", default=str(os.getpid()), help="Celery's name for it.")
-        parser.add_argument("--embedded", action="store_true", help=SUPPRESS)
+        parser.add_argument(
+            "--concurrency",
+            type=int,
+            help="Processes for each of those queues, each of which uses one core. Default: 2, and"
+            " 1 for models and mail.",
+        )
+        parser.add_argument(
+            "--name", default=str(os.getpid()), help="Celery calls each worker NAME.QUEUE."
+        )
+        # `serve` passes its process id. --concurrency is then that of uploads alone.
+        parser.add_argument("--embedded-in", type=int, help=SUPPRESS)
 
-    def handle(self, *, concurrency: int, name: str, embedded: bool, **_: Any) -> None:
-        if embedded:
-            Thread(target=_end_with_parent, daemon=True).start()
-        elif not settings.REDIS_URL:
+    def handle(
+        self, *, queues: str, concurrency: int | None, name: str, embedded_in: int | None, **_: Any
+    ) -> None:
+        processes = {each: limits_of(each).processes for each in _parse_queues(queues)}
+        if concurrency is not None:
+            if concurrency < 1:
+                raise InputError("--concurrency must be 1 or more.")
+            processes |= dict.fromkeys([Queue.UPLOADS] if embedded_in else processes, concurrency)
+        if not embedded_in and not settings.REDIS_URL:
             raise InputError(
                 "Set REDIS_URL. Without Redis, `mtboard serve` runs the workers itself."
             )
-        from leaderboard.celery import app
-        from leaderboard.operations import handlers
+        from leaderboard.operations import workers
 
-        pool = ["--concurrency", str(concurrency)]
-        if embedded:
-            pool = ["--pool", "solo"]
-            handlers.sweep_once_ready()
-            # Celery warns root against a broker that others can write to; this one is private.
-            warnings.filterwarnings("ignore", "You're running the worker with superuser")
-        quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.worker_main(["--quiet", "worker", "--hostname", f"{name}@%h", *pool, *quiet])
+        if embedded_in:
+            workers.end_with_parent(embedded_in)
+        workers.run_workers(processes, name, with_sweeper=bool(embedded_in))
 
 
-def _end_with_parent() -> None:
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    os._exit(0)
+def _parse_queues(text: str) -> list[Queue]:
+    names = [name.strip() for name in text.split(",")]
+    for name in names:
+        if name not in Queue:
+            raise InputError(f"Unknown queue {quoted(name)}. Use some of {', '.join(Queue)}.")
+    return list(map(Queue, names))

@@ -88,7 +88,7 @@ def _restore_files(archive: zipfile.ZipFile) -> None:
         if name.startswith(contents.FILES):
             data = archive.read(name)
             if name == contents.FILES + storage.digest_of(data):
-                storage.store(data)
+                storage.put(data)
 
 
 def _rows_in_archive(archive: zipfile.ZipFile, table: Table) -> Iterator[Row]:

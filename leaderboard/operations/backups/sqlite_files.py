@@ -13,7 +13,14 @@ from leaderboard.operations.backups.contents import NOT_KEPT
 
 # Nearly all of a database's bytes. Their rows are added and deleted, but never changed, and no id
 # is used twice; so a row copied at any time is right for as long as it exists.
-WRITTEN_ONCE = ("leaderboard_statistics", "leaderboard_score", "leaderboard_importedscores")
+WRITTEN_ONCE = (
+    "leaderboard_segmentstatistics",
+    "leaderboard_subsetscore",
+    "leaderboard_testedpairs",
+    "leaderboard_importedscores",
+)
+# The same in a site that is not upgraded yet.
+_WRITTEN_ONCE_BEFORE = ("leaderboard_statistics", "leaderboard_score", "leaderboard_column")
 _BYTES_A_TURN = 8_000_000
 
 
@@ -50,7 +57,7 @@ def copy_live(site: Path, target: Path) -> None:
         schema = _schema(copy)
         for statement in schema.values():
             copy.execute(statement)
-        large = [table for table in schema if table in WRITTEN_ONCE]
+        large = [table for table in schema if table in WRITTEN_ONCE + _WRITTEN_ONCE_BEFORE]
         for table in large:
             _copy_in_turns(copy, table, target)
         copy.execute("BEGIN")

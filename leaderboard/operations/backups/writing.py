@@ -17,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from leaderboard import storage
 from leaderboard.operations.backups import contents, sqlite_files
+from leaderboard.operations.backups.locks import backing_up
 from scoring.errors import InputError
 from scoring.version import VERSION
 
@@ -37,8 +38,7 @@ def back_up(path: Path) -> None:
             archive.writestr(contents.MANIFEST, json.dumps(manifest))
             with _frozen_database(Path(scratch)) as alias:
                 named = _write_tables(archive, alias, contents.tables_at(migrations))
-            # Afterwards: a file is stored before any row names it, and is never removed.
-            lacking = named - _write_files(archive)
+                lacking = named - _write_files(archive, named)
         if lacking:
             kept = partial.replace(path.with_stem(f"{path.stem}.incomplete"))
             raise InputError(
@@ -75,18 +75,27 @@ def _applied_migrations() -> contents.Migrations:
 
 @contextmanager
 def _frozen_database(scratch: Path) -> Iterator[str]:
-    """The alias of a connection that sees one moment, without holding up the site."""
+    """The alias of a connection that sees one moment, without holding up the site.
+
+    Meanwhile no file is removed.
+    """
     if connection.vendor == "sqlite":
-        try:
-            sqlite_files.copy_live(connection.settings_dict["NAME"], scratch / "copy")
-        except sqlite3.Error as error:
-            raise InputError(f"Cannot copy the database to {scratch.parent}: {error}.") from None
-        with sqlite_files.opened_as("copy", scratch / "copy"):
-            yield "copy"
+        with backing_up():
+            _copy_sqlite(scratch / "copy")
+            with sqlite_files.opened_as("copy", scratch / "copy"):
+                yield "copy"
     else:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield "default"
+            with backing_up():
+                yield "default"
+
+
+def _copy_sqlite(target: Path) -> None:
+    try:
+        sqlite_files.copy_live(connection.settings_dict["NAME"], target)
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot copy the database to {target.parent.parent}: {error}.") from None
 
 
 def _write_tables(archive: zipfile.ZipFile, alias: str, tables: list[contents.Table]) -> set[str]:
@@ -106,10 +115,10 @@ def _encoded(value: Any) -> str:
     return str(value.isoformat())
 
 
-def _write_files(archive: zipfile.ZipFile) -> set[str]:
-    """Returns the digests of those that were whole."""
+def _write_files(archive: zipfile.ZipFile, named: set[str]) -> set[str]:
+    """Add the named files. Returns the digests of those that were there, and whole."""
     written = set()
-    for digest in storage.stored_digests():
+    for digest in sorted(named.intersection(storage.stored_digests())):
         with (
             suppress(storage.DamagedFileError),
             storage.open_stored(digest) as stored,

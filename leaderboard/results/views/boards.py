@@ -1,5 +1,6 @@
 """A task's board, in its several forms."""
 
+from math import isnan
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -10,33 +11,41 @@ from django.urls import reverse
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csp import csp_override
 
+from leaderboard.models import Result
 from leaderboard.models.fields import TestLabel
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import boards, charts, tables
 from leaderboard.results.boards import Board
+from leaderboard.results.folds import across_folds
 from leaderboard.results.labels import board_labels, in_words
 from leaderboard.results.matrices import matrix_window
-from leaderboard.results.pair_reports import has_pairs
 from leaderboard.results.selection import selected
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions.entries import Entry
+from leaderboard.tasks.subsets import visible_subsets
 from leaderboard.web.choices import Choice, choices
 from leaderboard.web.pages import task_view
 from leaderboard.web.responses import svg_response
 from scoring.reports.comparisons import cluster_sentence
 from scoring.reports.latex import escape
 from scoring.reports.table import MISSING, Range, shown
-from scoring.significance.procedure import name_in_use
 
 PAGE_SIZE = 50
+_MARKS: dict[str, str] = {Result.Status.WAITING: "still to come", Result.Status.FAILED: "failed"}
+
+
+class ShownCell(NamedTuple):
+    value: str
+    # Its interval, or why it has no value.
+    note: str
+    is_ranked: bool
 
 
 class Row(NamedTuple):
     entry: Entry
     rank: str
     starts_cluster: bool
-    # For each metric: the score, its interval, and whether the board is ranked by it.
-    scores: list[tuple[str, str, bool]]
+    scores: list[ShownCell]
 
 
 def board_filters(
@@ -46,8 +55,8 @@ def board_filters(
     metrics = [(spec, metric.title) for spec, metric in board.metrics.items()]
     subsets = [
         (subset.key, subset.title)
-        for subset in boards.visible_subsets(access).values()
-        if with_subsets
+        for subset in visible_subsets(access).values()
+        if with_subsets and board.ranked_column.is_on(subset.key)
     ]
     phases = [(phase.slug, phase.title) for phase in access.phases]
     tracks = [("", "All"), ("constrained", "Constrained"), ("unconstrained", "Unconstrained")]
@@ -61,25 +70,7 @@ def board_filters(
             request, "entries", entries if board.has_contrastive else [], selection.entries
         ),
     }
-    if board.metric in board.columns:
-        # Not every subset has every column, and only those that have this one are offered.
-        present = set(
-            board.version.imported.filter(metric=board.metric).values_list("subset", flat=True)
-        )
-        filters["Test set"] = choices(
-            request, "subset", [each for each in subsets if each[0] in present], board.subset.key
-        )
     return filters
-
-
-def _test_term(board: Board) -> str:
-    """The glossary's entry for the test behind the board, if there is one."""
-    ranking, column = board[board.metric], board.columns.get(board.metric)
-    if not ranking.basis.is_tested:
-        return ""
-    if column and column.is_human:
-        return str(column.facts["test"])
-    return name_in_use(ranking.procedure.test, ranking.basis.units)
 
 
 def _paged(request: HttpRequest, board: Board) -> Page[int]:
@@ -92,21 +83,22 @@ def _paged(request: HttpRequest, board: Board) -> Page[int]:
     return Paginator(order, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
+def _shown_column(board: Board, spec: str, systems: list[int]) -> list[ShownCell]:
+    column = board.columns[spec]
+    digits, unfinished = column.description.decimals, column.unfinished
+    cells = []
+    for row, (value, low, high) in zip(systems, column.figures()[systems].tolist(), strict=True):
+        note = "" if isnan(low) else f"{shown(low, digits)} to {shown(high, digits)}"
+        if row in unfinished:
+            note = _MARKS[unfinished[row].status]
+        text = MISSING if isnan(value) else shown(value, digits)
+        cells.append(ShownCell(text, note, is_ranked=spec == board.metric))
+    return cells
+
+
 def _rows(board: Board, systems: list[int]) -> list[Row]:
     ranking = board[board.metric]
-    columns = []
-    for spec, metric in board.metrics.items():
-        digits = metric.decimals
-        columns.append(
-            [
-                (
-                    shown(value, digits) if value == value else MISSING,
-                    f"{shown(low, digits)} to {shown(high, digits)}" if low == low else "",
-                    spec == board.metric,
-                )
-                for value, low, high in board.figures(spec, systems).tolist()
-            ]
-        )
+    columns = [_shown_column(board, spec, systems) for spec in board.columns]
     return [
         Row(
             board.entries[at],
@@ -127,8 +119,9 @@ def _board_context(request: HttpRequest, access: TaskAccess) -> dict[str, Any]:
         "subset": board.subset,
         "units": board[board.metric].basis.units,
         "unranked": board[board.metric].unranked,
+        "unfinished": board.notes_on_unfinished(),
         "showing": in_words(board_labels(board)),
-        "test_term": _test_term(board),
+        "test_term": board.ranked_column.test_name,
         "page": page,
         "rows": _rows(board, list(page)),
         "metrics": list(
@@ -185,13 +178,14 @@ def score_chart(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 @task_view
 def matrix_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
     board = boards.board(access, selected(request))
-    keys = [entry.key for entry in board.entries] if has_pairs(board) else None
+    has_pairs = any(map(board.ranked_column.has_segments, range(len(board.entries))))
+    keys = [entry.key for entry in board.entries] if has_pairs else None
     base = reverse("board", args=[access.campaign.slug, access.task.slug])
     context = {
         "matrix": matrix_window(request, board.comparison, board.metric, keys, base),
         "has_links": keys is not None and board[board.metric].tested_pairs > 0,
         "showing": in_words(board_labels(board)),
-        "test_term": _test_term(board),
+        "test_term": board.ranked_column.test_name,
         "filters": board_filters(request, board),
     }
     return task_page(request, access, "results/matrix.html", context)
@@ -199,9 +193,10 @@ def matrix_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 
 @task_view
 def folds_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
-    board = boards.folds(access, selected(request))[0]
+    across = across_folds(access, selected(request))
+    board = across.board
     context = {
-        "table": tables.folds(access, selected(request)),
+        "table": tables.fold_table(across),
         "showing": in_words(board_labels(board)),
         "filters": board_filters(request, board, with_subsets=False),
     }

@@ -22,7 +22,12 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
     standings = [
         board.comparison.standing(board.find(key), board.metric) for key in (first, second)
     ]
-    own = [(spec, metric.title) for spec, metric in boards.descriptions(access.version).items()]
+    rows = [board.find(first), board.find(second)]
+    comparable = [
+        (spec, board.metrics[spec].title)
+        for spec in access.version.spec["metrics"]
+        if all(map(board.columns[spec].has_segments, rows))
+    ]
     context = {
         "report": report,
         "metric": board.metrics[board.metric],
@@ -35,11 +40,11 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
         ],
         "p_adjusted": probability(report.pair.p_adjusted),
         "direction": writing_direction(access.version.facts["languages"][1]),
-        "filters": {"Metric": choices(request, "metric", own, board.metric)},
+        "filters": {"Metric": choices(request, "metric", comparable, board.metric)},
     }
     if segments.may_read(board, report.entries):
         order = request.GET.get("order", "")
-        page, rows = segments.segment_page(
+        page, shown = segments.segment_page(
             board, report.entries, request.GET.get("q", ""), order, request.GET.get("page", "")
         )
         orders = [
@@ -49,7 +54,7 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
         ]
         context |= {
             "page": page,
-            "segments": rows,
+            "segments": shown,
             "orders": {"Order": choices(request, "order", orders, order)},
         }
     return task_page(request, access, "results/pair.html", context)

@@ -7,13 +7,13 @@ from django.shortcuts import redirect
 from leaderboard.models import Submission
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts, tables
-from leaderboard.results.boards import visible_subsets
 from leaderboard.results.cards import card
 from leaderboard.results.downloads import submission_file
 from leaderboard.results.outputs import has_text
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions import editing
 from leaderboard.submissions.forms import RedescriptionForm
+from leaderboard.tasks.subsets import visible_subsets
 from leaderboard.web.pages import submission_view
 from leaderboard.web.responses import attachment, svg_response, table_response
 

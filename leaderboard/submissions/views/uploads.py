@@ -12,11 +12,11 @@ from leaderboard.accounts.rate_limits import rate_limit
 from leaderboard.errors import UNAVAILABLE, UnavailableError
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.boards import descriptions
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions import accepting, bundles, checks, staging
 from leaderboard.submissions.forms import DetailsForm
 from leaderboard.submissions.quotas import quota_left
+from leaderboard.tasks.facts import descriptions
 from leaderboard.web.pages import campaign_page, campaign_view, task_view
 from leaderboard.web.responses import uploaded
 from scoring.errors import InputError

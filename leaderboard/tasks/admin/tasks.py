@@ -196,7 +196,7 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
             versions.publish(task, request.user, int(number))
             self.message_user(request, f"Version {number} is published.")
         elif draft:
-            access, waiting = as_organizer(task), versions.unfinished(draft)
+            access, waiting = as_organizer(task), versions.unfinished(draft).count()
             context = {
                 "task": task,
                 "draft": draft,

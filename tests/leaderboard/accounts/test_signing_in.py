@@ -4,8 +4,8 @@ from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
 
-from leaderboard.jobs import queue, sweeping
 from leaderboard.models import CacheEntry
+from leaderboard.operations.tidying import tidy
 from tests.leaderboard.forms import problems, resubmit, saved
 from tests.leaderboard.world import Person, in_days
 
@@ -56,18 +56,13 @@ def test_a_varied_host_does_not_escape_the_rate_limit(db, client):
     assert "Too many failed" in problems(response)
 
 
-def test_the_sweeper_clears_expired_sessions_and_counts(db, monkeypatch):
-    def stop():
-        raise KeyboardInterrupt
-
+def test_tidying_clears_expired_sessions_and_counts(db):
     Person("gone")
     cache.set("gone", 1)
     Session.objects.update(expire_date=in_days(-1))
     CacheEntry.objects.update(expires=in_days(-1))
     present = Person("present")
     cache.set("present", 1)
-    monkeypatch.setattr(queue, "has_work", stop)
-    with pytest.raises(KeyboardInterrupt):
-        sweeping.sweep_forever(stop, pause=0)
+    tidy()
     assert [each.pk for each in Session.objects.all()] == [present.session.session_key]
     assert (CacheEntry.objects.count(), cache.get("present")) == (1, 1)

@@ -3,7 +3,7 @@
 import json
 
 from leaderboard.models import Extension, Member, Task
-from leaderboard.tasks import examining, versions
+from leaderboard.tasks import examining
 from tests import needs
 from tests.leaderboard.forms import ADMIN, Tab, change, problems, saved
 from tests.leaderboard.world import FAIR, POOR, Person, in_days, phase, systems, upload, work
@@ -30,7 +30,7 @@ def test_nor_one_that_is_taken_while_its_files_are_read(world, monkeypatch):
 
     examine = examining.examine
     world.load()
-    monkeypatch.setattr(versions, "examine", examine_slowly)
+    monkeypatch.setattr(examining, "examine", examine_slowly)
     saved(world.organizer, change(world.task), title="Renamed")
     assert (world.task.title, world.task.closed) == ("Renamed", True)
     world.set_task(closed=False)

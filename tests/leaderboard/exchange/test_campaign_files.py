@@ -114,7 +114,7 @@ def test_the_command_exits_2_on_bad_input(db, tmp_path):
 def imported_in_the_admin(person, file):
     saved(person, "/admin/leaderboard/campaign/import/", file=upload(file.data, file.name))
     work()
-    return person.get("/admin/leaderboard/campaign/import/").context["runs"][0]
+    return person.get("/admin/leaderboard/campaign/import/").context["jobs"][0]
 
 
 def test_an_upload_cannot_name_the_servers_files_or_anothers_campaign(world):

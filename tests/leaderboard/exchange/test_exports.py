@@ -6,11 +6,11 @@ from zipfile import ZipFile
 import pytest
 
 from leaderboard.jobs import queue
+from leaderboard.jobs.performing import perform
 from leaderboard.models import Job, Snapshot
-from leaderboard.operations import handlers
 from tests.files import text_file, zip_file
 from tests.leaderboard.forms import ADMIN, change, saved
-from tests.leaderboard.world import FAIR, GOOD, POOR, REFERENCE, in_days, upload, work
+from tests.leaderboard.world import FAIR, GOOD, POOR, REFERENCE, claim, in_days, upload, work
 
 
 def ask(world, kind):
@@ -32,11 +32,11 @@ def test_an_export_holds_the_systems_that_were_just_added(world, client, kind):
     files = [upload(GOOD, "Kestrel.txt"), upload(FAIR, "Plover.txt"), upload(POOR, "Wren.txt")]
     saved(world.load({"systems": ["good.txt"]}).organizer, change(world.task), systems=files)
     # Another machine has one of them, and is slow.
-    slow = queue.claim(Job.objects.filter(submission__name="Wren"))
+    slow = claim(submission__name="Wren")
     ask(world, kind)
     work()
     assert "Results still to come: 1." in ask(world, kind).text
-    handlers.perform(slow)
+    perform(slow)
     Job.objects.update(not_before=in_days(-1))
     work()
     text = exported(world, client, kind)
@@ -48,7 +48,7 @@ def test_it_waits_neither_for_a_version_under_review_nor_for_later_uploads(world
     saved(world.organizer, change(world.task), references=upload(POOR))
     ask(world, "freeze")
     member.send()
-    handlers.perform(queue.claim(Job.objects.filter(kind="freeze")))
+    perform(claim(kind="freeze"))
     assert Snapshot.objects.count() == 1
 
 
@@ -81,5 +81,5 @@ def test_it_waits_for_an_upgrade_but_not_for_a_withdrawn_upload(world):
     queue.enqueue("upgrade", campaign=world.campaign, task=world.task, version=version)
     for kind, frozen in (("freeze", 0), ("upgrade", 0), ("freeze", 1)):
         Job.objects.update(not_before=in_days(-1))
-        handlers.perform(queue.claim(Job.objects.filter(kind=kind)))
+        perform(claim(kind=kind))
         assert Snapshot.objects.count() == frozen

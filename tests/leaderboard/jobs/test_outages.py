@@ -17,11 +17,11 @@ from django.utils import timezone
 from leaderboard import storage
 from leaderboard.accounts import mail
 from leaderboard.jobs import failures, queue, sweeping, watchdog
-from leaderboard.models import Job, Score
-from leaderboard.operations import handlers
+from leaderboard.jobs.performing import perform
+from leaderboard.models import Job, Result
 from scoring import Scorer
 from scoring.errors import InputError
-from tests.leaderboard.world import in_days, systems, work
+from tests.leaderboard.world import claim, in_days, systems, work
 from tests.servers import eventually
 from tests.stand_ins import Bucket
 
@@ -69,7 +69,7 @@ def test_a_cut_download_is_tried_again(bucket, world, client, fault):
     world.load().member("a").send()
     bucket.fault = fault
     work()
-    assert (state(), Score.objects.count()) == (("queued", 0), 0)
+    assert (state(), Result.objects.count()) == (("queued", 0), 0)
     bucket.fault = None
     work_again()
     assert len(systems(client)) == 1
@@ -109,37 +109,35 @@ def test_a_mail_is_tried_for_a_day_from_its_first_failure_and_again_after_a_retr
     monkeypatch.setattr(timezone, "now", lambda: later)
     work()
     assert state("mail") == ("failed", 0)
-    failures.retry(Job.objects.all(), "someone")
+    failures.retry(Job.objects.get())
     work()
     assert state("mail") == ("queued", 0)
 
 
 @pytest.mark.parametrize("problem", [None, InputError("It cannot be read.")])
 def test_a_worker_hands_its_run_back_when_it_cannot_write(shared_world, monkeypatch, problem):
-    def refuse(self, lines):
+    def refuse(self, spec, output):
         raise problem
 
     shared_world.load().member("a").send()
     if problem:
-        monkeypatch.setattr(Scorer, "explain", refuse)
-    run = queue.claim()
+        monkeypatch.setattr(Scorer, "score_one", refuse)
+    run = claim()
     # The sweeper, which saw no outage, was the first to write again.
     Job.objects.update(strikes=1)
     with writes_refused(), suppress(Error):
-        handlers.perform(run)
+        perform(run)
     eventually(lambda: state() == ("queued", 0), 10)
 
 
 def test_a_sweeper_that_saw_the_outage_gives_no_strike(shared_world):
-    def stop():
-        raise KeyboardInterrupt
-
     shared_world.load().member("a").send()
-    queue.claim()
+    claim()
     Job.objects.update(lease_until=in_days(-1), strikes=failures.MOST_STRIKES - 1)
     # The outage ends when the sweeper connects again.
-    with writes_refused(), pytest.raises(KeyboardInterrupt):
-        sweeping.sweep_forever(stop, pause=0)
+    with writes_refused():
+        assert sweeping.sweep()
+    assert not sweeping.sweep(was_cut_off=True)
     assert state() == ("queued", failures.MOST_STRIKES - 1)
 
 
@@ -151,7 +149,7 @@ def test_a_lease_that_could_not_be_renewed_leaves_no_strike(shared_world, settin
     settings.LEASE_SECONDS, was_tried = 0, Event()
     monkeypatch.setattr(queue, "renew", cut_off)
     shared_world.load().member("a").send()
-    with watchdog.watched(queue.claim()):
+    with watchdog.watched(claim()):
         assert was_tried.wait(30)
         failures.requeue_abandoned()
         assert state() == ("queued", 1)
@@ -170,7 +168,7 @@ def test_waiting_for_the_storage_does_not_use_up_the_time_limit(
     monkeypatch.setattr(watchdog.os, "_exit", exits.append)
     settings.RUN_SECONDS = 4
     shared_world.load().member("a").send()
-    run = queue.claim()
+    run = claim()
     bucket.answers.clear()
     with ThreadPoolExecutor(1) as pool:
         fetching = pool.submit(fetch)
@@ -186,7 +184,7 @@ def test_waiting_for_the_storage_does_not_use_up_the_time_limit(
 
 
 def test_a_full_temporary_folder_delays_a_run(world, monkeypatch):
-    def write_a_cache(self, lines):
+    def write_a_cache(self, spec, output):
         before = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
         try:
@@ -196,7 +194,7 @@ def test_a_full_temporary_folder_delays_a_run(world, monkeypatch):
             resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
     world.load().member("a").send()
-    monkeypatch.setattr(Scorer, "explain", write_a_cache)
+    monkeypatch.setattr(Scorer, "score_one", write_a_cache)
     work()
     assert state() == ("queued", 0)
 
@@ -212,11 +210,11 @@ def test_a_full_temporary_folder_refuses_an_upload_for_now(world, monkeypatch, s
 
 
 def test_a_query_that_can_never_work_is_a_fault(world, monkeypatch):
-    def ask_too_much(self, lines):
+    def ask_too_much(self, spec, output):
         with transaction.atomic():
             connection.cursor().execute("SELECT " + ", ".join("1" * 3000))
 
     world.load().member("a").send()
-    monkeypatch.setattr(Scorer, "explain", ask_too_much)
+    monkeypatch.setattr(Scorer, "score_one", ask_too_much)
     work()
     assert state() == ("failed", 0)

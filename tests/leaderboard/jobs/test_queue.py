@@ -4,12 +4,12 @@ from django.core import mail
 from django.db import connection
 
 from leaderboard import storage
-from leaderboard.jobs import failures, queue
-from leaderboard.models import Job, Score
-from leaderboard.operations import handlers
+from leaderboard.jobs import failures
+from leaderboard.jobs.performing import perform
+from leaderboard.models import Job, Output, Result
 from scoring import Scorer
 from tests.leaderboard.results.test_boards import OUTPUTS, assert_as_in_the_library, in_the_library
-from tests.leaderboard.world import BOARD, REFERENCE, in_days, phase, systems, work
+from tests.leaderboard.world import BOARD, REFERENCE, claim, in_days, phase, systems, work
 
 
 def let_leases_run_out():
@@ -19,15 +19,15 @@ def let_leases_run_out():
 
 def test_a_worker_that_lost_its_lease_commits_nothing(world, client):
     world.load({"documents": []}).member("a").send()
-    slow = queue.claim()
-    assert queue.claim() is None
+    slow = claim()
+    assert claim() is None
     let_leases_run_out()
-    current = queue.claim()
-    handlers.perform(slow)
-    assert not Score.objects.exists()
-    handlers.perform(current)
-    handlers.perform(slow)
-    assert (Score.objects.count(), len(systems(client))) == (2, 1)
+    current = claim()
+    perform(slow)
+    assert not Result.objects.exists()
+    perform(current)
+    perform(slow)
+    assert (Result.objects.count(), len(systems(client))) == (2, 1)
 
 
 def test_workers_that_finish_together_still_test_every_pair(shared_world):
@@ -49,7 +49,7 @@ def test_a_run_that_keeps_killing_its_worker_fails_alone_and_gives_the_quota_bac
     member = world.load(phases=[phase(total_quota=1)]).member("a")
     page = member.send().json()["url"]
     for _ in range(failures.MOST_STRIKES):
-        assert queue.claim().kind == "score"
+        assert claim().kind == "score"
         let_leases_run_out()
     work()
     assert "worker stopped" in member.get(page).text
@@ -63,7 +63,7 @@ def test_a_run_whose_every_stall_looks_like_an_outage_still_ends(world):
     member = world.load().member("a")
     page = member.send().json()["url"]
     for _ in range(3 * failures.MOST_STRIKES):
-        assert queue.claim().kind == "score"
+        assert claim().kind == "score"
         Job.objects.update(lease_until=in_days(-1))
         failures.requeue_after_outage()
         failures.requeue_abandoned()
@@ -71,11 +71,11 @@ def test_a_run_whose_every_stall_looks_like_an_outage_still_ends(world):
 
 
 def test_a_fault_is_a_status_whose_message_and_log_quote_nothing(world, monkeypatch, caplog):
-    def fail(self, lines):
+    def fail(self, spec, output):
         raise ValueError(REFERENCE[0])
 
     member = world.load().member("a")
-    monkeypatch.setattr(Scorer, "explain", fail)
+    monkeypatch.setattr(Scorer, "score_one", fail)
     card = member.get(f"/api/v1/submissions/{member.submit().key}").json()
     assert (card["status"], card["scores"]) == ("failed", {})
     assert "ValueError" in caplog.text
@@ -93,20 +93,9 @@ def test_a_run_waits_out_failing_storage(world, monkeypatch, client):
     assert len(systems(client)) == 1
 
 
-def test_uploads_go_first_and_long_work_leaves_workers_free(world):
-    member = world.load().member("a")
-    for _ in range(3):
-        queue.enqueue(Job.Kind.PACKAGE, campaign=world.campaign)
-    member.send()
-    assert [queue.claim().kind for _ in range(2)] == ["score", "package"]
-    assert queue.claim() is None
-    member.send()
-    assert queue.claim().kind == "score"
-
-
 def test_results_in_a_later_format_are_not_misread(world):
     world.load({"systems": ["good.txt"]})
-    Job.objects.update(format=99)
+    Output.objects.update(format=99)
     assert "Upgrade mtboard" in world.organizer.get(BOARD).text
 
 

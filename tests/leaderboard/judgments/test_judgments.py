@@ -5,7 +5,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection
 from lxml import html
@@ -15,7 +14,7 @@ from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_upload
 from leaderboard.judgments.rereading import changed_files
 from leaderboard.models import Campaign, ImportedScores, Job, JudgmentFile
-from leaderboard.results.outputs import scored_output
+from leaderboard.results.outputs import scored_lines
 from scoring import InputError
 from scoring.readers.files import File
 from tests import needs
@@ -268,7 +267,7 @@ def test_a_metric_may_come_in_a_file_for_each_system(world, client):
 
 def test_comets_scores_are_imported_only_for_the_text_that_it_scored(world, client):
     version = world.task.versions.get(state="published")
-    lines = scored_output(version, world.task.submissions.get(name="good")).lines
+    lines = scored_lines(version, world.task.submissions.get(name="good"))
 
     def scores_of(texts):
         scored = {"good.txt": [{"mt": text, "COMET": 0.5} for text in texts]}
@@ -311,6 +310,8 @@ def test_what_an_earlier_release_imported_or_queued_still_works(world):
     row.save()
     run.save()
     migration = import_module("leaderboard.migrations.0004_judgment_weights")
+    as_then = {"JudgmentFile": JudgmentFile, "Run": Job}
+    apps = SimpleNamespace(get_model=lambda app, name: as_then[name])
     migration.fill_in(apps, SimpleNamespace(connection=connection))
     assert JudgmentFile.objects.get().report["reading"][0] == "3 are left out: no score."
     work()

@@ -23,6 +23,7 @@ def upgrade(world, references=None):
                 file["digest"] = storage.store(as_bytes(references))
         world.set_task(files=version.spec["files"])
     version.save()
+    version.outputs.update(lines_digest="")
     queue.enqueue(Job.Kind.UPGRADE, campaign=world.campaign, task=world.task, version=version)
     work()
 

@@ -22,13 +22,18 @@ def test_the_rows_that_a_backup_copies_in_turns_are_never_changed(world):
         version = world.task.versions.get()
         del version.facts["subsets"][0]["units"]
         version.save()
+        version.outputs.update(lines_digest="")
         queue.enqueue("upgrade", campaign=world.campaign, task=world.task, version=version)
         work()
         world.load(task, files | {"ref.txt": ["A corrected line.", *REFERENCE[1:]]})
     written = {
         match.groups()
         for query in queries
-        if (match := re.match(r'(INSERT INTO|UPDATE) "(\w+)"', query["sql"]))
+        if (
+            match := re.match(
+                r'(INSERT INTO|UPDATE) "(\w+)"', query["sql"].replace(" OR IGNORE", "")
+            )
+        )
     }
     assert {each for each in written if each[1] in WRITTEN_ONCE} == {
         ("INSERT INTO", table) for table in WRITTEN_ONCE

@@ -111,7 +111,7 @@ class Scene:
         }
         self.rows = {
             **{"campaign": world.campaign.pk, "task": world.task.pk, "team": self.rival.team.pk},
-            **{"submission": self.theirs.pk, "job": self.theirs.jobs.get().pk},
+            **{"submission": self.theirs.pk, "job": self.theirs.jobs.first().pk},
             "judgmentfile": world.task.judgment_files.get().pk,
             "auditentry": AuditEntry.objects.filter(who="Quokkauser").first().pk,
             "mail": Mail.objects.first().pk,

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from lxml import html
 
 import scoring
-from leaderboard.models import Job
+from leaderboard.models import Job, Output
 from leaderboard.policy.finding import RECEIVED
 from scoring.metrics.registry import registry
 from scoring.reports.comparisons import comparison_json
@@ -125,16 +125,16 @@ def test_a_new_submission_resamples_itself_alone_and_no_page_resamples(world, cl
     member, measured = world.load(SYSTEMS).member("a"), []
     original = samples.Design.draws
     monkeypatch.setattr(samples.Design, "draws", lambda self: measured.append(1) or original(self))
-    key = member.submit().key
-    views = len(world.task.versions.get().facts["subsets"])
-    assert len(measured) == views
+    key = member.submit([*GOOD[:30], *FAIR[30:]]).key
+    subsets = len(world.task.versions.get().facts["subsets"])
+    assert len(measured) == subsets
     pair = f"{BOARD}pairs/{key}/{systems(client)['poor']['id']}/"
     assert [client.get(each).status_code for each in (BOARD, f"{BOARD}significance/", pair)] == [
         200,
         200,
         202,
     ]
-    assert len(measured) == views
+    assert len(measured) == subsets
     work()
     assert "The difference is significant, and the effect is large" in client.get(pair).text
     assert Job.objects.filter(kind="pair").count() == 1
@@ -288,5 +288,5 @@ def test_real_campaigns_show_the_official_values(db, client, name):
             for metric, score in system["scores"].items():
                 shown = {"nist": 1e-4, "ribes": 5.2e-5}.get(metric, 0.005)
                 assert score["value"] == pytest.approx(expected[system["name"]][metric], abs=shown)
-    alike = Job.objects.filter(resemblance=1).values_list("submission__name", "resembles__name")
+    alike = Output.objects.filter(resemblance=1).values_list("submission__name", "resembles__name")
     assert (("XMU", "KwaiNLP") in alike) == (name == "wmt21")

@@ -4,10 +4,8 @@ import pytest
 from lxml import html
 from scipy import stats
 
-from leaderboard.jobs import reports
-from leaderboard.models import Job
 from tests.leaderboard.results.test_boards import SYSTEMS, assert_as_in_the_library, in_the_library
-from tests.leaderboard.world import API, BOARD, REFERENCE, systems, with_reports_at_once, work
+from tests.leaderboard.world import API, BOARD, REFERENCE, systems, with_reports_at_once
 
 # The domain "some" has 7 documents, and "few" has 4.
 ROWS = [("some", f"s{at // 6}") if at < 42 else ("few", f"f{at % 4}") for at in range(60)]
@@ -51,23 +49,6 @@ def test_a_pairs_interval_agrees_with_its_test(world):
     error = (pair["ci"][1] - pair["difference"]) / stats.t.ppf(0.975, 6)
     assert pair["p"] == pytest.approx(2 * stats.t.sf(pair["difference"] / error, 6))
     assert pair["p_values"]["jackknife"] == pytest.approx(pair["p"])
-
-
-def test_a_pairs_report_from_the_first_release_is_not_used_again(world):
-    version, address = world.task.versions.get(), f"{API}/{best_and_worst(world.organizer)}"
-    ids = [world.task.submissions.get(name=name).pk for name in ("good", "poor")]
-    as_then = {"submissions": ids, "metric": "bleu", "view": "", "ngrams": True, "column": None}
-    chart = {"counts": [1], "edges": [0, 1]}
-    stale = {"interval": None, "tests": {"bootstrap": 0.5}, "counts": [1, 1, 1]}
-    Job.objects.create(
-        kind="pair",
-        status="done",
-        key=reports.Request("pair", version, as_then).key,
-        result=stale | {"resampled": chart, "segments": chart},
-    )
-    assert world.organizer.get(address.replace(API, BOARD.rstrip("/")) + "/").status_code == 202
-    work()
-    assert world.organizer.get(address).json()["p_values"]["jackknife"] < 0.01
 
 
 def test_four_documents_allow_no_test_and_no_claim_of_power(world, client):

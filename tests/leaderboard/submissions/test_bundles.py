@@ -29,7 +29,10 @@ def test_one_zip_for_many_tasks_is_previewed_then_accepted(two_tasks):
             "/campaigns/cup/submit/", {"confirm": preview.context["staged"], "nonce": "n"}
         )
     work()
-    assert list(Job.objects.values_list("status", flat=True)) == ["done", "done"]
+    assert list(Job.objects.filter(kind="score").values_list("status", flat=True)) == [
+        "done",
+        "done",
+    ]
 
 
 def test_a_zip_with_one_bad_file_submits_nothing(two_tasks):

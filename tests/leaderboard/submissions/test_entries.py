@@ -15,11 +15,11 @@ JUDGMENTS = {"j.csv": (needs.DEMO / "de-en/judgments.csv").read_bytes()}
 
 
 def failing(member, monkeypatch, **fields):
-    def fail(self, lines):
+    def fail(self, spec, output):
         raise ValueError
 
     with monkeypatch.context() as patch:
-        patch.setattr(Scorer, "explain", fail)
+        patch.setattr(Scorer, "score_one", fail)
         return member.submit(FAIR, name="failed", **fields)
 
 

@@ -3,7 +3,7 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from leaderboard.results import rankings
+from leaderboard.results.columns.computed import forget_boards
 from tests.leaderboard.policy.test_secrecy import Scene
 from tests.leaderboard.world import FAIR, TASK
 
@@ -14,8 +14,7 @@ def test_no_pages_queries_grow_with_its_rows(world, settings):
         for name, client in people.items():
             responses = scene.responses(client, ["get"])
             while True:
-                rankings.estimates.cache_clear()
-                rankings.stored_ranking.cache_clear()
+                forget_boards()
                 with CaptureQueriesContext(connection) as queries:
                     _, address, _ = next(responses, (None, None, None))
                 if address is None:

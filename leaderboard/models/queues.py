@@ -3,16 +3,27 @@ from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.campaigns import Campaign
-from leaderboard.models.packing import FORMAT
 from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import Task, TaskVersion
 
 
+class Queue(models.TextChoices):
+    """Each has workers and limits of its own, so that none delays another."""
+
+    UPLOADS = "uploads"
+    INTERACTIVE = "interactive"
+    BULK = "bulk"
+    MODELS = "models"
+    MAIL = "mail"
+
+
 class Job(models.Model):
-    """One piece of work for a worker. This table is the queue."""
+    """One piece of work for a worker. This row is its record; a message only points to it."""
 
     class Kind(models.TextChoices):
         SCORE = "score"
+        METRIC = "metric", "Score on one metric"
+        TESTS = "tests", "Tests of a board's pairs"
         PAIR = "pair", "Pair report"
         CORRELATION = "correlation"
         PREVIEW = "preview", "Preview of judgments"
@@ -23,6 +34,7 @@ class Job(models.Model):
         PACKAGE = "package", "Findings package"
         ARCHIVE = "archive", "Static archive"
         UPGRADE = "upgrade", "Update after an upgrade"
+        TIDY = "tidy", "Removal of unused data"
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -31,14 +43,18 @@ class Job(models.Model):
         FAILED = "failed"
 
     class Priority(models.IntegerChoices):
-        UPLOAD = 0
-        AWAITED = 1
-        BULK = 2
+        """Within one queue. The numbers are steps that Celery's Redis transport tells apart."""
+
+        AWAITED = 0
+        LATER = 3
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
-    REPORTS = (Kind.PAIR, Kind.CORRELATION)
+    # Figures that are worked out from stored results, and can be again at any time.
+    REPORTS = (Kind.TESTS, Kind.PAIR, Kind.CORRELATION)
+    EXPORTS = (Kind.FREEZE, Kind.PACKAGE, Kind.ARCHIVE)
 
     kind = models.CharField(max_length=12, choices=Kind)
+    queue = models.CharField(max_length=12, choices=Queue, default=Queue.BULK)
     campaign = models.ForeignKey(Campaign, models.CASCADE, null=True, related_name="jobs")
     task = models.ForeignKey(Task, models.CASCADE, null=True, related_name="jobs")
     version = models.ForeignKey(TaskVersion, models.CASCADE, null=True, related_name="jobs")
@@ -50,7 +66,7 @@ class Job(models.Model):
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.AWAITED)
-    # Anything but an upload needs one of a few slots, which leaves workers free for uploads.
+    # An export needs one of a few slots, which leaves a worker of its queue free for rescoring.
     slot = models.PositiveSmallIntegerField(null=True, unique=True)
     attempt = models.PositiveIntegerField(default=0)
     # How often its worker died.
@@ -62,68 +78,28 @@ class Job(models.Model):
     finished = models.DateTimeField(null=True)
     progress = models.PositiveSmallIntegerField(default=0)
     message = models.TextField(blank=True)
-
-    # A scored job's place in its version: it holds its pairs with all before it.
-    position = models.PositiveIntegerField(null=True)
-    format = models.PositiveSmallIntegerField(default=FORMAT)
-    # The most similar earlier output of another team, and the share of lines in common.
-    resembles = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
-    resemblance = models.FloatField(null=True)
-    # Last, since SQLite reads a row from its start.
-    sketch = models.BinaryField(default=b"")
-    result = models.JSONField(default=dict)
+    outcome = models.JSONField(default=dict)
 
     class Meta:
         indexes = [
-            models.Index(fields=["status", "priority", "id"]),
+            models.Index(fields=["status", "queue", "priority", "id"], name="next_job"),
             models.Index(fields=["kind", "finished"]),
         ]
         constraints = [
             models.UniqueConstraint(fields=["key"], condition=~models.Q(key=""), name="one_report"),
-            models.UniqueConstraint(fields=["version", "submission"], name="scored_once"),
-            models.UniqueConstraint(fields=["version", "position"], name="one_position"),
+            models.UniqueConstraint(
+                fields=["version", "submission"],
+                condition=models.Q(kind="score"),
+                name="one_scoring_job",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"
 
-
-class Statistics(models.Model):
-    """A metric's rows for each segment. After these, nothing scores text again."""
-
-    job = models.ForeignKey(Job, models.CASCADE, related_name="statistics")
-    metric = models.CharField(max_length=300)
-    # The name of a single reference, or empty for all together.
-    reference = models.CharField(max_length=300, blank=True)
-    signature = models.TextField()
-    segments = models.BinaryField()
-    rows = models.BinaryField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["job", "metric", "reference"], name="one_statistics")
-        ]
-
-    def __str__(self) -> str:
-        return self.signature
-
-
-class Score(models.Model):
-    """A metric on one subset of the test set: all of it, a subset or a single reference."""
-
-    job = models.ForeignKey(Job, models.CASCADE, related_name="scores", db_index=False)
-    subset = models.CharField(max_length=300, blank=True)
-    metric = models.CharField(max_length=300)
-    value = models.FloatField(null=True)
-    low = models.FloatField(null=True)
-    high = models.FloatField(null=True)
-    pairs = models.BinaryField()
-    resamples = models.BinaryField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["job", "subset", "metric"], name="one_score")
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.metric} {self.value}"
+    @property
+    def subject(self) -> str:
+        """What it is about, in a list of failures."""
+        if self.kind == self.Kind.METRIC:
+            return f"{self.arguments['metric']} of {self.submission}"
+        return str(self.submission or self)

@@ -1,0 +1,1 @@
+"""A board's columns. Computed, imported and human ones all answer the same questions."""

@@ -1,0 +1,171 @@
+"""A column of one of the task's own metrics."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from leaderboard.models import Result, SegmentStatistics
+from leaderboard.models.packing import unpack_floats
+from leaderboard.policy.precision import shown_precision
+from leaderboard.results import pairing
+from leaderboard.results.cells import Cell, read_cells
+from leaderboard.results.columns.base import Column, Rows, Testing, untested_pairs
+from leaderboard.results.pair_tables import PairTable
+from leaderboard.tasks.facts import descriptions, has_current_tests
+from scoring.arrays import Array
+from scoring.metrics.description import Description
+from scoring.metrics.registry import look_up
+from scoring.significance.classical import ON_UNIT_SCORES
+from scoring.significance.design import block_count
+from scoring.significance.ranking import Basis, Ranking, rank
+
+# A board of more rows has megabytes of pairs, so that a process remembers only a few such.
+_LARGE_BOARD = 200
+_NOT_RANKED_BY = Basis("another column's tests", is_tested=False)
+
+
+@dataclass
+class _Memory:
+    """What this process last worked out for a board. A new row then costs its own pairs alone."""
+
+    table: PairTable | None = None
+    # A ranking, after all that it was made from.
+    ranked: tuple[Hashable, Ranking] | None = None
+
+
+@lru_cache(maxsize=256)
+def _memory_of_small(board: Hashable) -> _Memory:
+    return _Memory()
+
+
+@lru_cache(maxsize=12)
+def _memory_of_large(board: Hashable) -> _Memory:
+    return _Memory()
+
+
+@lru_cache(maxsize=256)
+def _cells_at(
+    revision: str, design: str, reference: str, outputs: tuple[int, ...]
+) -> dict[tuple[int, str], Cell]:
+    """The cells while the task has that revision, which every new result replaces."""
+    return read_cells(dict.fromkeys(outputs, design), reference)
+
+
+def forget_boards() -> None:
+    """Empty this process's memory of boards."""
+    for cached in (_memory_of_small, _memory_of_large, _cells_at):
+        cached.cache_clear()
+
+
+class ComputedColumn(Column):
+    def __init__(self, rows: Rows, spec: str) -> None:
+        self.rows = rows
+        self.spec = spec
+        self.board_key = pairing.BoardKey(rows.version, rows.subset.key, spec)
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        rows = self.rows
+        outputs = tuple(entry.output_id for entry in rows.entries)
+        cells = _cells_at(
+            rows.access.task.revision, rows.subset.design, rows.subset.reference, outputs
+        )
+        return [cells[output, self.spec] for output in outputs]
+
+    @property
+    def scores(self) -> list[int]:
+        """The id of each row's score, or 0."""
+        return [cell.score for cell in self.cells]
+
+    @cached_property
+    def _as_in_the_version(self) -> Description:
+        return descriptions(self.rows.version, self.rows.subset.reference)[self.spec]
+
+    @cached_property
+    def description(self) -> Description:
+        """It has the signature of most rows, and then each other one with its rows' names."""
+        names = defaultdict(list)
+        for entry, cell in zip(self.rows.entries, self.cells, strict=True):
+            if cell.signature:
+                names[cell.signature].append(entry.name)
+        if not names:
+            return self._as_in_the_version
+        commonest, *others = sorted(names, key=lambda signature: -len(names[signature]))
+        exceptions = [f"for {', '.join(names[each])}: {each}" for each in others]
+        return replace(self._as_in_the_version, signature="; ".join([commonest, *exceptions]))
+
+    @property
+    def signatures(self) -> list[str]:
+        return [cell.signature or self._as_in_the_version.signature for cell in self.cells]
+
+    @property
+    def unfinished(self) -> dict[int, Cell]:
+        cells = enumerate(self.cells)
+        return {row: cell for row, cell in cells if cell.status != Result.Status.DONE}
+
+    @cached_property
+    def testing(self) -> Testing:
+        rows = self.rows
+        is_pooled = (
+            rows.procedure.test in ON_UNIT_SCORES
+            and look_up(self.spec, rows.version.spec["kind"])[0].pooled
+        )
+        return Testing(
+            procedure=rows.procedure,
+            units=rows.units,
+            blocks=block_count(rows.units.count, rows.subset.segments) if is_pooled else 0,
+            is_outdated=rows.units.are_few_documents and not has_current_tests(rows.version),
+            precision=shown_precision(rows.access),
+        )
+
+    @cached_property
+    def _exact_figures(self) -> Array:
+        figures = [(cell.value, cell.low, cell.high) for cell in self.cells]
+        return np.array(figures, float).reshape(-1, 3)
+
+    def figures(self) -> Array:
+        figures = self.testing.without_outdated(self._exact_figures)
+        return self.testing.precision.scores(figures, self.description)
+
+    def listing(self) -> Ranking:
+        figures = self.figures()
+        pairs = untested_pairs(len(figures))
+        procedure = self.rows.procedure
+        return rank(
+            self.description, figures[:, 0], figures[:, 1:], pairs, procedure, _NOT_RANKED_BY
+        )
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        rows = self.rows
+        memory_of = _memory_of_large if len(rows.entries) > _LARGE_BOARD else _memory_of_small
+        memory = memory_of((rows.version.key, rows.subset.key, self.spec, rows.choice))
+        inputs = (tuple(self.scores), self.description, self.testing)
+        ranked = memory.ranked
+        if ranked is None or ranked[0] != inputs:
+            pairs = self._pairs(memory)
+            ranked = inputs, self.testing.rank(self.description, self._exact_figures, pairs)
+            memory.ranked = ranked
+        return ranked[1]
+
+    def _pairs(self, memory: _Memory) -> Array:
+        if self.testing.is_outdated:
+            return untested_pairs(len(self.cells))
+        table = PairTable(np.array(self.scores, np.int64))
+        if earlier := memory.table:
+            table.add_table(earlier)
+        pairing.complete(table, self.board_key, self.rows.access.in_campaign.viewer)
+        memory.table = table
+        return table.matrix()
+
+    def has_segments(self, row: int) -> bool:
+        return self.cells[row].status == Result.Status.DONE
+
+    def segment_scores(self, row: int) -> Array:
+        stored = SegmentStatistics.objects.filter(
+            measurement__scores=self.cells[row].score, reference=self.rows.subset.reference
+        )
+        return unpack_floats(stored.values_list("segments", flat=True).get())
