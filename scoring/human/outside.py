@@ -8,6 +8,7 @@ import numpy as np
 from scoring.arrays import Array
 from scoring.errors import InputError, quoted, refuse
 from scoring.metrics.contract import MeanMetric, Metric
+from scoring.metrics.scale import Scale
 from scoring.metrics.scorer import Score
 from scoring.metrics.settings import Settings
 
@@ -19,7 +20,7 @@ def outside_metric(title: str, higher_wins: bool) -> Metric:
     class Outside(MeanMetric):
         name = title
         higher_is_better = higher_wins
-        scale = "raw"
+        scale = Scale.RAW
         undefined_reason = "No score was supplied for it."
 
         def score_segments(self, prepared: Any, output: Any) -> Array:

@@ -9,6 +9,7 @@ from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.human.scores import HumanScores
 from scoring.metrics.description import Description
+from scoring.metrics.scale import Scale
 from scoring.significance.classical import differences, from_scipy
 from scoring.significance.comparison import Comparison
 from scoring.significance.pairs import UNTESTED_PAIR, effect_sizes
@@ -53,7 +54,7 @@ def describe_scores(scores: HumanScores) -> Description:
     is_small = scores.standardized or np.abs(scores.values).max() < 1
     form = "z" if scores.standardized else "raw"
     signature = f"human:{scores.criterion}|kind:{scores.kind}|scores:{form}"
-    scale = "human" if is_small else "human points"
+    scale = Scale.HUMAN if is_small else Scale.HUMAN_POINTS
     return Description(scores.criterion, signature, True, scale, "It was not judged.")
 
 

@@ -12,6 +12,7 @@ from scoring.metrics.classes import Classes, class_tables, gold_classes, output_
 from scoring.metrics.contract import Aggregator, Kind, MeanMetric, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation
+from scoring.metrics.scale import Scale
 
 
 class Counts(NamedTuple):
@@ -96,7 +97,7 @@ def _tally(bins: Array, weights: Array, size: int) -> Array:
 class Mcc(ConfusionMetric):
     name = "mcc"
     title = "MCC"
-    scale = "−1–1"
+    scale = Scale.CORRELATION
 
     def from_counts(self, counts: Counts) -> Array:
         total = counts.gold.sum(axis=1)

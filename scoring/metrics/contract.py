@@ -13,6 +13,7 @@ from scoring.errors import InputError
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.description import Description
 from scoring.metrics.explanation import Explanation
+from scoring.metrics.scale import Scale
 from scoring.metrics.settings import Settings
 from scoring.metrics.specs import in_quotes
 from scoring.version import VERSION
@@ -40,7 +41,8 @@ class Metric(ABC):
     name: ClassVar[str]
     kind: ClassVar[Kind] = Kind.TRANSLATION
     higher_is_better: ClassVar[bool] = True
-    scale: ClassVar[str] = "0–100"
+    # A plug-in may give any text instead.
+    scale: ClassVar[str] = Scale.PERCENT
     # True where a single item has no score in the metric's own sense, as for F1 or AUC.
     pooled: ClassVar[bool] = False
     # True where the metric counts the task's tokens, and so needs to know where words end.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-_TO_PERCENT = {"0–100": 1, "0–100+": 1, "0–1": 100, "−1–1": 100}
+from scoring.metrics.scale import as_scale
 
 
 @dataclass(frozen=True)
@@ -10,12 +10,13 @@ class Description:
     title: str
     signature: str
     higher_is_better: bool
+    # A `Scale`, its value as it was stored, or a plug-in's own text.
     scale: str
     undefined_reason: str
 
     @property
     def decimals(self) -> int:
-        return 2 if self.scale.startswith(("0–100", "human points")) else 4
+        return as_scale(self.scale).decimals
 
     @property
     def sign(self) -> int:
@@ -23,9 +24,9 @@ class Description:
 
     @property
     def is_bounded(self) -> bool:
-        return self.scale in _TO_PERCENT
+        return as_scale(self.scale).is_bounded
 
     def points(self, value: float) -> float:
         """A bounded score on a common scale, from 0 to a perfect 100."""
-        percent = value * _TO_PERCENT[self.scale]
+        percent = value * as_scale(self.scale).to_percent
         return max(0, percent if self.higher_is_better else 100 - percent)

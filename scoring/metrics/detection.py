@@ -10,6 +10,7 @@ from scoring.errors import InputError, quoted
 from scoring.metrics.contract import Aggregator, Kind, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Curve, Explanation
+from scoring.metrics.scale import Scale
 from scoring.metrics.ties import Ties
 from scoring.metrics.values import KnownLabels, gold_labels, output_numbers
 
@@ -25,7 +26,7 @@ class DetectionMetric(Metric):
     label: tuple[str, ...] = ()
 
     kind = Kind.DETECTION
-    scale = "0–1"
+    scale = Scale.FRACTION
     pooled = True
     undefined_reason = "The gold has no positive item."
 

@@ -13,6 +13,7 @@ from scoring.metrics.contract import AdditiveMetric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Breakdown, Explanation
 from scoring.metrics.overlap import match
+from scoring.metrics.scale import Scale
 from scoring.tokenizers.special import TercomWords
 from scoring.tokenizers.text import Tokens
 from scoring.tokenizers.words import characters
@@ -22,7 +23,7 @@ class ErrorRate(AdditiveMetric):
     """Rows: the fewest edits over the references, and their mean length."""
 
     higher_is_better = False
-    scale = "0–100+"
+    scale = Scale.ERROR_RATE
 
     @property
     def title(self) -> str:

@@ -11,6 +11,7 @@ from scoring.metrics.contract import AdditiveMetric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Breakdown, Explanation
 from scoring.metrics.overlap import match, ngram_totals
+from scoring.metrics.scale import Scale
 
 # An output two thirds as long as the references keeps half its score.
 _PENALTY_FACTOR = math.log(0.5) / math.log(2 / 3) ** 2
@@ -24,7 +25,7 @@ class Nist(AdditiveMetric):
 
     name = "nist"
     counts_words = True
-    scale = "raw"
+    scale = Scale.RAW
 
     def __post_init__(self) -> None:
         self.require_between("order", 1, 9)

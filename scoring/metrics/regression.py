@@ -6,13 +6,14 @@ from scoring import kernels
 from scoring.arrays import Array, ratio
 from scoring.metrics.contract import Aggregator, Kind, MeanMetric, Metric
 from scoring.metrics.corpus import Output, References
+from scoring.metrics.scale import Scale
 from scoring.metrics.ties import Ties
 from scoring.metrics.values import gold_numbers, output_numbers
 
 
 class NumberMetric(Metric):
     kind = Kind.REGRESSION
-    scale = "raw"
+    scale = Scale.RAW
 
     def prepare(self, references: References) -> Array:
         return references.derive(gold_numbers)
@@ -41,7 +42,7 @@ class Rmse(Mae):
 class Correlation(NumberMetric):
     """Rows: prediction, gold."""
 
-    scale = "−1–1"
+    scale = Scale.CORRELATION
     pooled = True
     undefined_reason = "The output or the gold is constant."
 

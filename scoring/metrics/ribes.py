@@ -9,6 +9,7 @@ from scoring.arrays import Array, ratio
 from scoring.metrics.bleu import brevity_penalty
 from scoring.metrics.contract import MeanMetric
 from scoring.metrics.corpus import Output, References
+from scoring.metrics.scale import Scale
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Ribes(MeanMetric):
     name = "ribes"
     counts_words = True
     title = "RIBES"
-    scale = "0–1"
+    scale = Scale.FRACTION
     undefined_reason = "Every reference is empty."
 
     def __post_init__(self) -> None:

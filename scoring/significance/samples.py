@@ -10,10 +10,9 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.metrics.contract import AdditiveMetric, Metric, group_totals
+from scoring.metrics.scale import as_scale
 from scoring.significance import jackknife
 from scoring.significance.design import Design
-
-_ENDS = {"0–100": (0, 100), "0–100+": (0, np.inf), "0–1": (0, 1), "−1–1": (-1, 1)}
 
 
 @dataclass(eq=False)
@@ -35,7 +34,7 @@ class Sample:
         bounds = _interval(self.design, self.value, self.resamples, self.replicates)
         if self.design.summary.are_few_documents:
             # Student's interval knows nothing of the ends of the scale.
-            bounds = np.clip(bounds, *_ENDS.get(self.metric.scale, (-np.inf, np.inf))).tolist()
+            bounds = np.clip(bounds, *as_scale(self.metric.scale).ends).tolist()
         return bounds[0], bounds[1]
 
     @cached_property
