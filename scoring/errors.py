@@ -13,10 +13,10 @@ class InputError(ValueError):
 
 def refuse(problems: Iterable[str], fix: str) -> None:
     """Raise one error that lists the first few problems, if there are any."""
-    found = list(islice(problems, PROBLEMS_LISTED + 1))
-    if found:
-        more = "; and more" if len(found) > PROBLEMS_LISTED else ""
-        raise InputError(f"{'; '.join(found[:PROBLEMS_LISTED])}{more}. {fix}")
+    listed = list(islice(problems, PROBLEMS_LISTED + 1))
+    if listed:
+        more = "; and more" if len(listed) > PROBLEMS_LISTED else ""
+        raise InputError(f"{'; '.join(listed[:PROBLEMS_LISTED])}{more}. {fix}")
 
 
 @contextmanager

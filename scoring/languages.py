@@ -134,15 +134,15 @@ def fitting_pairs(
     pairs: Iterable[tuple[str, str]], source: str, target: str
 ) -> list[tuple[str, str]]:
     """The language pairs that match; among variants such as sr_Latn and sr_Cyrl, the exact one."""
-    found = [
+    fitting = [
         pair for pair in pairs if same_language(pair[0], source) and same_language(pair[1], target)
     ]
     # First as it is spelled, since yue and zh are scored alike; then srp_Latn for sr-Latn.
     for start in (0, 1) if len(_subtags(target)) > 1 else (0,):
         wanted = _subtags(target.lower())[start:]
-        if exact := [pair for pair in found if _subtags(pair[1].lower())[start:] == wanted]:
+        if exact := [pair for pair in fitting if _subtags(pair[1].lower())[start:] == wanted]:
             return exact
-    return found
+    return fitting
 
 
 def evident_language(text: str) -> str:

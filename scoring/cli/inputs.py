@@ -58,7 +58,7 @@ class Inputs:
         return {name: self.scorer.score(lines) for name, lines in self.each_output()}
 
 
-class _Found(NamedTuple):
+class _NamedOutput(NamedTuple):
     file: str
     content: Content
     part: Part
@@ -93,8 +93,8 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         )
 
     test_set = read(0)
-    found = list(_outputs(files or references[:1], test_set, bool(files)))
-    reach = max((filled_length(each.part.lines) for each in found), default=0)
+    named_outputs = list(_outputs(files or references[:1], test_set, bool(files)))
+    reach = max((filled_length(each.part.lines) for each in named_outputs), default=0)
     if reach > test_set.layout.length and kind == "translation":
         test_set = read(reach)
     scorer = Scorer(
@@ -116,7 +116,7 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
     for warning in [*test_set.warnings, *reference_warnings(test_set.references[0], kind)]:
         warn(warning)
     outputs = {}
-    for name, each in zip(_distinct_names(found), found, strict=True):
+    for name, each in zip(_distinct_names(named_outputs), named_outputs, strict=True):
         with about(each.file):
             output = place(each.content, each.part, test_set)
             tell(f"read {output.reading}", given)
@@ -165,7 +165,7 @@ def _reading_options(given: Shared, other_roles: Collection[str]) -> ReadingOpti
     )
 
 
-def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[_Found]:
+def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[_NamedOutput]:
     """With no outputs named, the reference file may hold them, as WMT's XML does."""
     for file in files:
         content = read_content(file, test_set.output_purpose, DEFAULT_LIMITS)
@@ -176,7 +176,7 @@ def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[
             parts = output_parts(content, test_set)
         own_name = "stdin" if file.name == STANDARD_INPUT else system_name(file.name)
         for part in parts:
-            yield _Found(file.name, content, part, part.name if len(parts) > 1 else own_name)
+            yield _NamedOutput(file.name, content, part, part.name if len(parts) > 1 else own_name)
 
 
 def open_file(path: str) -> File:
@@ -185,11 +185,11 @@ def open_file(path: str) -> File:
     return File(path, read_local_file(path))
 
 
-def _distinct_names(found: list[_Found]) -> list[str]:
+def _distinct_names(outputs: list[_NamedOutput]) -> list[str]:
     """Where two would share a name, each gets its whole path."""
-    shared = Counter(each.name for each in found)
+    shared = Counter(each.name for each in outputs)
     names, seen = [], Counter[str]()
-    for each in found:
+    for each in outputs:
         name = each.name if shared[each.name] == 1 else each.file
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")

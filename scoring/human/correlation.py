@@ -81,15 +81,15 @@ def correlate(
     points: dict[str, dict[str, tuple[float, float]]] = {}
     merits: dict[str, Array] = {}
     for spec in specs:
-        found = [scores[name].get(spec) for name in human.systems]
-        values = np.full(len(found), np.nan)
-        for at, score in enumerate(found):
+        system_scores = [scores[name].get(spec) for name in human.systems]
+        values = np.full(len(system_scores), np.nan)
+        for at, score in enumerate(system_scores):
             if score:
                 judged = human.items[~np.isnan(human.matrix[at])]
                 part = judged if judged_only and aligned else rows
                 values[at] = _value(score, part)
         kept = np.flatnonzero(~np.isnan(values))
-        used = [score for at in kept if (score := found[at])]
+        used = [score for at in kept if (score := system_scores[at])]
         sign = used[0].metric.describe().sign if used else 1
         merits[spec] = sign * values
         points[spec] = {

@@ -14,13 +14,13 @@ def match_names(judged: Iterable[str], submitted: Collection[str]) -> dict[str, 
 
     Two names that would share one submission get none.
     """
-    found = {
+    matches = {
         name: next((each for each in _readings(name) if each in submitted), None) for name in judged
     }
-    claims = Counter(found.values())
+    claims = Counter(matches.values())
     return {
         name: match if match == name or claims[match] == 1 else None
-        for name, match in found.items()
+        for name, match in matches.items()
     }
 
 

@@ -26,42 +26,42 @@ class Classes:
     declared: bool
 
 
-class Found(NamedTuple):
+class LabelUses(NamedTuple):
     """The distinct labels of a text; and for each use of one, its index and its item."""
 
     labels: list[str]
     codes: Array
     items: Array
 
-    def only(self, mask: Array) -> Found:
+    def only(self, mask: Array) -> LabelUses:
         codes = self.codes[mask]
         is_used = np.bincount(codes, minlength=len(self.labels)) > 0
         labels = list(compress(self.labels, is_used))
-        return Found(labels, (is_used.cumsum() - 1)[codes], self.items[mask])
+        return LabelUses(labels, (is_used.cumsum() - 1)[codes], self.items[mask])
 
     def flagged(self, references: References, mask: Array) -> Iterator[tuple[int, str]]:
         """Each item's first use in the mask, and what a message calls the item."""
-        uses = np.flatnonzero(mask)
-        for use in map(int, uses[np.diff(self.items[uses], prepend=-1) > 0]):
+        indices = np.flatnonzero(mask)
+        for use in map(int, indices[np.diff(self.items[indices], prepend=-1) > 0]):
             yield use, references.place(int(self.items[use]))
 
 
 def gold_classes(references: References, declared: tuple[str, ...]) -> Classes:
-    found = Found(*gold_labels(references), np.arange(references.segments))
-    return classes_of_gold(references, found, declared)
+    uses = LabelUses(*gold_labels(references), np.arange(references.segments))
+    return classes_of_gold(references, uses, declared)
 
 
 def output_classes(output: Output, declared: tuple[str, ...]) -> Array:
     classes = output.references.derive(gold_classes, declared)
-    found = Found(*output.derive(distinct_labels), np.arange(len(output.lines)))
+    uses = LabelUses(*output.derive(distinct_labels), np.arange(len(output.lines)))
     fix = "Write one label on each line, and nothing else."
-    return classes_of_output(output.references, found, classes, fix)
+    return classes_of_output(output.references, uses, classes, fix)
 
 
-def classes_of_gold(references: References, found: Found, declared: tuple[str, ...]) -> Classes:
-    known = KnownLabels(declared or sorted(found.labels, key=_natural_order))
-    gold = _numbered(found, known)
-    undeclared = found.flagged(references, gold < 0)
+def classes_of_gold(references: References, uses: LabelUses, declared: tuple[str, ...]) -> Classes:
+    known = KnownLabels(declared or sorted(uses.labels, key=_natural_order))
+    gold = _numbered(uses, known)
+    undeclared = uses.flagged(references, gold < 0)
     refuse(
         (f"{place} of the reference has an undeclared label" for _, place in undeclared),
         "Declare every label, or none.",
@@ -69,28 +69,28 @@ def classes_of_gold(references: References, found: Found, declared: tuple[str, .
     return Classes(known, gold, bool(declared))
 
 
-def classes_of_output(references: References, found: Found, classes: Classes, fix: str) -> Array:
+def classes_of_output(references: References, uses: LabelUses, classes: Classes, fix: str) -> Array:
     """Each label's class. An unknown label gets a negative number, the same in every output."""
-    predicted = _numbered(found, classes.known)
+    predicted = _numbered(uses, classes.known)
     if classes.declared:
         refuse(
             (
-                f"{place} has the unknown label {quoted(found.labels[found.codes[at]])}"
-                for at, place in found.flagged(references, predicted < 0)
+                f"{place} has the unknown label {quoted(uses.labels[uses.codes[at]])}"
+                for at, place in uses.flagged(references, predicted < 0)
             ),
             f"The labels are {join_labels(classes.known.labels[:50])}.",
         )
-    if found.labels and (predicted < 0).all():
+    if uses.labels and (predicted < 0).all():
         raise InputError(
-            f"No line holds a label of this task; the first is {quoted(found.labels[0])}. {fix}"
+            f"No line holds a label of this task; the first is {quoted(uses.labels[0])}. {fix}"
         )
     return predicted
 
 
-def _numbered(found: Found, known: KnownLabels) -> Array:
-    indices = ((label, known.index(label)) for label in found.labels)
+def _numbered(uses: LabelUses, known: KnownLabels) -> Array:
+    indices = ((label, known.index(label)) for label in uses.labels)
     numbers = np.array([_unknown(label) if at is None else at for label, at in indices], np.int64)
-    return np.asarray(numbers[found.codes])
+    return np.asarray(numbers[uses.codes])
 
 
 def renumbered(numbers: Array, classes: Classes, chosen: tuple[int, ...]) -> Array:

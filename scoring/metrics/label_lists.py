@@ -15,7 +15,7 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError, refuse
-from scoring.metrics.classes import Classes, Found, classes_of_gold, classes_of_output
+from scoring.metrics.classes import Classes, LabelUses, classes_of_gold, classes_of_output
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.values import KnownLabels, distinct_labels, require_single
 from scoring.tokenizers.text import Text
@@ -39,9 +39,9 @@ class Labelled(NamedTuple):
     classes: Array
 
 
-def _found(lists: list[list[str]]) -> Found:
+def _label_uses(lists: list[list[str]]) -> LabelUses:
     labels, codes = distinct_labels(Text(list(chain.from_iterable(lists))))
-    return Found(labels, codes, np.repeat(np.arange(len(lists)), list(map(len, lists))))
+    return LabelUses(labels, codes, np.repeat(np.arange(len(lists)), list(map(len, lists))))
 
 
 def _require_few_unknown(classes: Array) -> None:
@@ -55,21 +55,21 @@ def _require_few_unknown(classes: Array) -> None:
 def gold_sets(references: References, declared: tuple[str, ...]) -> tuple[Classes, Labelled]:
     require_single(references)
     lists = _label_lists(references, references, KnownLabels(declared))
-    found = _found(lists)
+    uses = _label_uses(lists)
     if not declared:
-        if not found.labels:
+        if not uses.labels:
             raise InputError("No item has a label.")
-        _require_commas(references, found)
-    classes = classes_of_gold(references, found, declared)
-    return classes, _once_each(found.items, classes.gold)
+        _require_commas(references, uses)
+    classes = classes_of_gold(references, uses, declared)
+    return classes, _once_each(uses.items, classes.gold)
 
 
 def output_sets(output: Output, declared: tuple[str, ...]) -> Labelled:
     classes, _ = output.references.derive(gold_sets, declared)
-    found = _found(_label_lists(output, output.references, classes.known))
-    predicted = classes_of_output(output.references, found, classes, _SET_FIX)
+    uses = _label_uses(_label_lists(output, output.references, classes.known))
+    predicted = classes_of_output(output.references, uses, classes, _SET_FIX)
     _require_few_unknown(predicted)
-    return _once_each(found.items, predicted)
+    return _once_each(uses.items, predicted)
 
 
 def _once_each(items: Array, classes: Array) -> Labelled:
@@ -143,9 +143,9 @@ def _known_parts(label: str, known: KnownLabels) -> list[str]:
     return [label]
 
 
-def _require_commas(references: References, found: Found) -> None:
+def _require_commas(references: References, uses: LabelUses) -> None:
     """Refuse a gold in which one label may as well be several."""
-    uses_commas, labels = bool((np.diff(found.items) == 0).any()), set(found.labels)
+    uses_commas, labels = bool((np.diff(uses.items) == 0).any()), set(uses.labels)
 
     def doubt(label: str) -> str:
         if label.startswith("[") and "]" not in label:
@@ -158,10 +158,10 @@ def _require_commas(references: References, found: Found) -> None:
         is_spaced = not uses_commas and len(label.split()) > 1
         return "several labels with spaces between them" if is_spaced else ""
 
-    doubts = list(map(doubt, found.labels))
-    for at, place in found.flagged(references, np.array(list(map(bool, doubts)))[found.codes]):
+    doubts = list(map(doubt, uses.labels))
+    for at, place in uses.flagged(references, np.array(list(map(bool, doubts)))[uses.codes]):
         raise InputError(
-            f"{place} has one label, or {doubts[found.codes[at]]}. Declare the task's labels"
+            f"{place} has one label, or {doubts[uses.codes[at]]}. Declare the task's labels"
             " (--labels) to have either read, or write them between commas."
         )
 
@@ -186,13 +186,13 @@ def gold_tags(
     references: References, declared: tuple[str, ...], unlabelled: str | None
 ) -> GoldTags:
     require_single(references)
-    found = _found([tags_in(str(line)) for line in references.lines])
-    left_out = None if unlabelled is None else KnownLabels(found.labels).index(unlabelled)
-    scored = found.codes != (-1 if left_out is None else left_out)
+    uses = _label_uses([tags_in(str(line)) for line in references.lines])
+    left_out = None if unlabelled is None else KnownLabels(uses.labels).index(unlabelled)
+    scored = uses.codes != (-1 if left_out is None else left_out)
     if not scored.any():
         raise InputError("No word has a tag to be scored.")
-    kept = found.only(scored)
-    lengths = np.bincount(found.items, minlength=references.segments)
+    kept = uses.only(scored)
+    lengths = np.bincount(uses.items, minlength=references.segments)
     classes = classes_of_gold(references, kept, declared)
     return GoldTags(classes, lengths, scored, kept.items)
 
@@ -208,7 +208,7 @@ def output_tags(output: Output, declared: tuple[str, ...], unlabelled: str | Non
         (f"{place} has {counts[at]} tags for {gold.lengths[at]} words" for at, place in uneven),
         fix,
     )
-    found = _found([tags_in(str(line)) for line in output.lines]).only(gold.scored)
-    predicted = classes_of_output(references, found, gold.classes, fix)
+    uses = _label_uses([tags_in(str(line)) for line in output.lines]).only(gold.scored)
+    predicted = classes_of_output(references, uses, gold.classes, fix)
     _require_few_unknown(predicted)
     return predicted

@@ -40,10 +40,10 @@ def _outcomes(output: Output, declared: tuple[str, ...]) -> dict[Outcome, Labell
     # With room for one more class, which stands for every unknown one.
     width = len(classes.known.labels) + 1
     wanted, given = (side.items * width + np.maximum(side.classes, -1) for side in (gold, ours))
-    is_right, is_found = np.isin(given, wanted), np.isin(wanted, given)
+    is_right, is_given = np.isin(given, wanted), np.isin(wanted, given)
     return {
         Outcome.RIGHT: Labelled(ours.items[is_right], ours.classes[is_right]),
-        Outcome.MISSED: Labelled(gold.items[~is_found], gold.classes[~is_found]),
+        Outcome.MISSED: Labelled(gold.items[~is_given], gold.classes[~is_given]),
         Outcome.ADDED: Labelled(ours.items[~is_right], ours.classes[~is_right]),
     }
 
@@ -87,12 +87,12 @@ class ByLabel(SetMetric, TalliedMetric, ClassAverage):
 
 def _rows(output: Output, declared: tuple[str, ...], chosen: tuple[int, ...]) -> Array:
     classes, size = output.references.derive(gold_sets, declared)[0], len(output.lines)
-    found = {
+    by_outcome = {
         outcome: (labelled.items, renumbered(labelled.classes, classes, chosen))
         for outcome, labelled in output.derive(_outcomes, declared).items()
     }
-    found[Outcome.ITEM] = np.arange(size), np.full(size, len(classes.known.labels) - 1)
-    return tally_rows(size, found)
+    by_outcome[Outcome.ITEM] = np.arange(size), np.full(size, len(classes.known.labels) - 1)
+    return tally_rows(size, by_outcome)
 
 
 class ByItem(SetMetric, MeanMetric, ClassAverage):

@@ -179,12 +179,12 @@ def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Ki
         raise InputError("Name at least one metric.")
     if kind and kind not in tuple(Kind):
         raise InputError(f"Unknown kind {quoted(kind)}. Use one of {', '.join(Kind)}.")
-    found = Kind(kind) if kind else kind_of(specs)
-    if unlabelled is not None and found != Kind.TAGGING:
+    task_kind = Kind(kind) if kind else kind_of(specs)
+    if unlabelled is not None and task_kind != Kind.TAGGING:
         raise InputError(
-            f"unlabelled leaves out words of a tagging task, but this is a {found} task."
+            f"unlabelled leaves out words of a tagging task, but this is a {task_kind} task."
         )
-    return found
+    return task_kind
 
 
 def _check_shapes(references: Sequence[Sequence[str]], source: Sequence[str] | None) -> None:

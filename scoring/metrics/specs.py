@@ -26,8 +26,8 @@ def metric_name(spec: str) -> str:
 def typed_options(spec: str) -> list[tuple[str, str | None]]:
     """Each key with its value, or None if it has none. A value ends before the next `:key=`."""
     return [
-        (found[1].strip(), _unquoted(found[2]) if found[2] else found[3] and found[3].strip())
-        for found in _OPTION.finditer(spec)
+        (option[1].strip(), _unquoted(option[2]) if option[2] else option[3] and option[3].strip())
+        for option in _OPTION.finditer(spec)
     ]
 
 
@@ -36,9 +36,9 @@ def split_specs(text: str, names: Container[str]) -> list[str]:
     specs: list[str] = []
     at, is_in_label = 0, False
     while at <= len(text):
-        found = _METRIC.match(text, at)
-        assert found
-        part, at = found[0], found.end() + 1
+        match = _METRIC.match(text, at)
+        assert match
+        part, at = match[0], match.end() + 1
         goes_on = is_in_label and (
             specs[-1].endswith("label=") or (part.strip() and metric_name(part) not in names)
         )
@@ -50,7 +50,7 @@ def split_specs(text: str, names: Container[str]) -> list[str]:
             is_in_label = last[0][1].strip() == "label" and not last[0][2]
         else:
             is_in_label = bool(goes_on)
-        is_in_label &= text[found.end() : at] == ","
+        is_in_label &= text[match.end() : at] == ","
     return [spec.strip() for spec in specs if spec.strip()]
 
 

@@ -60,8 +60,8 @@ def _wordnet(folder: str) -> Synonyms:
             )
         for line in path.read_text("utf-8").splitlines():
             if line.startswith(" "):
-                found = re.search(r"WordNet (\d\.\d)", line)
-                version = found[1] if found else version
+                release = re.search(r"WordNet (\d\.\d)", line)
+                version = release[1] if release else version
             # An underscore joins the words of a phrase, which no single token matches.
             elif "_" not in line:
                 word, tag, count, *rest = line.split()

@@ -90,12 +90,12 @@ def _rows(
         for side in (tags.classes.gold, output.derive(output_tags, declared, unlabelled))
     )
     right = gold == predicted
-    found = {
+    by_outcome = {
         Outcome.RIGHT: (tags.items[right], gold[right]),
         Outcome.MISSED: (tags.items[~right], gold[~right]),
         Outcome.ADDED: (tags.items[~right], predicted[~right]),
     }
-    return tally_rows(len(output.lines), found)
+    return tally_rows(len(output.lines), by_outcome)
 
 
 class Precision(PooledTags, classification.Precision):

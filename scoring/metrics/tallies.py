@@ -26,10 +26,12 @@ class Outcome(IntEnum):
     ITEM = 3
 
 
-def tally_rows(size: int, found: dict[Outcome, tuple[Array, Array]]) -> Array:
+def tally_rows(size: int, by_outcome: dict[Outcome, tuple[Array, Array]]) -> Array:
     """A row for each of `size` items, from the items and the classes of each outcome."""
-    items = np.concatenate([at for at, _ in found.values()])
-    keys = np.concatenate([len(Outcome) * classes + how for how, (_, classes) in found.items()])
+    items = np.concatenate([at for at, _ in by_outcome.values()])
+    keys = np.concatenate(
+        [len(Outcome) * classes + how for how, (_, classes) in by_outcome.items()]
+    )
     distinct, numbers = np.unique(keys, return_inverse=True)
     cells, counts = np.unique(items * len(distinct) + numbers, return_counts=True)
     entries = np.empty(len(cells), _ENTRY)

@@ -14,10 +14,10 @@ def read_bundle(paths: Sequence[str], read: Callable[[str], File]) -> File:
     files: list[File] = []
     for path in paths:
         folder = Path(path).expanduser()
-        found = [str(each) for each in folder.glob("[!.]*") if each.is_file()]
-        if folder.is_dir() and not found:
+        in_folder = [str(each) for each in folder.glob("[!.]*") if each.is_file()]
+        if folder.is_dir() and not in_folder:
             raise InputError(f"The folder {path} holds no file.")
-        files += map(read, found or [path])
+        files += map(read, in_folder or [path])
     return bundled(files)
 
 

@@ -56,7 +56,8 @@ def _refuse_doubtful_tags(gold: list[str]) -> None:
     sample = [line for line in sampled(gold) if not line.startswith("[")]
     lengths = {len(line.split()) for line in sample}
     fix = f"Write a line for each sentence, with its tags between spaces. {_OTHERWISE}"
-    if lengths == {1} and 2 * sum(bool(re.search(r"\w[,;|]\w", x)) for x in sample) > len(sample):
+    with_marks = (bool(re.search(r"\w[,;|]\w", line)) for line in sample)
+    if lengths == {1} and 2 * sum(with_marks) > len(sample):
         raise InputError(f"Its tags seem to have other marks than spaces between them. {fix}")
     has_breaks = "" in gold[:1000][:-1]
     if has_breaks and len(lengths) == 1 and lengths != {1} and len(sample) >= _FEWEST_LINES:

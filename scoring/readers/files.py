@@ -86,10 +86,10 @@ def single(file: File, limits: Limits = DEFAULT_LIMITS) -> File:
 
 def member_of(file: File, name: str, limits: Limits = DEFAULT_LIMITS) -> File:
     """With no name, the file itself."""
-    found = [each for each in unpack(file, limits) if each.name == name] if name else [file]
-    if not found:
+    members = [each for each in unpack(file, limits) if each.name == name] if name else [file]
+    if not members:
         raise InputError(f"{file.name}: It holds no file called {quoted(name)}.")
-    return found[0]
+    return members[0]
 
 
 def _is_archive(file: File) -> bool:

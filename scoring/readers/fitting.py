@@ -36,13 +36,13 @@ def fit_output(
     expected: dict[str, list[str]] = defaultdict(list)
     for name, segment_id in layout.keys or ():
         expected[name].append(segment_id)
-    found: dict[str, list[str]] = defaultdict(list)
+    lines_by_document: dict[str, list[str]] = defaultdict(list)
     for (name, _), line in segments.items():
-        found[name].append(line)
+        lines_by_document[name].append(line)
     fitted: dict[Key, str] = {}
     faults: dict[str, list[str]] = defaultdict(list)
     problems = []
-    for name, lines in found.items():
+    for name, lines in lines_by_document.items():
         ids = expected.get(name, ["1"])
         document = layout.documents.get(name) or Document({})
         if name in part.marked:

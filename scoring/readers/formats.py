@@ -38,12 +38,12 @@ def read_content(file: File, purpose: Purpose, limits: Limits) -> Content:
     """Read a file of any format. It has the purpose's role where its format does not say."""
     file = single(file, limits)
     with about(file.name):
-        found = parse(file, purpose, limits)
-        content = read_items(found, purpose) if isinstance(found, Sheet) else found
+        parsed = parse(file, purpose, limits)
+        content = read_items(parsed, purpose) if isinstance(parsed, Sheet) else parsed
         if content.format != "text":
             content.parts = _joined(content.parts)
             for part in content.parts:
-                require_sound(part, limits, isinstance(found, Sheet))
+                require_sound(part, limits, isinstance(parsed, Sheet))
     title = content.reading.format or _TITLES[content.format]
     content.reading = replace(content.reading, file=file.name, format=title)
     return content

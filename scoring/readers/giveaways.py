@@ -125,7 +125,9 @@ def _mirrored(
 
     pieces = _rows_by_piece(cells, with_places=True).values()
     tested = [label for label in labels if minority(label) >= fewest][:most]
-    return [any(minority(x ^ label) <= minority(label) / 10 for x in pieces) for label in tested]
+    return [
+        any(minority(piece ^ label) <= minority(label) / 10 for piece in pieces) for label in tested
+    ]
 
 
 # The gold's is asked for again with each column.
@@ -143,11 +145,11 @@ def _rows_by_piece(cells: tuple[str, ...], with_places: bool = False) -> dict[st
         for pieces in lists.values():
             pieces += [f"{place} {piece}" for place, piece in enumerate(pieces)]
     counts = Counter(piece for pieces in lists.values() for piece in dict.fromkeys(pieces))
-    found = {piece: 0 for piece, _ in counts.most_common(1000)}
+    rows_by_piece = {piece: 0 for piece, _ in counts.most_common(1000)}
     for cell, pieces in lists.items():
-        for piece in found.keys() & pieces:
-            found[piece] |= rows_by_cell[cell]
-    return found
+        for piece in rows_by_piece.keys() & pieces:
+            rows_by_piece[piece] |= rows_by_cell[cell]
+    return rows_by_piece
 
 
 def may_tell(name: str, column: list[str], gold: list[str], kind: str) -> bool:

@@ -60,11 +60,11 @@ def with_only_paragraph_tags(text: str) -> str:
     text = _BLOCK.sub(" ", _NO_TEXT.sub("", text))
     closed = {name.lower() for name in _CLOSING.findall(text)}
 
-    def replacement(found: re.Match[str]) -> str:
-        name, rest = found["name"].lower(), found["rest"] or ""
+    def replacement(tag: re.Match[str]) -> str:
+        name, rest = tag["name"].lower(), tag["rest"] or ""
         is_known = name in closed or _INLINE.fullmatch(name)
         is_tag = (is_known and _TAG_END.fullmatch(rest)) or _SURE_END.fullmatch(rest)
-        return "" if is_tag and name != "p" else found[0]
+        return "" if is_tag and name != "p" else tag[0]
 
     return _TAG.sub(replacement, text)
 

@@ -40,7 +40,9 @@ def read_items(sheet: Sheet, purpose: Purpose) -> Content:
     used = used if id_at is None else {"id": [id_at], **used}
     content.reading = Reading(
         format=sheet.format,
-        columns={role: [sheet.headings[at] for at in found] for role, found in used.items()},
+        columns={
+            role: [sheet.headings[at] for at in positions] for role, positions in used.items()
+        },
         left_out=sheet.left_out,
     )
     return content

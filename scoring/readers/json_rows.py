@@ -42,11 +42,11 @@ def json_rows(
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """An `object_pairs_hook` that refuses a repeated key, of which `json` would keep the last."""
-    found = dict(pairs)
-    if len(found) < len(pairs):
+    by_key = dict(pairs)
+    if len(by_key) < len(pairs):
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise InputError(f"gives the key {quoted(repeated)} twice")
-    return found
+    return by_key
 
 
 class _Cursor:
@@ -67,10 +67,10 @@ class _Cursor:
 
     def next_character(self) -> str:
         """Moves past white space. The character is empty at the end of the text."""
-        found = _VISIBLE.search(self._text, self._at)
-        assert found
-        self._at = found.start()
-        return found[0]
+        visible = _VISIBLE.search(self._text, self._at)
+        assert visible
+        self._at = visible.start()
+        return visible[0]
 
     def skip(self, character: str) -> bool:
         is_next = self.next_character() == character

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, islice, repeat, zip_longest
 
 from scoring.errors import InputError, quoted, refuse
 from scoring.readers.content import Document, Key, Part, name_of
@@ -90,15 +90,12 @@ class Layout:
         missing = [keys[at] for at in self.scored if complete and keys[at] not in segments]
         extra = [key for key in segments if key not in self.positions]
         if missing or extra:
-            problems = [
-                list(zip(range(10), found, strict=False))
-                for found in (
-                    _named(missing, {key[0] for key in segments}, "is missing"),
-                    _named(extra, {key[0] for key in keys}, "is not in the test set"),
-                )
-            ]
+            missing_named = _named(missing, {key[0] for key in segments}, "is missing")
+            extra_named = _named(extra, {key[0] for key in keys}, "is not in the test set")
+            # In turns, so that a short list shows both kinds.
+            turns = zip_longest(islice(missing_named, 10), islice(extra_named, 10))
             refuse(
-                (text for _, text in sorted(problems[0] + problems[1], key=lambda each: each[0])),
+                filter(None, chain.from_iterable(turns)),
                 "Give every id of the test set once, and no other.",
             )
 
@@ -112,8 +109,8 @@ class Layout:
         for keys in sorted(documents.values(), key=len, reverse=True):
             texts = ["".join(sources[key].split()) for key in keys]
             by_start[texts[0]].append((texts, keys))
-        found: list[Key] = []
-        while (at := len(found)) < self.length:
+        ordered_keys: list[Key] = []
+        while (at := len(ordered_keys)) < self.length:
             fitting = (
                 each for each in by_start[ours[at]] if each[0] == ours[at : at + len(each[0])]
             )
@@ -123,8 +120,8 @@ class Layout:
                     " Check that it is meant for this task."
                 )
             by_start[ours[at]].remove(match)
-            found += match[1]
-        return found
+            ordered_keys += match[1]
+        return ordered_keys
 
 
 def keys_within(documents: Sequence[str]) -> list[Key]:

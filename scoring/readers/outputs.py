@@ -130,7 +130,9 @@ def _further_columns(
             del columns[heading]
     # Beside ids, a column that counts the file's own rows says nothing.
     if keys and not content.numbered:
-        columns = {name: x for name, x in columns.items() if name in ids or not _counts_rows(x)}
+        columns = {
+            name: cells for name, cells in columns.items() if name in ids or not _counts_rows(cells)
+        }
     if not columns:
         return {}
     rows: Sequence[int] = range(len(part.lines))

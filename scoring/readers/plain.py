@@ -79,8 +79,8 @@ def fit_lines(lines: list[str], expected: int, measure: str = "the test set") ->
     """Exactly `expected` lines; blank ones past that are ignored."""
     if filled_length(lines) <= expected <= len(lines):
         return lines[:expected]
-    found = len(lines) if len(lines) < expected else filled_length(lines)
+    count = len(lines) if len(lines) < expected else filled_length(lines)
     fix = "There must be one line for each segment, even if it is empty, and no header."
     raise InputError(
-        f"It has {found} line{'' if found == 1 else 's'}, but {measure} has {expected}. {fix}"
+        f"It has {count} line{'' if count == 1 else 's'}, but {measure} has {expected}. {fix}"
     )

@@ -24,7 +24,7 @@ class Reading:
     def details(self) -> dict[str, str]:
         """Each fact in words, under its name."""
         first = "" if self.first_item is None else quoted(self.first_item, 80)
-        found = {
+        facts = {
             "format": f"{self.format}, {self.items:,} item{'' if self.items == 1 else 's'}",
             "columns": ", ".join(
                 f"{role} from {_listed(names)}" for role, names in self.columns.items()
@@ -33,7 +33,7 @@ class Reading:
             "joined": self.joined,
             "first item": f"{self.first_id}: {first}" if first and self.first_id else first,
         }
-        return {name: text for name, text in found.items() if text}
+        return {name: text for name, text in facts.items() if text}
 
     def __str__(self) -> str:
         details = self.details()

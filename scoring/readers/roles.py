@@ -20,23 +20,23 @@ _NAMES_AN_OUTPUT = re.compile("pred|output|hyp|translat|target|label|answer", re
 
 def subset_columns(sheet: Sheet, free: Collection[int]) -> dict[str, int]:
     """The columns that give subsets or documents, by the name that these get."""
-    found: dict[str, int] = {}
+    by_name: dict[str, int] = {}
     for name in headings.GROUPS:
         if (at := sheet.find([name])) is not None and at in free:
-            found["document" if name in headings.DOCUMENTS else name] = at
-    return found
+            by_name["document" if name in headings.DOCUMENTS else name] = at
+    return by_name
 
 
 def reference_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
     """The only column beside the source, the only one with a usual heading, or the 0/1 columns."""
     usual = [*headings.GOLD, *(headings.GOLD_TEXTS if purpose.is_text else headings.GOLD_LABELS)]
-    found = _having(sheet, free, [*usual, "score"] if purpose.is_numeric else usual)
+    with_usual_heading = _having(sheet, free, [*usual, "score"] if purpose.is_numeric else usual)
     if purpose.kind == "multilabel" and (marked := _marked(sheet, free)):
-        if found or _having(sheet, marked, headings.GROUPS):
-            raise _unclear(sheet, sorted({*found, *marked}), purpose)
+        if with_usual_heading or _having(sheet, marked, headings.GROUPS):
+            raise _unclear(sheet, sorted({*with_usual_heading, *marked}), purpose)
         return marked
-    if len(found) == 1:
-        return found
+    if len(with_usual_heading) == 1:
+        return with_usual_heading
     free = _without(sheet, free, headings.SOURCES if purpose.is_text else headings.TEXTS)
     others = _without(sheet, free, headings.GROUPS)
     # In `id, utterance, domain`, the utterances are unlikely labels.
@@ -58,8 +58,8 @@ def output_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]
         return free
     if purpose.kind == "multilabel" and (marked := _marked(sheet, free)):
         return marked
-    if len(found := _predictions(sheet, free, purpose)) == 1:
-        return found
+    if len(predictions := _predictions(sheet, free, purpose)) == 1:
+        return predictions
     raise _unclear(sheet, free, purpose)
 
 

@@ -66,5 +66,5 @@ def _unescaped(text: str) -> str:
 
 def _attributes(text: str) -> dict[str, str]:
     """The first of two with one name counts, as in mteval."""
-    found = reversed(_ATTRIBUTE.findall(text))
-    return {name.lower(): _unescaped("".join(values)).strip() for name, *values in found}
+    last_first = reversed(_ATTRIBUTE.findall(text))
+    return {name.lower(): _unescaped("".join(values)).strip() for name, *values in last_first}

@@ -17,8 +17,8 @@ def system_name(file_name: str) -> str:
 def name_in_wmt_file(file_name: str) -> str:
     """NAME for WMT's `….hyp.NAME.liv`, refA for its `….ref.A.liv`, and nothing for other names."""
     name = PurePosixPath(file_name.replace("\\", "/")).name
-    found = _WMT_FILE.fullmatch(name.removesuffix(".gz").removesuffix(".txt"))
-    if not found:
+    match = _WMT_FILE.fullmatch(name.removesuffix(".gz").removesuffix(".txt"))
+    if not match:
         return ""
-    role, system = found.groups()
+    role, system = match.groups()
     return system if role == "hyp" else f"ref{system.removeprefix('ref')}"

@@ -271,10 +271,10 @@ def _unlabelled(gold: list[str], purpose: Purpose) -> frozenset[int]:
     mark = purpose.options.unlabelled.strip()
     # JSON's null is read as an empty cell.
     marks = (mark, "") if mark == "null" else (mark,)
-    found = frozenset(at for at, label in enumerate(gold) if label.strip() in marks)
-    if len(found) == len(gold):
+    positions = frozenset(at for at, label in enumerate(gold) if label.strip() in marks)
+    if len(positions) == len(gold):
         raise InputError("Every item has the unlabelled mark, so there is nothing to score.")
-    return found
+    return positions
 
 
 def _one_of_each_file(texts: list[Text]) -> list[Text]:

@@ -38,10 +38,10 @@ def read_texts(
         if not any(filled_length(part.lines) or role == "source" for part in parts):
             raise InputError(_lack_of(role, content))
         if role == "reference" and len({part.language for part in parts} - {""}) > 1:
-            found = ", ".join(sorted({quoted(part.language) for part in parts}))
+            listed = ", ".join(sorted({quoted(part.language) for part in parts}))
             parts = [part for part in parts if same_language(part.language, languages[1])]
             if not parts or not languages[1]:
-                raise InputError(f"It has references in {found}. Name one as the target language.")
+                raise InputError(f"It has references in {listed}. Name one as the target language.")
     return [Text(file.name, content, part) for part in parts]
 
 
@@ -60,8 +60,10 @@ def _keep_one_pair(content: Content, languages: tuple[str, str]) -> None:
         return
     fitting = fitting_pairs(pairs, *languages)
     if len(fitting) != 1:
-        found = ", ".join(quoted("-".join(pair)) for pair in (fitting or pairs)[:40])
-        raise InputError(f"It spans the language pairs {found}. Give the languages of one of them.")
+        listed = ", ".join(quoted("-".join(pair)) for pair in (fitting or pairs)[:40])
+        raise InputError(
+            f"It spans the language pairs {listed}. Give the languages of one of them."
+        )
     content.documents = {
         name: document for name, document in content.documents.items() if document.pair in fitting
     }

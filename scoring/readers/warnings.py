@@ -60,24 +60,26 @@ def find_warnings(
 ) -> list[str]:
     expected = [bool(line.strip()) for line in source] if source else [True] * len(output)
     empty = sum(wanted and not line.strip() for wanted, line in zip(expected, output, strict=True))
-    found = []
+    warnings = []
     # Many items may have an empty set of labels.
     usual = {"translation": max(1, 0.03 * len(output)), "multilabel": 0.95 * len(output)}
     if empty > usual.get(kind, 0):
-        found.append(f"{empty:,} of {len(output):,} lines are empty. They are scored as they are.")
+        warnings.append(
+            f"{empty:,} of {len(output):,} lines are empty. They are scored as they are."
+        )
     if kind == "translation":
         step = -(-len(output) // _LINES_SAMPLED)
-        found += _text_warnings(output[::step], source and source[::step], language)
-        found += _shift_warning(output, source) if source else []
+        warnings += _text_warnings(output[::step], source and source[::step], language)
+        warnings += _shift_warning(output, source) if source else []
     elif kind == "classification":
         # Letter case is left out, since the scorer forgives it.
         lowered = [line.casefold() for line in output]
-        found += [
+        warnings += [
             f"The label {quoted(output[at])} looks like another in this file, but counts as a"
             " different one."
             for at in _stray_labels(lowered)
         ]
-    return found
+    return warnings
 
 
 def reference_warnings(reference: list[str], kind: str) -> list[str]:
@@ -87,13 +89,13 @@ def reference_warnings(reference: list[str], kind: str) -> list[str]:
         "Its first item is a word that often heads a column. Plain lines have no header, so it is"
         " scored like any other."
     ]
-    found = headings if is_heading else []
+    warnings = headings if is_heading else []
     if kind == "translation":
-        found += [
+        warnings += [
             f"Most references have {name}, which count as words."
             for name in _leftovers(reference, None, 0.5)
         ]
-    return found + [
+    return warnings + [
         f"The gold label of item {at + 1} differs from a more common one only in case, punctuation"
         " or width, and so is a class of its own."
         for at in (_stray_labels(reference) if kind == "classification" else ())
@@ -151,7 +153,7 @@ def _leftovers(lines: list[str], source: list[str] | None, margin: float) -> lis
 
 def _ends(lines: list[str]) -> list[str]:
     """Some of the lines, without the middle of a long one."""
-    return [x if len(x) <= 400 else f"{x[:200]} {x[-200:]}" for x in sampled(lines)]
+    return [line if len(line) <= 400 else f"{line[:200]} {line[-200:]}" for line in sampled(lines)]
 
 
 def _share(pattern: re.Pattern[str], lines: list[str] | None) -> float:

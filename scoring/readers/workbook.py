@@ -77,19 +77,19 @@ def _path(target: str) -> str:
 
 def _tags(data: bytes) -> _Tags:
     """Names come without the prefixes of their namespaces."""
-    found: _Tags = []
+    tags: _Tags = []
     parents = [""]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         parents.append(tag.rpartition(":")[2])
         if attributes:
             bare = {name.rpartition(":")[2]: value for name, value in attributes.items()}
-            found.append((parents[-2], parents[-1], bare))
+            tags.append((parents[-2], parents[-1], bare))
 
     parser = new_parser()
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: parents.pop()
     parse(parser, data)
-    return found
+    return tags
 
 
 def _named(tags: _Tags, name: str, parent: str = "") -> list[dict[str, str]]:

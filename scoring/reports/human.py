@@ -99,15 +99,17 @@ def correlation_table(
     rows: list[list[Cell]] = []
     for spec, metric_title in titles.items():
         for covered, agreement in agreements.items():
-            found = {
+            by_statistic = {
                 each.statistic: each
                 for each in agreement.correlations
                 if (each.metric, each.level) == (spec, level)
             }
-            if found:
-                figures = [Estimate(found[name].value, found[name].ci) for name in statistics]
+            if by_statistic:
+                figures = [
+                    Estimate(by_statistic[name].value, by_statistic[name].ci) for name in statistics
+                ]
                 cells = figures if level == "system" else [figure.value for figure in figures]
-                rows.append([metric_title, covered, found["pearson"].n, *cells])
+                rows.append([metric_title, covered, by_statistic["pearson"].n, *cells])
     columns = [Column("Metric"), Column("Systems"), Column("n", 0)]
     columns += [Column(STATISTICS[name], 3) for name in statistics]
     notes = [_NEGATED]
@@ -149,14 +151,14 @@ def campaign_correlation_table(
     columns, counts = [Column("Metric")], []
     values: dict[str, dict[int, float | None]] = {}
     for at, (name, agreement, titles) in enumerate(tasks):
-        found = [
+        correlations = [
             each
             for each in agreement.correlations
             if (each.level, each.statistic) == ("system", statistic)
         ]
         columns.append(Column(name, 3))
-        counts.append(max((each.n for each in found), default=0))
-        for each in found:
+        counts.append(max((each.n for each in correlations), default=0))
+        for each in correlations:
             values.setdefault(titles[each.metric], {})[at] = each.value
     rows: list[list[Cell]] = [
         [metric, *map(by_task.get, range(len(tasks)))] for metric, by_task in values.items()

@@ -10,7 +10,7 @@ from scoring.errors import InputError
 from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices
 from scoring.readers.judgments import columns, controls
-from scoring.readers.judgments.columns import Found
+from scoring.readers.judgments.columns import RoleColumns
 from scoring.readers.judgments.draft import FROM_ZERO_IN_DOCUMENTS, Draft, Numbering
 from scoring.readers.judgments.joining import number_of, paragraph_of
 from scoring.readers.numbers import NUMBER
@@ -25,20 +25,20 @@ _FLAGS = {"True", "False", "TRUE", "FALSE", "true", "false"}
 _EXCERPT = re.compile(r"(.+)#(\d{1,9})-\d{1,9}")
 
 
-def find_columns(sheet: Sheet, choices: Choices) -> Found:
+def find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
     """Nothing, if it is not Appraise's."""
     # pandas saves its index in front, without a heading.
     start = 1 if sheet.header and not sheet.header[0] else 0
     cells = sheet.columns[start:]
     if len(cells) >= len(_FIRST_COLUMNS) and "TGT" in cells[3] and _is_in_order(sheet, start):
         roles = [*_FIRST_COLUMNS, *_later_columns(cells[len(_FIRST_COLUMNS) :])]
-        found = dict(zip(roles, range(start, len(sheet.columns)), strict=False))
-        return {role: at for role, at in found.items() if role != "start"}
-    found = columns.with_named({}, sheet, _HEADINGS, {})
-    if "flag" in found:
-        found = columns.with_named(found, sheet, {"type": ["type"]}, {})
-    if "type" in found and "TGT" in sheet.columns[found["type"]]:
-        return columns.by_heading(sheet, choices.columns) | found
+        role_columns = dict(zip(roles, range(start, len(sheet.columns)), strict=False))
+        return {role: at for role, at in role_columns.items() if role != "start"}
+    role_columns = columns.with_named({}, sheet, _HEADINGS, {})
+    if "flag" in role_columns:
+        role_columns = columns.with_named(role_columns, sheet, {"type": ["type"]}, {})
+    if "type" in role_columns and "TGT" in sheet.columns[role_columns["type"]]:
+        return columns.by_heading(sheet, choices.columns) | role_columns
     return {}
 
 
@@ -68,14 +68,16 @@ def _later_columns(cells: list[list[str]]) -> list[str]:
     )
 
 
-def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
-    found = columns.with_chosen(found, sheet, choices.columns)
+def read(sheet: Sheet, role_columns: RoleColumns, test_set: TestSet, choices: Choices) -> Draft:
+    role_columns = columns.with_chosen(role_columns, sheet, choices.columns)
     for role in ("annotator", "segment", "type", "score"):
-        if role not in found:
+        if role not in role_columns:
             raise columns.unclear(role, sheet.headings)
-    level = "document" if "document" in found else "sentence"
-    draft = columns.draft_of(f"Appraise's export, {level} level", sheet, found, test_set, choices)
-    draft.criterion = "ESA" if "spans" in found else "DA"
+    level = "document" if "document" in role_columns else "sentence"
+    draft = columns.draft_of(
+        f"Appraise's export, {level} level", sheet, role_columns, test_set, choices
+    )
+    draft.criterion = "ESA" if "spans" in role_columns else "DA"
     controls.leave_out_controls(draft)
     if level == "sentence":
         draft.numbering = Numbering(1)
@@ -127,7 +129,7 @@ def _end_times(draft: Draft) -> Array:
 
 def _number_in_documents(draft: Draft) -> None:
     excerpts = {name: _EXCERPT.fullmatch(name) for name in draft.rows.document.unique()}
-    parts = {name: found.groups() for name, found in excerpts.items() if found}
+    parts = {name: excerpt.groups() for name, excerpt in excerpts.items() if excerpt}
     if not parts:
         # WMT24's ESA counts lines from 0.
         draft.numbering = Numbering(0 if "spans" in draft.rows else None)

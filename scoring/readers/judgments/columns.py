@@ -41,10 +41,10 @@ CRITERIA = ("adequacy", "fluency", "acceptability", "coherence", "relevance", "d
 KNOWN_HEADINGS = {name for names in HEADINGS.values() for name in names} | {"severity", *CRITERIA}
 
 # The position of each role's column.
-Found = dict[str, int]
+RoleColumns = dict[str, int]
 
 
-def with_chosen(found: Found, sheet: Sheet, chosen: Mapping[str, str]) -> Found:
+def with_chosen(role_columns: RoleColumns, sheet: Sheet, chosen: Mapping[str, str]) -> RoleColumns:
     """A chosen column has the role that it was given, and no other."""
     if unknown := chosen.keys() - set(ROLES):
         raise InputError(f"{quoted(min(unknown))} is not one of the roles {', '.join(ROLES)}.")
@@ -53,18 +53,18 @@ def with_chosen(found: Found, sheet: Sheet, chosen: Mapping[str, str]) -> Found:
         for role, heading in chosen.items()
         if heading != NO_COLUMN or heading in sheet.headings
     }
-    others = {role: at for role, at in found.items() if role not in chosen}
+    others = {role: at for role, at in role_columns.items() if role not in chosen}
     return {role: at for role, at in others.items() if at not in picked.values()} | picked
 
 
-def by_heading(sheet: Sheet, chosen: Mapping[str, str]) -> Found:
+def by_heading(sheet: Sheet, chosen: Mapping[str, str]) -> RoleColumns:
     """The chosen columns, and those that a heading gives away."""
-    found = with_chosen({}, sheet, chosen)
+    role_columns = with_chosen({}, sheet, chosen)
     headings = sheet.headings
     free = {
         at: simplified(heading)
         for at, heading in enumerate(sheet.header or ())
-        if at not in found.values()
+        if at not in role_columns.values()
     }
     for role, names in HEADINGS.items():
         fitting = [at for at, name in free.items() if name == role]
@@ -72,19 +72,24 @@ def by_heading(sheet: Sheet, chosen: Mapping[str, str]) -> Found:
         if fitting and role not in chosen:
             if len(fitting) > 1:
                 raise unclear(role, [headings[at] for at in fitting])
-            found[role] = fitting[0]
-    return with_named(found, sheet, _FURTHER_HEADINGS, chosen)
+            role_columns[role] = fitting[0]
+    return with_named(role_columns, sheet, _FURTHER_HEADINGS, chosen)
 
 
 def with_named(
-    found: Found, sheet: Sheet, names: Mapping[str, Iterable[str]], chosen: Mapping[str, str]
-) -> Found:
+    role_columns: RoleColumns,
+    sheet: Sheet,
+    names: Mapping[str, Iterable[str]],
+    chosen: Mapping[str, str],
+) -> RoleColumns:
     """Each role that is still open gets the free column with the earliest of its names."""
-    open_roles = (role for role in names if role not in found and role not in chosen)
+    open_roles = (role for role in names if role not in role_columns and role not in chosen)
     positions = {role: sheet.find(names[role]) for role in open_roles}
     return {
-        role: at for role, at in positions.items() if at is not None and at not in found.values()
-    } | found
+        role: at
+        for role, at in positions.items()
+        if at is not None and at not in role_columns.values()
+    } | role_columns
 
 
 def or_else_none(role: str) -> str:
@@ -106,27 +111,29 @@ def listed(headings: list[str]) -> str:
     return ", ".join(map(quoted, headings[:20]))
 
 
-def draft_of(name: str, sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
+def draft_of(
+    name: str, sheet: Sheet, role_columns: RoleColumns, test_set: TestSet, choices: Choices
+) -> Draft:
     """The table's rows for the test set's languages and, of several metrics, for the named one."""
     headings = sheet.headings
-    if "system" not in found:
+    if "system" not in role_columns:
         raise unclear("system", headings)
     lines = np.fromiter(sheet.lines, int)
     cells = {
         role: pd.Series(np.fromiter(sheet.columns[at], object), lines, object, copy=False)
-        for role, at in found.items()
+        for role, at in role_columns.items()
     }
     draft = Draft(name, pd.DataFrame(cells, copy=False), test_set, choices)
     draft.headings, draft.has_semicolons = headings, sheet.has_semicolons
     if sheet.left_out:
         skipped = ", ".join(f"{what} ({count:,})" for what, count in sheet.left_out.items())
         draft.notes.append(f"These are no rows of the table: {skipped}.")
-    draft.columns = {role: headings[at] for role, at in found.items()}
+    draft.columns = {role: headings[at] for role, at in role_columns.items()}
     draft.rows["position"] = np.arange(len(lines))
     draft.further = {
         heading: sheet.columns[at]
         for at, heading in enumerate(headings)
-        if at not in found.values()
+        if at not in role_columns.values()
     }
     keep_language_pair(draft)
     keep_named_metric(draft)

@@ -37,20 +37,20 @@ _JSON_SHAPE = (
 def read_printed(
     files: Sequence[File], test_set: TestSet, choices: Choices, limits: Limits
 ) -> Draft:
-    found: list[tuple[str, ...]] = []
+    records: list[tuple[str, ...]] = []
     numbers, left_out = [], Counter[str]()
     for file in files:
-        before = len(found)
+        before = len(records)
         for number, line in numbered_lines(file, limits):
             if fields := PRINTED_LINE.match(line):
-                found.append(fields.groups(""))
+                records.append(fields.groups(""))
                 numbers.append(number)
             else:
                 left_out["a message, not a score"] += 1
-        require_room(len(found), limits)
-        if len(found) == before:
+        require_room(len(records), limits)
+        if len(records) == before:
             raise InputError(f"{quoted(file.name)} has none of comet-score's lines.")
-    rows = pd.DataFrame(found, numbers, ["system", "segment", "score"], dtype=object)
+    rows = pd.DataFrame(records, numbers, ["system", "segment", "score"], dtype=object)
     draft = Draft("comet-score's printed lines", rows, test_set, choices, left_out=left_out)
     draft.criterion, draft.numbering, draft.is_complete = "COMET", FROM_ZERO, True
     is_mean = rows.segment == ""
@@ -68,12 +68,12 @@ def read_printed(
 
 
 def read_json(files: Sequence[File], test_set: TestSet, choices: Choices, limits: Limits) -> Draft:
-    found: list[tuple[str, float, str | None]] = []
+    records: list[tuple[str, float, str | None]] = []
     for file in files:
         with about_member(file, files):
-            found += _scores(_parsed(decode(file.data), limits), test_set)
-        require_room(len(found), limits)
-    rows = pd.DataFrame(found, columns=["system", "raw", "translation"], dtype=object)
+            records += _scores(_parsed(decode(file.data), limits), test_set)
+        require_room(len(records), limits)
+    rows = pd.DataFrame(records, columns=["system", "raw", "translation"], dtype=object)
     rows["raw"] = rows.raw.astype(float)
     return Draft("comet-score's JSON", rows, test_set, choices, criterion="COMET", is_complete=True)
 

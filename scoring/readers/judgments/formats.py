@@ -72,8 +72,8 @@ def _read_table(file: File, test_set: TestSet, choices: Choices, limits: Limits)
     if is_score_file and (draft := score_files.read(file, test_set, choices, limits)):
         return draft
     sheet = _sheet(file, limits)
-    if found := appraise.find_columns(sheet, choices):
-        return appraise.read(sheet, found, test_set, choices)
-    if found := mqm.find_columns(sheet, choices):
-        return mqm.read(sheet, found, test_set, choices)
+    if role_columns := appraise.find_columns(sheet, choices):
+        return appraise.read(sheet, role_columns, test_set, choices)
+    if role_columns := mqm.find_columns(sheet, choices):
+        return mqm.read(sheet, role_columns, test_set, choices)
     return tables.read(sheet, test_set, choices)

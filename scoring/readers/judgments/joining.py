@@ -175,10 +175,10 @@ def _are_in_several_documents(draft: Draft) -> bool:
 def _by_ids(draft: Draft) -> Join:
     """Ids that are not numbers may be those of a test set that is a table."""
     lines = {name: at for at, name in enumerate(draft.test_set.item_ids)}
-    found = draft.each("segment", lambda name: lines.get(name, _NOWHERE), int)
-    if (found == _NOWHERE).any():
+    row_lines = draft.each("segment", lambda name: lines.get(name, _NOWHERE), int)
+    if (row_lines == _NOWHERE).any():
         return _unjoined(draft, "its ids are neither line numbers nor the test set's")
-    draft.rows["segment"] = found
+    draft.rows["segment"] = row_lines
     return Join(1, "Segments are joined by the test set's ids.")
 
 

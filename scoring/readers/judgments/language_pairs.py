@@ -25,8 +25,8 @@ _SPELLINGS = [
 
 def as_pair(text: str) -> tuple[str, str] | None:
     for spelling in _SPELLINGS:
-        if found := spelling.fullmatch(text):
-            return found[1], found[2]
+        if match := spelling.fullmatch(text):
+            return match[1], match[2]
     # As in deen. Only common languages are written so, and other words must not pass.
     halves = text[: len(text) // 2], text[len(text) // 2 :]
     return halves if len(text) in (4, 6) and all(map(_is_common, halves)) else None
@@ -98,10 +98,10 @@ def _are_languages(texts: list[str], test_set: TestSet) -> bool:
         return False
     tags: list[str] = []
     for text in texts:
-        found = [text] if _code(text) else as_pair(text) or [text]
-        if not all(map(_code, found)):
+        languages = [text] if _code(text) else as_pair(text) or [text]
+        if not all(map(_code, languages)):
             return False
-        tags += found
+        tags += languages
     ours = filter(None, test_set.languages)
     # MT and HT, or annotators' initials, are codes too.
     are_initials = all(len(text) == 2 and text.isupper() for text in texts)

@@ -12,7 +12,7 @@ from scoring.errors import InputError, quoted, refuse
 from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices, require_sound_weights
 from scoring.readers.judgments import columns
-from scoring.readers.judgments.columns import Found
+from scoring.readers.judgments.columns import RoleColumns
 from scoring.readers.judgments.draft import Draft, Numbering
 from scoring.readers.judgments.joining import resolve_documents
 from scoring.readers.sheets import Sheet
@@ -46,30 +46,32 @@ _MAROT_COLUMNS |= {"category": 7, "severity": 8}
 _MOST_KINDS, _LONGEST_NAME = 2000, 200
 
 
-def find_columns(sheet: Sheet, choices: Choices) -> Found:
+def find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
     """Nothing, if it is not a table of errors."""
     if not sheet.header:
         severities = set(sheet.columns[8]) if len(sheet.columns) > 8 else set()
         is_marot = any(severity.lower() in DEFAULT_WEIGHTS for severity in severities)
-        found = columns.with_chosen(_MAROT_COLUMNS, sheet, choices.columns) if is_marot else {}
-        found = found or columns.with_chosen({}, sheet, choices.columns)
+        role_columns = (
+            columns.with_chosen(_MAROT_COLUMNS, sheet, choices.columns) if is_marot else {}
+        )
+        role_columns = role_columns or columns.with_chosen({}, sheet, choices.columns)
     elif sheet.find(_HEADINGS["severity"]) is None and "severity" not in choices.columns:
         return {}
     else:
-        found = columns.by_heading(sheet, choices.columns)
+        role_columns = columns.by_heading(sheet, choices.columns)
         top = sheet.find(_BROAD_CATEGORIES)
         # In other tables, a dimension is a criterion.
-        if found.get("criterion") == top and "criterion" not in choices.columns:
-            found.pop("criterion", None)
-        found = columns.with_named(found, sheet, _HEADINGS, choices.columns)
+        if role_columns.get("criterion") == top and "criterion" not in choices.columns:
+            role_columns.pop("criterion", None)
+        role_columns = columns.with_named(role_columns, sheet, _HEADINGS, choices.columns)
         if top is not None:
             below = {"subcategory": ["errortype"]}
-            found = columns.with_named(found, sheet, below, choices.columns)
-    return found if "severity" in found and "score" not in found else {}
+            role_columns = columns.with_named(role_columns, sheet, below, choices.columns)
+    return role_columns if "severity" in role_columns and "score" not in role_columns else {}
 
 
-def read(sheet: Sheet, found: Found, test_set: TestSet, choices: Choices) -> Draft:
-    draft = columns.draft_of("MQM", sheet, found, test_set, choices)
+def read(sheet: Sheet, role_columns: RoleColumns, test_set: TestSet, choices: Choices) -> Draft:
+    draft = columns.draft_of("MQM", sheet, role_columns, test_set, choices)
     draft.kind, draft.criterion = "mqm", "MQM"
     _settle_categories(draft)
     if "annotator" in draft.rows:

@@ -44,9 +44,9 @@ def read(file: File, test_set: TestSet, choices: Choices, limits: Limits) -> Dra
     if is_metrics_task:
         draft = _of_metrics_task(sheet, level, test_set, choices)
     else:
-        found = {"system": 0, "score": 1}
+        role_columns = {"system": 0, "score": 1}
         draft = columns.draft_of(
-            f"mt-metrics-eval's .{level}.score", sheet, found, test_set, choices
+            f"mt-metrics-eval's .{level}.score", sheet, role_columns, test_set, choices
         )
         draft.criterion, draft.is_complete = name or draft.criterion, True
     draft.rows["raw"] = draft.numbers()
@@ -57,9 +57,9 @@ def read(file: File, test_set: TestSet, choices: Choices, limits: Limits) -> Dra
 
 
 def _of_metrics_task(sheet: Sheet, level: str, test_set: TestSet, choices: Choices) -> Draft:
-    found = {role: at for at, role in enumerate(_METRICS_TASK[level])}
+    role_columns = {role: at for at, role in enumerate(_METRICS_TASK[level])}
     name = f"the WMT metrics task's .{level}.score"
-    draft = columns.draft_of(name, sheet, found, test_set, choices)
+    draft = columns.draft_of(name, sheet, role_columns, test_set, choices)
     # Scores for other test sets or references are as good as another metric's, so a name picks.
     rows, draft.numbering = draft.rows, Numbering(1)
     rows["criterion"] = rows.metric

@@ -7,7 +7,7 @@ from scoring.errors import InputError
 from scoring.readers.headings import simplified
 from scoring.readers.judgment_choices import Choices
 from scoring.readers.judgments import columns, controls
-from scoring.readers.judgments.columns import CRITERIA, Found
+from scoring.readers.judgments.columns import CRITERIA, RoleColumns
 from scoring.readers.judgments.draft import NO_SCORE, Draft, Numbering, is_score
 from scoring.readers.numbers import whole_number
 from scoring.readers.sheets import Sheet
@@ -46,28 +46,30 @@ def _heading(draft: Draft, role: str) -> str:
     return simplified(draft.columns.get(role, ""))
 
 
-def _find_columns(sheet: Sheet, choices: Choices) -> Found:
+def _find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
     headings, chosen = sheet.headings, dict(choices.columns)
     if not sheet.header:
-        found = columns.with_chosen(_by_position(sheet, chosen), sheet, chosen)
+        role_columns = columns.with_chosen(_by_position(sheet, chosen), sheet, chosen)
     else:
         for heading in headings if choices.is_metric else ():
             if heading.casefold() == choices.name.casefold():
                 chosen.setdefault("score", heading)
-        found = columns.by_heading(sheet, chosen)
-        found = columns.with_named(found, sheet, _WMT_HEADINGS, chosen)
-        if "system" in found and simplified(headings[found["system"]]) == "sysid":
-            found = columns.with_named(found, sheet, {"type": ["type"]}, chosen)
+        role_columns = columns.by_heading(sheet, chosen)
+        role_columns = columns.with_named(role_columns, sheet, _WMT_HEADINGS, chosen)
+        if "system" in role_columns and simplified(headings[role_columns["system"]]) == "sysid":
+            role_columns = columns.with_named(role_columns, sheet, {"type": ["type"]}, chosen)
         # In WMT's table of metric scores, the id is the submission's.
         if sheet.find(["isconstrained"]) is None:
-            found = columns.with_named(found, sheet, {"segment": ["id"]}, chosen)
-        found |= {} if "score" in found else _criteria(sheet, found, choices.is_metric)
-    if "system" in found and not any(role.startswith("score") for role in found):
+            role_columns = columns.with_named(role_columns, sheet, {"segment": ["id"]}, chosen)
+        role_columns |= (
+            {} if "score" in role_columns else _criteria(sheet, role_columns, choices.is_metric)
+        )
+    if "system" in role_columns and not any(role.startswith("score") for role in role_columns):
         raise columns.unclear("score", headings)
-    return found
+    return role_columns
 
 
-def _by_position(sheet: Sheet, chosen: dict[str, str]) -> Found:
+def _by_position(sheet: Sheet, chosen: dict[str, str]) -> RoleColumns:
     if len(sheet.columns) == 2:
         return {"system": 0, "score": 1}
     if len(sheet.columns) != 3:
@@ -81,12 +83,12 @@ def _by_position(sheet: Sheet, chosen: dict[str, str]) -> Found:
     return {"system": 0, "segment": 1, "score": 2}
 
 
-def _criteria(sheet: Sheet, found: Found, is_metric: bool) -> Found:
+def _criteria(sheet: Sheet, role_columns: RoleColumns, is_metric: bool) -> RoleColumns:
     """The columns of numbers that are named as criteria, or else the only other one of numbers."""
     numeric = {
         at: simplified(heading)
         for at, heading in enumerate(sheet.header or ())
-        if at not in found.values()
+        if at not in role_columns.values()
         and simplified(heading) not in ("", "id")
         and all(map(is_score, sheet.columns[at][:100]))
     }

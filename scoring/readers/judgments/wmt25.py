@@ -48,15 +48,17 @@ def read(files: Sequence[File], test_set: TestSet, choices: Choices, limits: Lim
     lengths = Counter(test_set.documents or ())
     if not lengths:
         raise InputError("Its scores are by document. The test set needs its documents' ids.")
-    found, left_out = _of_language_pair(files, test_set, limits)
+    score_lists, left_out = _of_language_pair(files, test_set, limits)
     if choices.is_metric:
-        metric = choose_metric(list(dict.fromkeys(each.metric for each in found)), choices.name)
-        found = _kept(found, "metric", metric, left_out, OTHER_METRIC)
-    if not any(_id_in_test_set(each.document, lengths) in lengths for each in found):
-        example = quoted(found[0].document, 100)
+        metric = choose_metric(
+            list(dict.fromkeys(each.metric for each in score_lists)), choices.name
+        )
+        score_lists = _kept(score_lists, "metric", metric, left_out, OTHER_METRIC)
+    if not any(_id_in_test_set(each.document, lengths) in lengths for each in score_lists):
+        example = quoted(score_lists[0].document, 100)
         raise InputError(f"None of its documents, such as {example}, is in the test set.")
     records, lines = [], []
-    for each in found:
+    for each in score_lists:
         document = _id_in_test_set(each.document, lengths)
         values = [math.nan] * lengths[document] if each.values is None else each.values
         if document in lengths and len(values) != lengths[document]:
@@ -77,7 +79,7 @@ def _of_language_pair(
     files: Sequence[File], test_set: TestSet, limits: Limits
 ) -> tuple[list[_Scores], Counter[str]]:
     """A real file has some thirty pairs, so those that cannot fit are dropped as they come."""
-    found, left_out, kept = [], Counter[str](), 0
+    score_lists, left_out, kept = [], Counter[str](), 0
     may_fit: dict[tuple[str, str], bool] = {}
     for file in files:
         with about_member(file, files):
@@ -86,7 +88,7 @@ def _of_language_pair(
                     if each.pair not in may_fit:
                         may_fit[each.pair] = bool(fitting_pairs([each.pair], *test_set.languages))
                     if may_fit[each.pair]:
-                        found.append(each)
+                        score_lists.append(each)
                         kept += len(each.values or [None])
                     else:
                         left_out[OTHER_PAIR] += len(each.values or ())
@@ -94,14 +96,16 @@ def _of_language_pair(
     if not may_fit:
         raise InputError("It has no scores.")
     pair = choose_pair(list(may_fit), test_set)
-    return _kept(found, "pair", pair, left_out, OTHER_PAIR), left_out
+    return _kept(score_lists, "pair", pair, left_out, OTHER_PAIR), left_out
 
 
 def _kept(
-    found: list[_Scores], field: str, wanted: object, left_out: Counter[str], reason: str
+    score_lists: list[_Scores], field: str, wanted: object, left_out: Counter[str], reason: str
 ) -> list[_Scores]:
-    left_out[reason] += sum(len(e.values or ()) for e in found if getattr(e, field) != wanted)
-    return [each for each in found if getattr(each, field) == wanted]
+    left_out[reason] += sum(
+        len(each.values or ()) for each in score_lists if getattr(each, field) != wanted
+    )
+    return [each for each in score_lists if getattr(each, field) == wanted]
 
 
 def _scores(line: int, system: str, row: dict[str, Any]) -> Iterator[_Scores]:

@@ -11,22 +11,22 @@ from tests.judged import LIVONIAN, LIVONIAN_RATINGS, LIVONIAN_TEST_SET
 from tests.scoring.cli.test_mtscore import REFERENCE, SYSTEMS, document, mtscore
 
 
-def human(found):
-    return {system["name"]: system["score"] for system in found["human"]["systems"]}
+def human(report):
+    return {system["name"]: system["score"] for system in report["human"]["systems"]}
 
 
-def correlation(found, *wanted):
-    rows = found["correlations"]
+def correlation(report, *wanted):
+    rows = report["correlations"]
     return next(row for row in rows if (row["metric"], row["level"], row["statistic"]) == wanted)
 
 
 def test_wmt22_into_livonian():
     files = ("-r", needs.data(LIVONIAN_TEST_SET), "--human", needs.data(LIVONIAN_RATINGS))
     result = mtscore("correlate", *files, "-m", "chrf", "--format", "json")
-    found = json.loads(result.stdout)
-    assert human(found) == pytest.approx(LIVONIAN, abs=5e-5)
-    assert correlation(found, "chrf", "system", "pearson")["n"] == 5
-    assert correlation(found, "chrf", "segment", "pearson")["value"] > 0.3
+    report = json.loads(result.stdout)
+    assert human(report) == pytest.approx(LIVONIAN, abs=5e-5)
+    assert correlation(report, "chrf", "system", "pearson")["n"] == 5
+    assert correlation(report, "chrf", "segment", "pearson")["value"] > 0.3
     for said in ("sentence level", "2,625 of 5,327 rows are left out", "numbers start at 1"):
         assert said in result.stderr
 
@@ -47,8 +47,8 @@ def test_wmt25s_scores_join_its_outputs(is_folder, tmp_path):
     (tmp_path / "j.csv").write_bytes(table_file("j.csv", rows).data)
     outside = [f"--outside={metric}={path}" for path in ([files[0].parent] if is_folder else files)]
     options = ("-r", outputs[0], "-m", "chrf", "--human", tmp_path / "j.csv", *outside)
-    found = correlation(document("correlate", *options, *outputs), metric, "segment", "pearson")
-    assert (found["value"], found["n"]) == (pytest.approx(1), 3 * 332)
+    report = correlation(document("correlate", *options, *outputs), metric, "segment", "pearson")
+    assert (report["value"], report["n"]) == (pytest.approx(1), 3 * 332)
 
 
 def test_weights_and_columns_by_number(tmp_path):
@@ -56,8 +56,8 @@ def test_weights_and_columns_by_number(tmp_path):
     rows += [(path.stem, 1, "Other", "Critical") for path in SYSTEMS]
     (tmp_path / "mqm.tsv").write_bytes(table_file("mqm.tsv", rows, "\t").data)
     options = ("--human", tmp_path / "mqm.tsv", "--column", "system=1", "--weight", "critical=10")
-    found = document("correlate", *REFERENCE, "-m", "chrf", *options, *SYSTEMS)
-    np.testing.assert_array_equal(list(human(found).values()), [-10] * 7)
+    report = document("correlate", *REFERENCE, "-m", "chrf", *options, *SYSTEMS)
+    np.testing.assert_array_equal(list(human(report).values()), [-10] * 7)
 
 
 def test_comets_scores_of_another_text_are_refused(tmp_path):

@@ -37,22 +37,24 @@ def test_score_reads_standard_input_and_equals_sacrebleu():
 
 
 def test_compare_gives_each_pair_once_and_the_best_first():
-    found = document("compare", *REFERENCE, "-m", "ter,bleu", *SYSTEMS)
-    assert len({(each["metric"], *sorted([each["a"], each["b"]])) for each in found["pairs"]}) == 42
-    assert len(found["pairs"]) == 42
-    worst = found["systems"][-1]
+    report = document("compare", *REFERENCE, "-m", "ter,bleu", *SYSTEMS)
+    assert (
+        len({(each["metric"], *sorted([each["a"], each["b"]])) for each in report["pairs"]}) == 42
+    )
+    assert len(report["pairs"]) == 42
+    worst = report["systems"][-1]
     assert (worst["name"], worst["scores"]["ter"]["rank"]) == ("Word-by-word", [7, 7])
-    assert {"difference", "p", "p_adjusted", "effect_size"} <= set(found["pairs"][0])
+    assert {"difference", "p", "p_adjusted", "effect_size"} <= set(report["pairs"][0])
 
 
 def test_correlate_adds_the_human_ranking():
     human = ("--human", FOLDER / "judgments.csv", "--leave-out", "Word-by-word")
-    found = document("correlate", *REFERENCE, *human, *SYSTEMS)
-    assert found["human"]["systems"][-1]["name"] == "Word-by-word"
-    assert (found["correlations"][0]["n"], found["left_out"]["correlations"][0]["n"]) == (7, 6)
-    bleu = {each["name"]: each["scores"]["bleu"]["value"] for each in found["systems"]}
-    pairs = [(bleu[each["name"]], each["score"]) for each in found["human"]["systems"]]
-    assert found["correlations"][0]["value"] == pytest.approx(
+    report = document("correlate", *REFERENCE, *human, *SYSTEMS)
+    assert report["human"]["systems"][-1]["name"] == "Word-by-word"
+    assert (report["correlations"][0]["n"], report["left_out"]["correlations"][0]["n"]) == (7, 6)
+    bleu = {each["name"]: each["scores"]["bleu"]["value"] for each in report["systems"]}
+    pairs = [(bleu[each["name"]], each["score"]) for each in report["human"]["systems"]]
+    assert report["correlations"][0]["value"] == pytest.approx(
         correlation(*zip(*pairs, strict=True))
     )
     assert (
@@ -73,9 +75,9 @@ def test_latex_compiles(tmp_path):
 
 
 def test_wmts_xml_alone_is_enough():
-    found = document("score", "-r", needs.data("wmt21-ja-en/newstest2021.ja-en.all.xml"))
+    report = document("score", "-r", needs.data("wmt21-ja-en/newstest2021.ja-en.all.xml"))
     expected = json.loads(needs.data("wmt21-ja-en/expected.json").read_text())
-    assert {each["name"]: each["scores"]["chrf"]["value"] for each in found["systems"]} == (
+    assert {each["name"]: each["scores"]["chrf"]["value"] for each in report["systems"]} == (
         pytest.approx({name: values["chrf"] for name, values in expected.items()}, abs=1e-6)
     )
 

@@ -41,11 +41,11 @@ def run(*arguments):
 
 def figures(result):
     document = json.loads(result.stdout)
-    found = {spec: score["value"] for spec, score in document["systems"][0]["scores"].items()}
+    reported = {spec: score["value"] for spec, score in document["systems"][0]["scores"].items()}
     for row in document.get("correlations", ()):
-        found[f"{row['metric']} {row['level']} {row['statistic']}"] = row["value"]
+        reported[f"{row['metric']} {row['level']} {row['statistic']}"] = row["value"]
     judged = document.get("human", {}).get("systems", ())
-    return found | {"human": {system["name"]: system["score"] for system in judged}}
+    return reported | {"human": {system["name"]: system["score"] for system in judged}}
 
 
 def test_every_case_is_here():
@@ -65,17 +65,17 @@ def test_it_gives_the_right_result_or_names_the_cause(name, monkeypatch):
         warnings = [line for line in run(*case["command"]).stderr.splitlines() if "warning" in line]
         assert CAUSES[name] in "".join(warnings)
     if "with" in case or "otherwise" not in case:
-        found = figures(run(*case["command"], *case.get("with", ())))
+        reported = figures(run(*case["command"], *case.get("with", ())))
         for key, expected in case["expect"].items():
-            assert found[key] == pytest.approx(expected, abs=1e-6)
+            assert reported[key] == pytest.approx(expected, abs=1e-6)
 
 
 def test_references_with_tabs_are_read_as_two_when_named(monkeypatch):
     path = CASES["tab-separated-references"]
     case = json.loads(path.read_text("utf-8"))
     monkeypatch.chdir(path.parent)
-    found = figures(run(*case["command"], "--column", "reference=1", "--column", "reference=2"))
-    assert {key: found[key] for key in case["expect"]} == pytest.approx(case["expect"])
+    reported = figures(run(*case["command"], "--column", "reference=1", "--column", "reference=2"))
+    assert {key: reported[key] for key in case["expect"]} == pytest.approx(case["expect"])
 
 
 def test_the_reading_is_shown_unless_it_is_to_be_quiet(monkeypatch):

@@ -157,16 +157,16 @@ def test_few_segments_with_ties_get_scipys_p(segments, scale):
 
 def test_correlations_equal_scipys_with_error_rates_negated(judged):
     human, scores, matrix, errors = judged
-    found = {(each.level, each.statistic): each for each in correlate(human, scores).correlations}
+    figures = {(each.level, each.statistic): each for each in correlate(human, scores).correlations}
     systems, segments = (-errors.mean(1), matrix.mean(1)), (-errors.ravel(), matrix.ravel())
     pearson = stats.pearsonr(*systems)
-    assert found["system", "pearson"].value == pytest.approx(pearson[0])
-    assert found["system", "pearson"].ci == pytest.approx(tuple(pearson.confidence_interval()))
-    assert found["system", "spearman"].value == pytest.approx(stats.spearmanr(*systems)[0])
+    assert figures["system", "pearson"].value == pytest.approx(pearson[0])
+    assert figures["system", "pearson"].ci == pytest.approx(tuple(pearson.confidence_interval()))
+    assert figures["system", "spearman"].value == pytest.approx(stats.spearmanr(*systems)[0])
     tau = stats.kendalltau(*systems)[0]
-    assert found["system", "pairwise_accuracy"].value == pytest.approx((1 + tau) / 2)
-    assert found["segment", "kendall"].value == pytest.approx(stats.kendalltau(*segments)[0])
-    assert (found["system", "kendall"].n, found["segment", "pearson"].n) == (6, 480)
+    assert figures["system", "pairwise_accuracy"].value == pytest.approx((1 + tau) / 2)
+    assert figures["segment", "kendall"].value == pytest.approx(stats.kendalltau(*segments)[0])
+    assert (figures["system", "kendall"].n, figures["segment", "pearson"].n) == (6, 480)
 
 
 def test_a_metric_that_equals_the_ratings_has_perfect_soft_accuracy(judged):
@@ -177,17 +177,17 @@ def test_a_metric_that_equals_the_ratings_has_perfect_soft_accuracy(judged):
 
 
 def test_fewer_than_three_systems_are_undefined(judged):
-    found = correlate(*judged[:2], leave_out=["S0", "S1", "S2", "S3"]).correlations
-    assert {(each.value, each.n) for each in found if each.level == "system"} == {(None, 2)}
+    correlations = correlate(*judged[:2], leave_out=["S0", "S1", "S2", "S3"]).correlations
+    assert {(each.value, each.n) for each in correlations if each.level == "system"} == {(None, 2)}
 
 
 def test_williamss_test_keeps_its_level():
-    random, found = np.random.default_rng(3), 0
+    random, rejections = np.random.default_rng(3), 0
     for _ in range(2000):
         human, shared, *noise = random.normal(size=(4, 20))
         r = np.corrcoef([human, human + shared + noise[0], human + shared + noise[1]])
-        found += coefficients.williams(r[0, 1], r[0, 2], r[1, 2], 20) < 0.05
-    assert 70 < found < 130
+        rejections += coefficients.williams(r[0, 1], r[0, 2], r[1, 2], 20) < 0.05
+    assert 70 < rejections < 130
 
 
 def test_outside_scores_must_cover_the_same_segments():

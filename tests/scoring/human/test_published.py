@@ -39,7 +39,7 @@ def wmt21_scores():
 def judged(path, segments, submitted=()):
     judgments = read_judgments(on_disk(needs.data(path)), of_lines(segments))
     names = match_names(judgments.rows.system.unique(), submitted)
-    (scores,) = human_scores([(judgments, {name: found for name, found in names.items() if found})])
+    (scores,) = human_scores([(judgments, {name: match for name, match in names.items() if match})])
     return scores
 
 
@@ -70,18 +70,18 @@ def test_wmt21_scores_p_values_and_clusters(file):
 @pytest.mark.parametrize("file", WMT21)
 def test_wmt21_correlations(file):
     agreement = correlate(judged(f"wmt21-ja-en/human/{file}", 1005, wmt21_scores()), wmt21_scores())
-    found = {
+    figures = {
         (each.metric, each.level, each.statistic): each.value for each in agreement.correlations
     }
     for metric, expected in CORRELATIONS.items():
-        values = [found[metric, "system", name] for name in ("pearson", "spearman")]
+        values = [figures[metric, "system", name] for name in ("pearson", "spearman")]
         assert values == pytest.approx(expected, abs=5e-5)
     if file == "judgments.tsv":
         assert not agreement.note
-        assert found["chrf", "segment", "pearson"] > 0.1
+        assert figures["chrf", "segment", "pearson"] > 0.1
     else:
         assert "do not seem to be line numbers" in agreement.note
-        assert all(level == "system" for _, level, _ in found)
+        assert all(level == "system" for _, level, _ in figures)
 
 
 def test_wmt24_from_appraises_export():

@@ -264,16 +264,16 @@ def test_mcnemar_on_whole_sets_is_exact():
     gold, first, second = matrices(1, 2)
     scorer, _, outputs = systems_of("multilabel")
     table = sk.confusion_matrix((first == gold).all(axis=1), (second == gold).all(axis=1))
-    found = compare(dict(zip("ab", map(scorer.score, outputs), strict=True)), test="mcnemar")
-    assert found.pair(0, 1, "accuracy").p == pytest.approx(mcnemar(table).pvalue)
+    comparison = compare(dict(zip("ab", map(scorer.score, outputs), strict=True)), test="mcnemar")
+    assert comparison.pair(0, 1, "accuracy").p == pytest.approx(mcnemar(table).pvalue)
 
 
 def test_mcnemar_takes_a_line_of_tags_for_one_cluster():
     def p(first, second, gold):
         scorer = Scorer([gold], ["accuracy", "f1"], kind="tagging")
-        found = compare({"a": scorer.score(first), "b": scorer.score(second)}, test="mcnemar")
-        assert found.pair(0, 1, "f1").p == pytest.approx(found.pair(0, 1, "accuracy").p)
-        return found.pair(0, 1, "f1").p
+        comparison = compare({"a": scorer.score(first), "b": scorer.score(second)}, test="mcnemar")
+        assert comparison.pair(0, 1, "f1").p == pytest.approx(comparison.pair(0, 1, "accuracy").p)
+        return comparison.pair(0, 1, "f1").p
 
     # Two hundred words are worse, but in four lines, which one time in eight fall the same way.
     gold = [" ".join("a" * (49 + at % 2)) for at in range(60)] + ["b"]

@@ -43,8 +43,8 @@ TEXTS = [seed for seed in SEEDS + OUTPUTS if seed.extension not in (".xlsx", ".g
 def blown_up(file, random, is_packed):
     """The file with one of its pieces, or a filler before that, repeated; and what was done."""
     text = file.data.decode()
-    found = [list(re.finditer(pattern, text, re.DOTALL)) for pattern in PIECES]
-    piece = random.choice(random.choice(list(filter(None, found))))
+    matches = [list(re.finditer(pattern, text, re.DOTALL)) for pattern in PIECES]
+    piece = random.choice(random.choice(list(filter(None, matches))))
     token = random.choice([piece[0], random.choice(FILLERS)])
     # Just within the limits on a segment and on a packed file, and far past them.
     size = len(token.encode())
@@ -73,10 +73,10 @@ def small_workbooks(random):
 def assert_cheap(readings):
     """`readings` are (what was done, function, file, further arguments)."""
     small = [each for each in readings if len(each[2].data) <= SMALL]
-    found = capped.outcomes((function, arguments) for _, function, *arguments in small)
+    outcomes = capped.outcomes((function, arguments) for _, function, *arguments in small)
     failures = [
         f"{change}, {function.__name__} {rest[-1:]}: {outcome}"
-        for (change, function, _, *rest), outcome in zip(small, found, strict=True)
+        for (change, function, _, *rest), outcome in zip(small, outcomes, strict=True)
         if outcome.startswith("failed")
     ]
     assert small

@@ -34,8 +34,8 @@ def test_no_rows(text):
 
 
 def test_numbers_may_stay_as_typed():
-    found = rows('{"a": 1.50, "b": [1e3, -0, NaN], "c": true}', numbers_as_text=True)
-    assert found == [(1, {"a": "1.50", "b": ["1e3", "-0", "NaN"], "c": True})]
+    parsed = rows('{"a": 1.50, "b": [1e3, -0, NaN], "c": true}', numbers_as_text=True)
+    assert parsed == [(1, {"a": "1.50", "b": ["1e3", "-0", "NaN"], "c": True})]
 
 
 @pytest.mark.parametrize(

@@ -153,6 +153,6 @@ SMALL_FILES = {
 def test_a_small_file_is_cheap_whatever_it_holds():
     files = [make() for make, _ in SMALL_FILES.values()]
     assert max(len(file.data) for file in files) <= 100_000
-    found = capped.outcomes((capped.as_test_set, (file, "classification")) for file in files)
-    expected = zip(SMALL_FILES.items(), found, strict=True)
+    outcomes = capped.outcomes((capped.as_test_set, (file, "classification")) for file in files)
+    expected = zip(SMALL_FILES.items(), outcomes, strict=True)
     assert not {name: outcome for (name, (_, part)), outcome in expected if part not in outcome}

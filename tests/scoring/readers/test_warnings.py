@@ -54,7 +54,7 @@ def test_real_systems_are_quiet_until_a_line_goes_missing(name):
     assert not any(find_warnings(output, source, name[-2:]) for output in sound)
     slipped = [find_warnings([*each[:700], *each[701:], "."], source, name[-2:]) for each in sound]
     # A few systems' lengths never follow the source's, and so cannot show a slip.
-    assert sum("shifted" in "".join(found) for found in slipped) >= 0.85 * len(sound)
+    assert sum("shifted" in "".join(warnings) for warnings in slipped) >= 0.85 * len(sound)
 
 
 def test_a_decoders_leftovers_in_the_references_are_named():

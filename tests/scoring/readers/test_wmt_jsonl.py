@@ -91,17 +91,17 @@ def test_ids_give_the_domain_and_the_pair():
 )
 def test_how_a_document_is_fitted(domain, text, lines, fault):
     test_set = gold()
-    found = read_output(output(**{domain: text}), test_set)
-    assert [found.lines[row] for row in test_set.rows(f"domain={domain}")] == lines
-    assert named(found.warnings) == ({fault: [doc_id(domain)]} if fault else {})
+    placed = read_output(output(**{domain: text}), test_set)
+    assert [placed.lines[row] for row in test_set.rows(f"domain={domain}")] == lines
+    assert named(placed.warnings) == ({fault: [doc_id(domain)]} if fault else {})
 
 
 def test_a_document_whose_reference_does_not_fit_is_scored_whole():
     test_set = gold(REFERENCES | {"news": "<p>geheim eins drei</p>"})
     assert named(test_set.warnings) == {WHOLE: [doc_id("news")]}
     assert (test_set.size, test_set.source[0]) == (4, "one two & so three")
-    found = read_output(output(news="<p>a</p><p>b</p>"), test_set)
-    assert (found.lines[0], found.warnings) == ("a b", ())
+    placed = read_output(output(news="<p>a</p><p>b</p>"), test_set)
+    assert (placed.lines[0], placed.warnings) == ("a b", ())
     assert rows_of(handouts.template_file(test_set))[0]["hypothesis"] == "<p></p>\n<p></p>"
 
 
@@ -120,8 +120,8 @@ def test_handouts_keep_the_markup_and_a_filled_template_reads_back():
     for row in rows:
         filled = row["hypothesis"].replace("<p>", "<p>a").replace('""', '"b"')
         row["hypothesis"] = filled or "c"
-    found = read_output(jsonl(rows), test_set)
-    assert (found.lines, found.warnings) == (["a", "a", "b", "b", "c"], ())
+    placed = read_output(jsonl(rows), test_set)
+    assert (placed.lines, placed.warnings) == (["a", "a", "b", "b", "c"], ())
 
 
 def test_what_a_broken_reference_has_for_keys_is_not_handed_out():
@@ -146,8 +146,8 @@ def test_wmt25_needs_no_references_for_suites_or_other_pairs():
     test_set = read_test_set([WMT25], languages=("", "de"))
     assert (test_set.references, test_set.layout.has_markup) == ([["<p>x</p>", "y"]], False)
     rows = [wmt25("en-de_DE", hypothesis="p\n\nq"), wmt25("en-de_DE", "testsuites", hypothesis="r")]
-    found = read_output(jsonl(rows), test_set)
-    assert (found.lines, found.all_lines) == (["p", "q"], ["p", "q", "r", ""])
+    placed = read_output(jsonl(rows), test_set)
+    assert (placed.lines, placed.all_lines) == (["p", "q"], ["p", "q", "r", ""])
     assert rows_of(handouts.source_file(test_set))[1]["collection_id"] == "testsuites"
     with pytest.raises(InputError, match="has 1 segments instead of 2"):
         read_output(jsonl([wmt25("en-de_DE", hypothesis="p q")]), test_set)
@@ -200,12 +200,12 @@ def test_real_outputs_keep_all_their_text_and_none_of_their_markup(language):
     test_set = read_test_set([jsonl(rows)], languages=("", language))
     assert (test_set.size, len(set(test_set.documents))) == (684, 198)
     for name, counts in SYSTEMS[language].items():
-        found = read_output(system(name), test_set)
-        assert not any(map(MARKUP.search, found.lines))
-        faults = named(found.warnings)
+        placed = read_output(system(name), test_set)
+        assert not any(map(MARKUP.search, placed.lines))
+        faults = named(placed.warnings)
         assert tuple(len(faults.get(each, ())) for each in (DAMAGED, UNMATCHED)) == counts
         sent = [row["hypothesis"] for row in rows_of(system(name)) if language in row["doc_id"]]
-        assert "".join(found.lines).count("а") == "".join(sent).count("а")
+        assert "".join(placed.lines).count("а") == "".join(sent).count("а")
 
 
 @pytest.mark.parametrize("language", SYSTEMS)

@@ -49,10 +49,10 @@ def test_it_reads_what_openpyxl_reads(rows):
         for cell in row
         if cell.value is not None
     }
-    found = workbook_rows(file, Limits())
-    ours = {(row, at): text for row, cells in found for at, text in enumerate(cells, 1) if text}
+    read_rows = workbook_rows(file, Limits())
+    ours = {(row, at): text for row, cells in read_rows for at, text in enumerate(cells, 1) if text}
     assert ours == theirs
-    assert len({len(cells) for _, cells in found}) <= 1
+    assert len({len(cells) for _, cells in read_rows}) <= 1
 
 
 def test_formatted_empty_cells_are_nothing_however_far():

@@ -50,8 +50,8 @@ def test_large_gaps_on_eight_documents_survive_holms_correction(test):
 
 def test_the_test_and_its_units_are_named():
     comparison = compared(errors_of(2, 24))
-    found = comparison_json(comparison)["significance"]
-    assert (found["test"], found["unit"], found["units"]) == ("jackknife", "document", 8)
+    method = comparison_json(comparison)["significance"]
+    assert (method["test"], method["unit"], method["units"]) == ("jackknife", "document", 8)
     tables = (ranking_table(comparison, "mae"), matrix_table(comparison, "mae"))
     for table in (*tables, pair_table(comparison, ["mae"])):
         assert "jackknife by document (8 documents)" in " ".join(table.notes)
@@ -156,13 +156,13 @@ def test_wmt24s_domains_keep_most_pairs_and_at_most_7_percent_false_ones(wmt24, 
 
     systems, ids = [each["bleu"] for each in scores.values()], documents[inside].tolist()
     units = np.unique(ids, return_inverse=True)[1]
-    random, found = np.random.default_rng(1), []
+    random, rejections = np.random.default_rng(1), []
     for _ in range(2000):
         a, b = (systems[at].statistics[inside] for at in random.choice(26, 2, replace=False))
         swaps = (random.random(units.max() + 1) < 0.5)[units, None]
         equals = {"a": np.where(swaps, a, b), "b": np.where(swaps, b, a)}
         twins = {name: {"bleu": Score.of(systems[0].metric, rows)} for name, rows in equals.items()}
-        found.append(
+        rejections.append(
             compare(twins, ids, unit="document", samples=100).pair(0, 1, "bleu").significant
         )
-    assert np.mean(found) <= 0.07
+    assert np.mean(rejections) <= 0.07
