@@ -30,10 +30,16 @@ __all__ = [
 # Loaded on first use, so that `mtscore --help` does not wait for NumPy.
 _HOMES = {
     "InputError": "errors",
-    **dict.fromkeys(("AdditiveMetric", "Kind", "MeanMetric", "Metric"), "metrics.contract"),
-    **dict.fromkeys(("Output", "References"), "metrics.corpus"),
-    **dict.fromkeys(("Score", "Scorer"), "metrics.scorer"),
-    **dict.fromkeys(("Comparison", "compare"), "significance.comparison"),
+    "AdditiveMetric": "metrics.contract",
+    "Kind": "metrics.contract",
+    "MeanMetric": "metrics.contract",
+    "Metric": "metrics.contract",
+    "Output": "metrics.corpus",
+    "References": "metrics.corpus",
+    "Score": "metrics.scorer",
+    "Scorer": "metrics.scorer",
+    "Comparison": "significance.comparison",
+    "compare": "significance.comparison",
 }
 
 

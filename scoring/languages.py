@@ -20,11 +20,21 @@ _NAMED = (
     "russian:ru serbian:sr spanish:es swedish:sv tamil:ta thai:th turkish:tr urdu:ur yiddish:yi"
 )
 _NAMES = dict(pair.split(":") for pair in _NAMED.split())
-# Countries written for their language, withdrawn codes, and languages that are scored as another.
 _ALIASES = {
-    **{"cn": "zh", "jp": "ja"},
-    **{"in": "id", "iw": "he", "ji": "yi", "jw": "jv", "mo": "ro", "sh": "sr"},
-    **{"fil": "tl", "nb": "no", "yue": "zh"},
+    # Countries written for their language.
+    "cn": "zh",
+    "jp": "ja",
+    # Withdrawn codes.
+    "in": "id",
+    "iw": "he",
+    "ji": "yi",
+    "jw": "jv",
+    "mo": "ro",
+    "sh": "sr",
+    # Languages that are scored as another.
+    "fil": "tl",
+    "nb": "no",
+    "yue": "zh",
 }
 HAN_SCRIPTS = ("Hani", "Hans", "Hant")
 KANA_SCRIPTS = ("Jpan", "Hira", "Kana", "Hrkt")
@@ -32,8 +42,13 @@ KOREAN_SCRIPTS = ("Kore", "Hang")
 OTHER_UNSPACED_SCRIPTS = ("Thai", "Laoo", "Khmr", "Mymr")
 # Every language with a two-letter code that is written in one of those.
 _SCRIPTS = {
-    **{"ja": "Jpan", "ko": "Kore", "zh": "Hani"},
-    **{"th": "Thai", "lo": "Laoo", "km": "Khmr", "my": "Mymr"},
+    "ja": "Jpan",
+    "ko": "Kore",
+    "zh": "Hani",
+    "th": "Thai",
+    "lo": "Laoo",
+    "km": "Khmr",
+    "my": "Mymr",
 }
 _RIGHT_TO_LEFT = ("Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa")
 _TELLING_SCRIPTS = {

@@ -170,7 +170,12 @@ def correlate(
 
     if given.subset:
         raise InputError("Judgments cover the whole test set; leave out --subset.")
-    procedure = HumanProcedure(human_test, two_sided, human_correction, testing.alpha)
+    procedure = HumanProcedure(
+        test=human_test,
+        two_sided=two_sided,
+        correction=human_correction,
+        alpha=testing.alpha,
+    )
     inputs = load(given, ROLES)
     if unknown := set(leave_out or ()) - set(inputs.outputs):
         raise InputError(f"--leave-out: no output is named {', '.join(sorted(unknown))}.")
@@ -231,7 +236,9 @@ def list_metrics(output_format: OutputFormat = Format.TABLE) -> None:
 
     rows = [
         [
-            *(name, str(metric.kind), metric.scale),
+            name,
+            str(metric.kind),
+            metric.scale,
             "higher" if metric.higher_is_better else "lower",
             ", ".join(option for option in option_types(metric) if option not in fixed),
         ]

@@ -92,11 +92,11 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
             options=options,
         )
 
-    test_set = read(0)
-    named_outputs = list(_outputs(files or references[:1], test_set, bool(files)))
+    test_set = read(at_least=0)
+    named_outputs = list(_outputs(files or references[:1], test_set, are_named=bool(files)))
     reach = max((filled_length(each.part.lines) for each in named_outputs), default=0)
     if reach > test_set.layout.length and kind == "translation":
-        test_set = read(reach)
+        test_set = read(at_least=reach)
     scorer = Scorer(
         test_set.references,
         specs,
@@ -129,7 +129,14 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         outputs[name] = output.lines
         readings.append(output.reading)
     rows = test_set.rows(given.subset) if given.subset else None
-    return Inputs(test_set, scorer, outputs, rows, readings, given)
+    return Inputs(
+        test_set=test_set,
+        scorer=scorer,
+        outputs=outputs,
+        rows=rows,
+        readings=readings,
+        given=given,
+    )
 
 
 def tell(message: str, given: Shared) -> None:

@@ -109,7 +109,11 @@ def correlate(
         if has_segments and aligned:
             correlations += _segment_level(spec, segments[:, human.items], human.matrix[kept])
     return Agreement(
-        human.criterion, correlations, list(_pairs(merits, human.values)), points, note
+        criterion=human.criterion,
+        correlations=correlations,
+        metric_pairs=list(_pairs(merits, human.values)),
+        points=points,
+        note=note,
     )
 
 
@@ -146,7 +150,14 @@ def _system_level(spec: str, metric: Array, human: Array, soft: Array) -> Iterat
         coefficients.mean_over_pairs(soft),
     ]
     for name, (value, interval) in zip(STATISTICS, results, strict=True):
-        yield Correlation(spec, "system", name, optional(value), interval, len(metric))
+        yield Correlation(
+            metric=spec,
+            level="system",
+            statistic=name,
+            value=optional(value),
+            ci=interval,
+            n=len(metric),
+        )
 
 
 def _segment_level(spec: str, metric: Array, human: Array) -> Iterator[Correlation]:
@@ -155,7 +166,14 @@ def _segment_level(spec: str, metric: Array, human: Array) -> Iterator[Correlati
     for name in ("pearson", "kendall"):
         # Rounded, so that scores which are equal on paper are tied.
         value, _ = coefficients.correlation(name, metric[both].round(10), human[both].round(10))
-        yield Correlation(spec, "segment", name, optional(value), None, int(both.sum()))
+        yield Correlation(
+            metric=spec,
+            level="segment",
+            statistic=name,
+            value=optional(value),
+            ci=None,
+            n=int(both.sum()),
+        )
 
 
 def _pairs(merits: Mapping[str, Array], human: Array) -> Iterator[MetricPair]:

@@ -77,8 +77,14 @@ def _criterion(name: str, rows: pd.DataFrame, standardize: bool) -> HumanScores:
     matrix, averaged = by_segment(scores), counts.reshape(shape) > 1
     matrix[averaged] = [float(f"{mean:.15g}") for mean in matrix[averaged].tolist()]
     return HumanScores(
-        *(name, kind, list(systems), items.to_numpy(), matrix),
-        *(by_system(scores), by_system(raw), by_system(z)),
+        criterion=name,
+        kind=kind,
+        systems=list(systems),
+        items=items.to_numpy(),
+        matrix=matrix,
+        values=by_system(scores),
+        raw=by_system(raw),
+        z=by_system(z),
         judgments=np.bincount(system, rows.ratings).astype(int),
         on_lines=bool(rows.on_lines.all()),
         standardized=standardized,

@@ -55,7 +55,13 @@ def describe_scores(scores: HumanScores) -> Description:
     form = "z" if scores.standardized else "raw"
     signature = f"human:{scores.criterion}|kind:{scores.kind}|scores:{form}"
     scale = Scale.HUMAN if is_small else Scale.HUMAN_POINTS
-    return Description(scores.criterion, signature, True, scale, "It was not judged.")
+    return Description(
+        title=scores.criterion,
+        signature=signature,
+        higher_is_better=True,
+        scale=scale,
+        undefined_reason="It was not judged.",
+    )
 
 
 def _shared_segments(scores: HumanScores) -> Array:
@@ -146,11 +152,17 @@ def rank_humans(scores: HumanScores, procedure: HumanProcedure | None = None) ->
     test = choose_test(scores, procedure.test)
     size = len(scores.items)
     ranking = rank(
-        describe_scores(scores),
-        scores.values,
-        mean_intervals(scores),
-        human_pairs(scores, test, procedure.two_sided),
-        procedure.ranks(),
-        procedure.basis(test, procedure.two_sided, size),
+        metric=describe_scores(scores),
+        values=scores.values,
+        intervals=mean_intervals(scores),
+        pairs=human_pairs(scores, test, procedure.two_sided),
+        procedure=procedure.ranks(),
+        basis=procedure.basis(test, procedure.two_sided, size),
     )
-    return Comparison(scores.systems, {HUMAN: ranking}, procedure.ranks(), "segment", size)
+    return Comparison(
+        names=scores.systems,
+        rankings={HUMAN: ranking},
+        procedure=procedure.ranks(),
+        unit="segment",
+        segments=size,
+    )

@@ -38,7 +38,7 @@ class Chrf(AdditiveMetric):
 
     def statistics(self, prepared: References, output: Output) -> Array:
         lowercase = self.settings.lowercase
-        ours = characters(output.cased(lowercase), False)
+        ours = characters(output.cased(lowercase), keep_spaces=False)
         theirs = prepared.cased(lowercase).derive(characters, False)
         counts = _count(prepared, ours, theirs, self.char_order)
         if self.word_order:

@@ -103,7 +103,11 @@ class Metric(ABC):
 
     def describe(self) -> Description:
         return Description(
-            self.title, self.signature, self.higher_is_better, self.scale, self.undefined_reason
+            title=self.title,
+            signature=self.signature,
+            higher_is_better=self.higher_is_better,
+            scale=self.scale,
+            undefined_reason=self.undefined_reason,
         )
 
     @property

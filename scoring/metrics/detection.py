@@ -76,13 +76,19 @@ class DetectionMetric(Metric):
         recalls, precisions = recall[shown].tolist(), (hits / (hits + misses))[shown].tolist()
         return [
             Curve(
-                "ROC curve",
-                "False positive rate",
-                "True positive rate",
-                [0.0, *fallout[shown].tolist()],
-                [0.0, *recalls],
+                title="ROC curve",
+                x_label="False positive rate",
+                y_label="True positive rate",
+                x=[0.0, *fallout[shown].tolist()],
+                y=[0.0, *recalls],
             ),
-            Curve("Precision-recall curve", "Recall", "Precision", recalls, precisions),
+            Curve(
+                title="Precision-recall curve",
+                x_label="Recall",
+                y_label="Precision",
+                x=recalls,
+                y=precisions,
+            ),
         ]
 
 

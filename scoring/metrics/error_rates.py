@@ -85,7 +85,7 @@ class Cer(Wer):
     def tokens(self, references: References, output: Output) -> tuple[Tokens, Tokens]:
         lowercase = self.settings.lowercase
         return (
-            characters(output.cased(lowercase), True),
+            characters(output.cased(lowercase), keep_spaces=True),
             references.cased(lowercase).derive(characters, True),
         )
 
@@ -129,18 +129,18 @@ class Ter(ErrorRate):
     def _splitter(self, passes: int) -> TercomWords:
         unspaced = self._is_han_or_kana
         return TercomWords(
-            unspaced if self.normalized is None else self.normalized,
-            self.no_punct,
-            unspaced if self.asian_support is None else self.asian_support,
-            self.case_sensitive and not self.settings.lowercase,
-            passes,
+            normalized=unspaced if self.normalized is None else self.normalized,
+            no_punct=self.no_punct,
+            asian_support=unspaced if self.asian_support is None else self.asian_support,
+            case_sensitive=self.case_sensitive and not self.settings.lowercase,
+            passes=passes,
         )
 
     def conditions(self) -> dict[str, object]:
         return {"nrefs": self.settings.reference_count, "tok": "tercom"}
 
     def options(self) -> dict[str, object]:
-        splitter = self._splitter(1)
+        splitter = self._splitter(passes=1)
         return {
             "case": "mixed" if splitter.case_sensitive else "lc",
             "norm": splitter.normalized,
@@ -149,8 +149,8 @@ class Ter(ErrorRate):
         }
 
     def tokens(self, references: References, output: Output) -> tuple[Tokens, Tokens]:
-        vocabulary = references.vocabulary(self._splitter(2))
-        return vocabulary.encode(self._splitter(1).words(output)), vocabulary.tokens
+        vocabulary = references.vocabulary(self._splitter(passes=2))
+        return vocabulary.encode(self._splitter(passes=1).words(output)), vocabulary.tokens
 
     def edits(self, ours: Tokens, theirs: Tokens) -> Array:
         return kernels.ter.edits(*ours, *theirs)

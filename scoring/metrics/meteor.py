@@ -76,7 +76,14 @@ class Meteor(MeanMetric):
             for sense in self._synonyms.senses.get(words[number], ()):
                 by_sense[sense].append(number)
         ids = {word: number for number, word in enumerate(words)}
-        return Lexicon(references, tokens, ids, stems, dict(by_stem), dict(by_sense))
+        return Lexicon(
+            references=references,
+            tokens=tokens,
+            ids=ids,
+            stems=stems,
+            by_stem=dict(by_stem),
+            by_sense=dict(by_sense),
+        )
 
     def score_segments(self, prepared: Lexicon, output: Output) -> Array:
         tokens, words = self.settings.tokenizer.words(output).spell_distinct()

@@ -29,16 +29,13 @@ PRESETS = {
     "question-answering": Preset(
         "Question answering", Kind.TRANSLATION, ("exact-match:normalize=squad", "rouge-1")
     ),
-    **{
-        f"glue-{task.lower()}": Preset(f"GLUE {task}", Kind.CLASSIFICATION, ("accuracy",))
-        for task in ("MNLI", "QNLI", "RTE", "SST-2", "WNLI")
-    },
-    **{
-        f"glue-{task.lower()}": Preset(
-            f"GLUE {task}", Kind.CLASSIFICATION, ("accuracy", "f1:label=1")
-        )
-        for task in ("MRPC", "QQP")
-    },
+    "glue-mnli": Preset("GLUE MNLI", Kind.CLASSIFICATION, ("accuracy",)),
+    "glue-qnli": Preset("GLUE QNLI", Kind.CLASSIFICATION, ("accuracy",)),
+    "glue-rte": Preset("GLUE RTE", Kind.CLASSIFICATION, ("accuracy",)),
+    "glue-sst-2": Preset("GLUE SST-2", Kind.CLASSIFICATION, ("accuracy",)),
+    "glue-wnli": Preset("GLUE WNLI", Kind.CLASSIFICATION, ("accuracy",)),
+    "glue-mrpc": Preset("GLUE MRPC", Kind.CLASSIFICATION, ("accuracy", "f1:label=1")),
+    "glue-qqp": Preset("GLUE QQP", Kind.CLASSIFICATION, ("accuracy", "f1:label=1")),
     "glue-cola": Preset("GLUE CoLA", Kind.CLASSIFICATION, ("mcc",)),
     "glue-sts-b": Preset("GLUE STS-B", Kind.REGRESSION, ("pearson", "spearman")),
 }

@@ -80,12 +80,14 @@ class Scorer:
         )
         code, script = language_code(language), tokenized_script(language)
         self.settings = Settings(
-            code,
-            choose_tokenizer(tokenize or default_tokenizer(code, script), lowercase, read_file),
-            nfc,
-            tuple(map(str, labels)),
-            _count_for_signature(self.references),
-            read_file,
+            language=code,
+            tokenizer=choose_tokenizer(
+                tokenize or default_tokenizer(code, script), lowercase, read_file
+            ),
+            nfc=nfc,
+            labels=tuple(map(str, labels)),
+            reference_count=_count_for_signature(self.references),
+            read_file=read_file,
             script=script,
             assumes_spaces=not tokenize and not script,
             unlabelled=unlabelled,

@@ -28,8 +28,14 @@ from scoring.readers.wmt_xml import read_xml
 _MARKUP = re.compile(r"<(\?xml|!doctype|!--|dataset[\s>]|mteval|(src|ref|tst)set|doc\s)", re.I)
 _NIST = re.compile(r"<(mteval|(src|ref|tst)set)[\s>]|<doc\s[^<>]{0,500}docid", re.I)
 _JSON = re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_BY_EXTENSION = {".csv": "csv", ".tsv": "tsv", ".trn": "trn"}
-_BY_EXTENSION |= dict.fromkeys((".json", ".jsonl", ".ndjson"), "jsonl")
+_BY_EXTENSION = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".trn": "trn",
+    ".json": "jsonl",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+}
 _TABLES = ("csv", "tsv", "jsonl")
 _TITLES = {"text": "plain text", "xml": "WMT XML", "sgml": "NIST SGML", "jsonl": "WMT's JSON Lines"}
 

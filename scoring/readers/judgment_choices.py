@@ -7,8 +7,18 @@ from dataclasses import dataclass, field
 from scoring.errors import InputError, quoted
 
 ROLES = (
-    *("system", "segment", "document", "score", "annotator", "criterion"),
-    *("category", "subcategory", "severity", "pair", "source_lang", "target_lang"),
+    "system",
+    "segment",
+    "document",
+    "score",
+    "annotator",
+    "criterion",
+    "category",
+    "subcategory",
+    "severity",
+    "pair",
+    "source_lang",
+    "target_lang",
 )
 # In place of a heading, it says that no column has the role.
 NO_COLUMN = "none"

@@ -45,7 +45,12 @@ class Allowance:
         steps = max(1, len(data) / _STEP)
         # With some to spare, for a header and blank lines.
         lines = max(limits.segments, DEFAULT_LIMITS.segments) + 1000
-        allowance = cls(int(steps * _BYTES), int(steps * _MARKS), int(steps * lines), limits)
+        allowance = cls(
+            size=int(steps * _BYTES),
+            marks=int(steps * _MARKS),
+            lines=int(steps * lines),
+            limits=limits,
+        )
         allowance.most_wide_bytes //= 2
         return allowance
 

@@ -98,7 +98,13 @@ def place(content: Content, part: Part, test_set: TestSet) -> SystemOutput:
     scored = layout.scored_only(lines)
     reading = content.reading_of(part, layout.first_scored(part))
     reading = replace(reading, joined=joined, items=len(scored), left_out=dict(+left_out))
-    return SystemOutput(part.name, scored, lines, reading, warnings)
+    return SystemOutput(
+        name=part.name,
+        lines=scored,
+        all_lines=lines,
+        reading=reading,
+        warnings=warnings,
+    )
 
 
 def _without_spare_blanks(content: Content, lines: list[str], test_set: TestSet) -> list[str]:

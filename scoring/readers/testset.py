@@ -173,7 +173,7 @@ def read_test_set(
                 return layout.by_position(lines, measure)
             if text.part.keys == layout.keys:
                 return lines
-            return layout.by_key(dict(zip(text.part.keys, lines, strict=True)), False)
+            return layout.by_key(dict(zip(text.part.keys, lines, strict=True)), complete=False)
 
     if origin:
         layout = replace(layout, source=placed(origin))
@@ -241,7 +241,7 @@ def _origin(
 ) -> Text | None:
     """The source: from a file of its own, or else from that of the references."""
     if source:
-        framed, _ = layout_of([gold], 0)
+        framed, _ = layout_of([gold], at_least=0)
         expected = _expected(framed, gold.content.headings)
         purpose = replace(purpose, role="source", expected=expected)
         return read_texts(source, purpose, languages, limits)[0]

@@ -95,7 +95,12 @@ def layout_of(texts: list[Text], at_least: int) -> tuple[Layout, str]:
     documents = {
         name: each for text in reversed(keyed) for name, each in text.content.documents.items()
     }
-    return Layout(len(keys), first.content.format, keys, documents), first.file
+    return Layout(
+        length=len(keys),
+        format=first.content.format,
+        keys=keys,
+        documents=documents,
+    ), first.file
 
 
 def require_references(golds: list[Text], lines: list[list[str]], layout: Layout) -> None:

@@ -57,9 +57,11 @@ def _visible_sheets(read: Callable[[str], bytes], limits: Limits) -> dict[str, S
         shared.read(read(by_kind["sharedStrings"]))
     styles = _tags(read(by_kind["styles"])) if "styles" in by_kind else []
     dates = DateStyles(
-        [each.get("numFmtId", "0") for each in _named(styles, "xf", "cellXfs")],
-        {each["numFmtId"]: each["formatCode"] for each in _named(styles, "numFmt", "numFmts")},
-        _is_set(book, "workbookPr", "date1904"),
+        styles=[each.get("numFmtId", "0") for each in _named(styles, "xf", "cellXfs")],
+        formats={
+            each["numFmtId"]: each["formatCode"] for each in _named(styles, "numFmt", "numFmts")
+        },
+        is_from_1904=_is_set(book, "workbookPr", "date1904"),
     )
     is_calculated = not _is_set(book, "calcPr", "fullCalcOnLoad")
     sheets = {}

@@ -130,15 +130,17 @@ def ranking_table(
             ]
         )
     return Table(
-        title,
-        [
-            *(Column("Rank"), Column("Cluster", 0), Column("System")),
+        title=title,
+        columns=[
+            Column("Rank"),
+            Column("Cluster", 0),
+            Column("System"),
             *map(Column, details),
             *map(metric_column, metrics),
         ],
-        rows,
-        cluster_rules(comparison.rankings[metric]),
-        [
+        rows=rows,
+        rules=cluster_rules(comparison.rankings[metric]),
+        notes=[
             cluster_sentence(comparison, metric),
             "Brackets hold 95% intervals.",
             *signature_notes(metrics),
@@ -173,7 +175,13 @@ def fold_table(
         "Brackets hold the 95% t interval of the mean; SD is the standard deviation over folds.",
         *_omission_notes(ranking),
     ]
-    return Table(title, columns, rows, cluster_rules(ranking), notes)
+    return Table(
+        title=title,
+        columns=columns,
+        rows=rows,
+        rules=cluster_rules(ranking),
+        notes=notes,
+    )
 
 
 def cluster_rules(ranking: Ranking) -> set[int]:
@@ -185,13 +193,24 @@ def cluster_rules(ranking: Ranking) -> set[int]:
 def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pairs") -> Table:
     decimals = max(comparison.rankings[metric].metric.decimals for metric in metrics)
     columns = [
-        *(Column("Metric"), Column("A"), Column("B"), Column("Difference", decimals)),
-        *(Column("p", 3), Column("Adjusted p", 3), Column("Effect size", 2), Column("Significant")),
+        Column("Metric"),
+        Column("A"),
+        Column("B"),
+        Column("Difference", decimals),
+        Column("p", 3),
+        Column("Adjusted p", 3),
+        Column("Effect size", 2),
+        Column("Significant"),
     ]
     rows: list[list[Cell]] = [
         [
-            *(comparison.rankings[metric].metric.title, pair.a, pair.b, pair.difference),
-            *(probability(pair.p), probability(pair.p_adjusted), pair.effect_size),
+            comparison.rankings[metric].metric.title,
+            pair.a,
+            pair.b,
+            pair.difference,
+            probability(pair.p),
+            probability(pair.p_adjusted),
+            pair.effect_size,
             significance(pair.significant),
         ]
         for metric in metrics
@@ -214,11 +233,11 @@ def matrix_table(comparison: Comparison, metric: str, title: str = "Significance
         for place, system in enumerate(order, 1)
     ]
     return Table(
-        title,
-        [Column("System"), *(Column(str(place), 0) for place in range(1, len(order) + 1))],
-        rows,
-        cluster_rules(ranking),
-        matrix_notes(ranking),
+        title=title,
+        columns=[Column("System"), *(Column(str(place), 0) for place in range(1, len(order) + 1))],
+        rows=rows,
+        rules=cluster_rules(ranking),
+        notes=matrix_notes(ranking),
     )
 
 

@@ -30,7 +30,7 @@ def source_file(test_set: TestSet, columns: Sequence[str] = ()) -> File:
             return _table_file("source.csv", test_set.layout, chosen)
         layout = replace(test_set.layout, source=lines)
         test_set = replace(test_set, layout=layout, source_columns=chosen)
-    return _write(test_set, "source", None)
+    return _write(test_set, "source", output=None)
 
 
 def template_file(test_set: TestSet) -> File:
@@ -121,9 +121,9 @@ def _xml(test_set: TestSet, documents: _Documents, is_template: bool) -> str:
             f"{key}={quoteattr(value)}" for key, value in details.items() if value
         )
         parts.append(f"<doc {attributes}>\n")
-        parts.append(f"<src lang={source}><p>\n{_segments(segments, False)}</p></src>\n")
+        parts.append(f"<src lang={source}><p>\n{_segments(segments, blank=False)}</p></src>\n")
         if is_template:
-            blanks = _segments(segments, True)
+            blanks = _segments(segments, blank=True)
             parts.append(f'<hyp system="your-system" lang={target}><p>\n{blanks}</p></hyp>\n')
         parts.append("</doc>\n")
     return "".join([*parts, "</dataset>\n"])

@@ -48,19 +48,29 @@ def human_table(scores: HumanScores, comparison: Comparison, title: str = "Human
                 comparison.names[at],
                 Estimate(standing.value, standing.ci),
                 *([optional(other[at])] if has_other else []),
-                *(int(segments[at]), int(scores.judgments[at])),
+                int(segments[at]),
+                int(scores.judgments[at]),
             ]
         )
     columns = [
-        *(Column("Rank"), Column("Cluster", 0), Column("System")),
+        Column("Rank"),
+        Column("Cluster", 0),
+        Column("System"),
         Column("z" if scores.standardized else "Score", ranking.metric.decimals),
         *([other_column] if has_other else []),
-        *(Column("Segments", 0), Column("Judgments", 0)),
+        Column("Segments", 0),
+        Column("Judgments", 0),
     ]
     notes = [cluster_sentence(comparison, HUMAN), _SCORE_NOTES[scores.kind]]
     if scores.kind != "system":
         notes += ["Brackets hold 95% t intervals.", agreement_sentence(scores)]
-    return Table(title, columns, rows, cluster_rules(ranking), notes)
+    return Table(
+        title=title,
+        columns=columns,
+        rows=rows,
+        rules=cluster_rules(ranking),
+        notes=notes,
+    )
 
 
 def human_json(scores: HumanScores, comparison: Comparison) -> dict[str, Any]:
@@ -70,10 +80,15 @@ def human_json(scores: HumanScores, comparison: Comparison) -> dict[str, Any]:
         value, interval, rank, cluster = comparison.standing(at, HUMAN)
         systems.append(
             {
-                **{"name": comparison.names[at], "score": value, "ci": interval},
-                **{"rank": rank, "cluster": cluster},
-                **{"raw": optional(scores.raw[at]), "z": optional(scores.z[at])},
-                **{"segments": int(segments[at]), "judgments": int(scores.judgments[at])},
+                "name": comparison.names[at],
+                "score": value,
+                "ci": interval,
+                "rank": rank,
+                "cluster": cluster,
+                "raw": optional(scores.raw[at]),
+                "z": optional(scores.z[at]),
+                "segments": int(segments[at]),
+                "judgments": int(scores.judgments[at]),
             }
         )
     return {
@@ -131,7 +146,10 @@ def metric_pair_table(
 ) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(titles[pair.a], titles[pair.b], pair.difference, probability(pair.p)),
+            titles[pair.a],
+            titles[pair.b],
+            pair.difference,
+            probability(pair.p),
             significance(None if pair.p is None else pair.p < alpha),
         ]
         for pair in sorted(agreement.metric_pairs, key=lambda pair: (pair.p is None, pair.p))
@@ -164,7 +182,13 @@ def campaign_correlation_table(
         [metric, *map(by_task.get, range(len(tasks)))] for metric, by_task in values.items()
     ]
     notes = [f"{STATISTICS[statistic]}, at the system level.", _NEGATED]
-    return Table("Agreement with people", columns, [["Systems (n)", *counts], *rows], {1}, notes)
+    return Table(
+        title="Agreement with people",
+        columns=columns,
+        rows=[["Systems (n)", *counts], *rows],
+        rules={1},
+        notes=notes,
+    )
 
 
 def correlations_json(agreements: Sequence[Agreement]) -> dict[str, Any]:

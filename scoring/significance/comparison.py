@@ -106,11 +106,17 @@ def compare(
         values = np.array([sample.value for sample in samples])
         blocks = block_count(design.count, design.segments) if score.metric.pooled else 0
         rankings[spec] = rank(
-            score.metric.describe(),
-            values,
-            np.array([sample.interval for sample in samples]),
-            pair_matrix(pairs),
-            procedure,
-            Basis.of(procedure, design.summary, values, blocks),
+            metric=score.metric.describe(),
+            values=values,
+            intervals=np.array([sample.interval for sample in samples]),
+            pairs=pair_matrix(pairs),
+            procedure=procedure,
+            basis=Basis.of(procedure, design.summary, values, blocks),
         )
-    return Comparison(list(scores), rankings, procedure, design.unit, design.segments)
+    return Comparison(
+        names=list(scores),
+        rankings=rankings,
+        procedure=procedure,
+        unit=design.unit,
+        segments=design.segments,
+    )

@@ -36,5 +36,13 @@ def rank_across_folds(
     margins = stdtrit(folds - 1, 0.975) * scores.std(axis=1, ddof=1) / np.sqrt(folds)
     intervals = np.column_stack([means - margins, means + margins])
     procedure = replace(procedure, test="paired-t")
-    basis = Basis(procedure.describe(Units("fold", folds, folds)))
-    return rank(metric, means, intervals, pair_matrix(rows), procedure, basis, precision)
+    basis = Basis(procedure.describe(Units("fold", count=folds, worth=folds)))
+    return rank(
+        metric=metric,
+        values=means,
+        intervals=intervals,
+        pairs=pair_matrix(rows),
+        procedure=procedure,
+        basis=basis,
+        precision=precision,
+    )

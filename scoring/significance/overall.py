@@ -77,7 +77,11 @@ def overall_ranking[Entrant: Hashable](
         tied = places and places[-1].value == values[entrant]
         position = places[-1].rank if tied else len(places) + 1
         places.append(Place(entrant, position, values[entrant], entered[entrant]))
-    return places + [Place(each, None, None, 0) for each in everyone if each not in values]
+    return places + [
+        Place(each, rank=None, value=None, tasks_entered=0)
+        for each in everyone
+        if each not in values
+    ]
 
 
 def _ranks[Entrant: Hashable](

@@ -43,10 +43,10 @@ class Basis(NamedTuple):
         """`blocks` is their number, for a metric that has no score on a single item."""
         scored, tested, method = int((~np.isnan(values)).sum()), units, procedure.describe(units)
         if 0 < blocks < units.count and procedure.test in ON_UNIT_SCORES:
-            tested = Units("random block", blocks, blocks)
+            tested = Units("random block", count=blocks, worth=blocks)
             method += f", on {tested}"
         reason = obstacle(procedure, tested, scored * (scored - 1) // 2)
-        return cls(reason or method, not reason, units)
+        return cls(method=reason or method, is_tested=not reason, units=units)
 
 
 SYSTEM_LEVEL = Basis(UNTESTED, is_tested=False)

@@ -66,11 +66,11 @@ class Rivals(NamedTuple):
     @classmethod
     def of(cls, samples: Sequence[Sample]) -> Rivals:
         return cls(
-            np.array([each.value for each in samples]),
-            np.array([each.resamples for each in samples]),
-            np.array([each.replicates for each in samples]),
-            [each.segments for each in samples],
-            samples.__getitem__,
+            values=np.array([each.value for each in samples]),
+            resamples=np.array([each.resamples for each in samples]),
+            replicates=np.array([each.replicates for each in samples]),
+            segments=[each.segments for each in samples],
+            sample=samples.__getitem__,
         )
 
 

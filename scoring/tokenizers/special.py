@@ -99,7 +99,12 @@ class TercomWords:
         if self.normalized or self.no_punct:
             from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
-            tokenize = TercomTokenizer(self.normalized, self.no_punct, self.asian_support, True)
+            tokenize = TercomTokenizer(
+                normalized=self.normalized,
+                no_punct=self.no_punct,
+                asian_support=self.asian_support,
+                case_sensitive=True,
+            )
             for _ in range(self.passes):
                 lines = [tokenize(line.rstrip()) for line in lines]
         return split_at_spaces(lines)

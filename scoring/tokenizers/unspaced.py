@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-# Each range's first code point and the one after its last: Thai and Lao; Myanmar; Khmer; kana; Han;
-# its compatibility forms; half-width kana; Han's extensions.
+# Each range's first code point and the one after its last.
 _RANGES = (
-    *(0x0E01, 0x0F00, 0x1000, 0x10A0, 0x1780, 0x1800, 0x3041, 0x3100),
-    *(0x3400, 0xA000, 0xF900, 0xFB00, 0xFF66, 0xFFA0, 0x20000, 0x32400),
+    (0x0E01, 0x0F00),  # Thai and Lao
+    (0x1000, 0x10A0),  # Myanmar
+    (0x1780, 0x1800),  # Khmer
+    (0x3041, 0x3100),  # Kana
+    (0x3400, 0xA000),  # Han
+    (0xF900, 0xFB00),  # Han's compatibility forms
+    (0xFF66, 0xFFA0),  # Half-width kana
+    (0x20000, 0x32400),  # Han's extensions
 )
+_EDGES = tuple(chain.from_iterable(_RANGES))
 _LINES_SAMPLED, _CHARACTERS_SAMPLED = 100, 200
 # Most names are shorter, and so are most words of Chinese or Japanese that is already tokenized.
 _SHORTEST_RUN = 4
@@ -27,11 +34,11 @@ def lacks_spaces(lines: Sequence[str]) -> bool:
     if sample.isascii():
         return False
     codes = np.array([sample]).view(np.uint32)
-    if 3 * np.count_nonzero(codes >= _RANGES[0]) < np.count_nonzero(codes > ord(" ")):
+    if 3 * np.count_nonzero(codes >= _EDGES[0]) < np.count_nonzero(codes > ord(" ")):
         return False
-    is_unspaced = np.searchsorted(_RANGES, codes, side="right") % 2
-    edges = np.flatnonzero(np.diff(is_unspaced, prepend=0, append=0))
-    runs = edges[1::2] - edges[::2]
+    is_unspaced = np.searchsorted(_EDGES, codes, side="right") % 2
+    run_edges = np.flatnonzero(np.diff(is_unspaced, prepend=0, append=0))
+    runs = run_edges[1::2] - run_edges[::2]
     return bool(3 * runs[runs >= _SHORTEST_RUN].sum() >= np.count_nonzero(codes > ord(" ")))
 
 

@@ -17,7 +17,6 @@ from scoring.readers.plain import NOT_TEXT
 
 _COLUMNS = ["system", "segment", "annotator", "criterion", "raw", "z", "ratings"]
 _LONGEST_NAME = 200
-# JSON can escape these, but no page or database can hold them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +55,15 @@ def finish(draft: Draft) -> Judgments:
     joined = by_position if by_position and by_position.first_segment is None else join(draft)
     draft.require_rows()
     return Judgments(
-        draft.kind,
-        draft.rows[_COLUMNS].reset_index(drop=True),
-        draft.read,
-        dict(draft.left_out),
-        draft.headings,
-        {role: heading for role, heading in draft.columns.items() if role in ROLES},
-        joined.first_segment,
-        _reading(draft, by_position or joined),
-        draft.rows.translation.tolist() if "translation" in draft.rows else None,
+        kind=draft.kind,
+        rows=draft.rows[_COLUMNS].reset_index(drop=True),
+        read=draft.read,
+        left_out=dict(draft.left_out),
+        headings=draft.headings,
+        columns={role: heading for role, heading in draft.columns.items() if role in ROLES},
+        first_segment=joined.first_segment,
+        reading=_reading(draft, by_position or joined),
+        translations=draft.rows.translation.tolist() if "translation" in draft.rows else None,
     )
 
 

@@ -41,8 +41,15 @@ _HEADINGS = {
     "segment": ["id"],
 }
 # Marot needs no header. The source and the translation are in between.
-_MAROT_COLUMNS = {"system": 0, "document": 1, "within": 2, "segment": 3, "annotator": 4}
-_MAROT_COLUMNS |= {"category": 7, "severity": 8}
+_MAROT_COLUMNS = {
+    "system": 0,
+    "document": 1,
+    "within": 2,
+    "segment": 3,
+    "annotator": 4,
+    "category": 7,
+    "severity": 8,
+}
 _MOST_KINDS, _LONGEST_NAME = 2000, 200
 
 
@@ -166,8 +173,8 @@ class _Rule(NamedTuple):
 
 def _rules(given: Mapping[str, float]) -> list[_Rule]:
     require_sound_weights(given)
-    defaults = [_Rule(name, weight, False) for name, weight in DEFAULT_WEIGHTS.items()]
-    return [*defaults, *(_Rule(name, weight, True) for name, weight in given.items())]
+    defaults = [_Rule(name, weight, is_given=False) for name, weight in DEFAULT_WEIGHTS.items()]
+    return [*defaults, *(_Rule(name, weight, is_given=True) for name, weight in given.items())]
 
 
 def _closest(rules: list[_Rule], severity: str, category: str) -> _Rule | None:

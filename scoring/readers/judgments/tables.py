@@ -16,8 +16,17 @@ from scoring.readers.testset import TestSet
 _WMT_HEADINGS = {name: (name,) for name in ("rawscr", "n")}
 # Our own headings for a line number, and those of WMT's direct assessment and Google's MQM.
 _FROM_ONE = ("segment", "line", "linenumber", "sid", "segid", "globalsegid")
-_OUTCOMES = {"win": 100, "better": 100, "tie": 0, "same": 0, "equal": 0, "draw": 0}
-_OUTCOMES |= dict.fromkeys(("loss", "lose", "worse"), -100)
+_OUTCOMES = {
+    "win": 100,
+    "better": 100,
+    "tie": 0,
+    "same": 0,
+    "equal": 0,
+    "draw": 0,
+    "loss": -100,
+    "lose": -100,
+    "worse": -100,
+}
 # In front of the heading of a criterion that has a column of its own.
 _SCORE_OF = "score of "
 
