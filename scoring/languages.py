@@ -133,7 +133,7 @@ def tokenized_script(tag: str | None) -> str:
     code = language_code(tag)
     if not tag:
         return ""
-    script = usual_script(tag) if len(code) > 2 else _named_script(tag) or _SCRIPTS.get(code, "")
+    script = usual_script(tag) if len(code) > 2 else (_named_script(tag) or _SCRIPTS.get(code, ""))
     special = (*HAN_SCRIPTS, *KANA_SCRIPTS, *KOREAN_SCRIPTS, *OTHER_UNSPACED_SCRIPTS)
     return script if script in special else ""
 
@@ -153,7 +153,8 @@ def fitting_pairs(
         pair for pair in pairs if same_language(pair[0], source) and same_language(pair[1], target)
     ]
     # First as it is spelled, since yue and zh are scored alike; then srp_Latn for sr-Latn.
-    for start in (0, 1) if len(_subtags(target)) > 1 else (0,):
+    starts = (0, 1) if len(_subtags(target)) > 1 else (0,)
+    for start in starts:
         wanted = _subtags(target.lower())[start:]
         if exact := [pair for pair in fitting if _subtags(pair[1].lower())[start:] == wanted]:
             return exact
@@ -162,8 +163,9 @@ def fitting_pairs(
 
 def evident_language(text: str) -> str:
     """That of a name whose script gives it away, so that it gets the right fonts and voice."""
-    scripts = () if text.isascii() else _TELLING_SCRIPTS.items()
-    return next((code for code, script in scripts if re.search(script, text)), "")
+    if text.isascii():
+        return ""
+    return next((code for code, script in _TELLING_SCRIPTS.items() if re.search(script, text)), "")
 
 
 def writing_direction(tag: str) -> str:

@@ -63,8 +63,9 @@ def score(
 
     if given.output_format is Format.JSON:
         systems = reports.systems_json(scores, segments)
-        for system in systems if explain else ():
-            system["explanations"] = list(map(asdict, explanations[system["name"]]))
+        if explain:
+            for system in systems:
+                system["explanations"] = list(map(asdict, explanations[system["name"]]))
         print_json({"systems": systems, **inputs.as_json()})
         return
     breakdowns = [
@@ -191,7 +192,9 @@ def correlate(
         named = correlating.assignments(files, "--outside")
         correlating.add_outside(scores, named, higher_wins, inputs, choices)
 
-    omissions = {"all": [], **({"without " + ", ".join(leave_out): leave_out} if leave_out else {})}
+    omissions: dict[str, list[str]] = {"all": []}
+    if leave_out:
+        omissions["without " + ", ".join(leave_out)] = leave_out
     results = []
     for criterion in criteria:
         agreements = {

@@ -148,7 +148,11 @@ def tell(message: str, given: Shared) -> None:
 def _kind_and_metrics(given: Shared) -> tuple[str, list[str]]:
     if given.multilabel and given.tags:
         raise InputError("Give either --multilabel or --tags.")
-    kind = "multilabel" if given.multilabel else "tagging" if given.tags else ""
+    kind = ""
+    if given.multilabel:
+        kind = "multilabel"
+    elif given.tags:
+        kind = "tagging"
     specs = [spec for text in given.metrics or () for spec in split_metrics(text)]
     specs = specs or list(USUAL_METRICS[Kind(kind or "translation")])
     return kind or str(kind_of(specs)), specs

@@ -140,13 +140,13 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
         command(**values)
 
-    parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for name, each in own.items()
-        for parameter in (
-            inspect.signature(groups[name]).parameters.values() if name in groups else [each]
-        )
-    ]
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in own.items():
+        if name in groups:
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     spread.__annotations__ = {each.name: each.annotation for each in parameters}
     vars(spread)["__signature__"] = inspect.Signature(parameters)
     return spread

@@ -68,9 +68,8 @@ def permutation_p_values(matrix: Array) -> Array:
                 moved = totals[:, at, None] - totals[:, at + 1 :]
             else:
                 moved = swaps @ ((scores[at] - scores[at + 1 :]) * judged[at] * judged[at + 1 :]).T
-            behind[at, at + 1 :] += (moved < -slack).sum(axis=0) + (abs(moved) <= slack).sum(
-                axis=0
-            ) / 2
+            ties = (abs(moved) <= slack).sum(axis=0)
+            behind[at, at + 1 :] += (moved < -slack).sum(axis=0) + ties / 2
     p = behind / PERMUTATIONS
     return np.where(judged @ judged.T, p + np.tril(1 - p.T, -1), np.nan)
 

@@ -136,9 +136,8 @@ def doubt_of_ids(human: HumanScores, scores: Mapping[str, Mapping[str, Score]]) 
             sign = next(iter(used.values())).metric.describe().sign
             segments = np.array([score.segments[human.items] for score in used.values()])
             fits.append(coefficients.fit_of_ids(human.matrix[list(used)], sign * segments))
-    if any(spread < _TIGHT for _, spread in fits) and all(
-        fit < _STANDS_OUT * spread for fit, spread in fits
-    ):
+    is_tight = any(spread < _TIGHT for _, spread in fits)
+    if is_tight and all(fit < _STANDS_OUT * spread for fit, spread in fits):
         return NOT_LINES.format("no metric correlates with the segment scores at all")
     return ""
 

@@ -14,9 +14,9 @@ def match_names(judged: Iterable[str], submitted: Collection[str]) -> dict[str, 
 
     Two names that would share one submission get none.
     """
-    matches = {
-        name: next((each for each in _readings(name) if each in submitted), None) for name in judged
-    }
+    matches: dict[str, str | None] = {}
+    for name in judged:
+        matches[name] = next((each for each in _spellings(name) if each in submitted), None)
     claims = Counter(matches.values())
     return {
         name: match if match == name or claims[match] == 1 else None
@@ -24,7 +24,7 @@ def match_names(judged: Iterable[str], submitted: Collection[str]) -> dict[str, 
     }
 
 
-def _readings(name: str) -> Iterable[str]:
+def _spellings(name: str) -> Iterable[str]:
     # The end of Llama-3.1-8B is no extension.
     is_file = PurePosixPath(name).suffix[1:].isalpha()
     stem = plain_stem(name) if is_file else name

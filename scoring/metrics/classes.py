@@ -151,7 +151,8 @@ def confusion_matrix(labels: list[str], gold: Array, predicted: Array) -> Breakd
     cells = position[gold] * width + position[np.maximum(predicted, -1)]
     matrix = np.bincount(cells, minlength=width**2).reshape(width, width)
     names = [labels[index] for index in shown] + ["(other)"]
-    rows, columns = (width - (not edge.any()) for edge in (matrix[-1], matrix[:, -1]))
+    rows = width if matrix[-1].any() else width - 1
+    columns = width if matrix[:, -1].any() else width - 1
     return Breakdown(
         "Confusion matrix",
         ["Gold \\ output", *names[:columns]],

@@ -111,9 +111,8 @@ class ByItem(SetMetric, MeanMetric, ClassAverage):
             np.bincount(items[np.isin(classes, chosen)] if chosen else items, minlength=size)
             for items, classes in self.outcomes(output).values()
         )
-        negatives = (
-            (len(chosen) or len(self.classes(output.references).known.labels)) - right - missed
-        )
+        label_count = len(chosen) or len(self.classes(output.references).known.labels)
+        negatives = label_count - right - missed
         if not chosen:
             items, classes = self.outcomes(output)[Outcome.ADDED]
             negatives += np.bincount(items[classes < 0], minlength=size)

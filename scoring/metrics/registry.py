@@ -122,7 +122,8 @@ def look_up(spec: str, kind: str | None = None) -> Entry:
         from scoring.metrics import multilabel
 
         average = dict(typed_options(spec)).get("average", getattr(metric, "average", None))
-        metric = multilabel.VARIANTS.get(metric, (metric, metric))[average == "samples"]
+        by_label, by_item = multilabel.VARIANTS.get(metric, (metric, metric))
+        metric = by_item if average == "samples" else by_label
     if metric.kind != kind:
         raise InputError(f"{name} is a metric for {metric.kind} tasks, but this is a {kind} task.")
     return metric, fixed

@@ -204,9 +204,10 @@ def _check_shapes(references: Sequence[Sequence[str]], source: Sequence[str] | N
 
 
 def _as_list(lines: Sequence[str], nfc: bool) -> list[str]:
-    if nfc:
-        require_short_runs(lines)
-    return [unicodedata.normalize("NFC", line) for line in lines] if nfc else list(lines)
+    if not nfc:
+        return list(lines)
+    require_short_runs(lines)
+    return [unicodedata.normalize("NFC", line) for line in lines]
 
 
 def _count_for_signature(references: References) -> str:
@@ -219,7 +220,6 @@ def _is_composed(lines: Sequence[str]) -> bool:
     balance = 0
     for line in map(str, lines):
         if not line.isascii():
-            balance += unicodedata.is_normalized("NFC", line) - unicodedata.is_normalized(
-                "NFD", line
-            )
+            balance += unicodedata.is_normalized("NFC", line)
+            balance -= unicodedata.is_normalized("NFD", line)
     return balance >= 0

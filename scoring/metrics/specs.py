@@ -25,10 +25,14 @@ def metric_name(spec: str) -> str:
 
 def typed_options(spec: str) -> list[tuple[str, str | None]]:
     """Each key with its value, or None if it has none. A value ends before the next `:key=`."""
-    return [
-        (option[1].strip(), _unquoted(option[2]) if option[2] else option[3] and option[3].strip())
-        for option in _OPTION.finditer(spec)
-    ]
+    options: list[tuple[str, str | None]] = []
+    for option in _OPTION.finditer(spec):
+        key, quoted, bare = option.groups()
+        if quoted:
+            options.append((key.strip(), _unquoted(quoted)))
+        else:
+            options.append((key.strip(), None if bare is None else bare.strip()))
+    return options
 
 
 def split_specs(text: str, names: Container[str]) -> list[str]:
@@ -46,8 +50,10 @@ def split_specs(text: str, names: Container[str]) -> list[str]:
             specs[-1] += f",{part}"
         else:
             specs.append(part)
-        if last := list(_OPTION.finditer(part))[-1:] if "=" in part else []:
-            is_in_label = last[0][1].strip() == "label" and not last[0][2]
+        options = list(_OPTION.finditer(part)) if "=" in part else []
+        if options:
+            key, quoted, _ = options[-1].groups()
+            is_in_label = key.strip() == "label" and not quoted
         else:
             is_in_label = bool(goes_on)
         is_in_label &= text[match.end() : at] == ","

@@ -86,7 +86,9 @@ def single(file: File, limits: Limits = DEFAULT_LIMITS) -> File:
 
 def member_of(file: File, name: str, limits: Limits = DEFAULT_LIMITS) -> File:
     """With no name, the file itself."""
-    members = [each for each in unpack(file, limits) if each.name == name] if name else [file]
+    if not name:
+        return file
+    members = [each for each in unpack(file, limits) if each.name == name]
     if not members:
         raise InputError(f"{file.name}: It holds no file called {quoted(name)}.")
     return members[0]

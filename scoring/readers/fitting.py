@@ -77,7 +77,9 @@ def fit_references(parts: Sequence[Part]) -> set[str]:
         for name, marked in part.marked.items():
             if _in_order(marked, frames[name][1].segments) is None:
                 whole.add(name)
-    for part in (part for part in parts if part.marked):
+    for part in parts:
+        if not part.marked:
+            continue
         segments: dict[Key, str] = {}
         for name, rows in _by_document(part).items():
             if name in whole:

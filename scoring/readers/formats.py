@@ -95,7 +95,9 @@ def _format_of(file: File, text: str, purpose: Purpose) -> str:
         return "sgml" if _NIST.search(start) else "xml"
     if _JSON.match(start) and by_extension in ("", "jsonl"):
         return "jsonl"
-    return "" if by_extension == "jsonl" and not start.startswith(("{", "[", '"')) else by_extension
+    if by_extension == "jsonl" and not start.startswith(("{", "[", '"')):
+        return ""
+    return by_extension
 
 
 def _parse_json(file: File, text: str, purpose: Purpose, limits: Limits) -> Content | Sheet:
@@ -128,11 +130,12 @@ def _require_few_rows(text: str, purpose: Purpose, mark: str = "\n") -> None:
 def _parse_lines(lines: list[str], purpose: Purpose) -> Content:
     if not purpose.input_format:
         sample = doubts.sampled(lines)
-        for name, split in SPLITTERS.items() if purpose.expected.keys else ():
-            rows = list(map(split, sample))
-            is_keyed = any(words for _, words in rows) or purpose.expected.format == name
-            if is_keyed and purpose.expected.has_ids([key for key, _ in rows]):
-                return read_keyed_lines(lines, name, purpose.role)
+        if purpose.expected.keys:
+            for name, split in SPLITTERS.items():
+                rows = list(map(split, sample))
+                is_keyed = any(words for _, words in rows) or purpose.expected.format == name
+                if is_keyed and purpose.expected.has_ids([key for key, _ in rows]):
+                    return read_keyed_lines(lines, name, purpose.role)
         if purpose.role != "source":
             doubts.refuse_table_as_lines(lines, purpose)
             doubts.refuse_lines_with_ids(lines, purpose)

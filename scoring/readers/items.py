@@ -70,7 +70,8 @@ def _keys(sheet: Sheet, id_at: int) -> list[Key]:
         refuse(
             (f"line {line} has no id" for line, key in numbered if not key), "Give each row one."
         )
-    return list(zip(repeat(""), map(whole_number, ids) if ".0" in "".join(ids) else ids))
+    names = map(whole_number, ids) if ".0" in "".join(ids) else ids
+    return list(zip(repeat(""), names))
 
 
 def _read_source(

@@ -27,7 +27,8 @@ def json_rows(
     cursor = _Cursor(text, numbers_as_text)
     in_array = cursor.skip("[")
     count = 0
-    while cursor.next_character() not in ("", "]" if in_array else ""):
+    ends = ("", "]") if in_array else ("",)
+    while cursor.next_character() not in ends:
         if in_array and count and not cursor.skip(","):
             raise cursor.refusal("is not JSON")
         count += 1

@@ -37,7 +37,9 @@ class Layout:
         """The positions of each test suite's segments."""
         suites = defaultdict(list)
         names = {name: each.suite for name, each in self.documents.items() if each.suite}
-        for at, (document, _) in enumerate((self.keys or ()) if names else ()):
+        if not names:
+            return {}
+        for at, (document, _) in enumerate(self.keys or ()):
             if document in names:
                 suites[names[document]].append(at)
         return dict(suites)

@@ -21,9 +21,10 @@ def require_same_order(columns: Mapping[str, list[str]], test_set: TestSet, join
     """
     known = {name: test_set.layout.scored_only(each) for name, each in _known(test_set, joined)}
     by_heading = {simplified(name): name for name in test_set.source_columns}
-    namesakes = {
-        name: by_heading[each] for name in columns if (each := simplified(name)) in by_heading
-    }
+    namesakes = {}
+    for name in columns:
+        if (simple := simplified(name)) in by_heading:
+            namesakes[name] = by_heading[simple]
     for heading, ours in columns.items():
         names = [namesakes[heading]] if heading in namesakes else []
         if joined != "by id" and not any(_has_same_values(ours, known[name]) for name in names):

@@ -29,7 +29,8 @@ def read_sgml(text: str, role: Role, limits: Limits) -> Content:
         return InputError(f"line {line}: {message}")
 
     for tag in tags:
-        name, attributes = tag[2].lower(), _attributes(tag[3]) if "=" in tag[0] else {}
+        name = tag[2].lower()
+        attributes = _attributes(tag[3]) if "=" in tag[0] else {}
         if tag[1]:
             if name == "seg":
                 raise problem(tag, "this </seg> closes nothing. Start each segment with <seg>.")

@@ -51,10 +51,15 @@ class Sheet:
         """What messages and lists call each column. No two are the same."""
         given = self.header or [""] * len(self.columns)
         uses = Counter(given)
-        return [
-            f"column {at}" if not name else name if uses[name] == 1 else f"{name} (column {at})"
-            for at, name in zip(self.numbers, given, strict=True)
-        ]
+        headings = []
+        for number, name in zip(self.numbers, given, strict=True):
+            if not name:
+                headings.append(f"column {number}")
+            elif uses[name] > 1:
+                headings.append(f"{name} (column {number})")
+            else:
+                headings.append(name)
+        return headings
 
     @property
     def has_semicolons(self) -> bool:
@@ -159,7 +164,7 @@ def column_sheet(text: str, rule: HeaderRule, limits: Limits) -> Sheet:
         lines.append(line)
         column.append(cells[0] if cells else "")
     return Sheet(
-        header=top and [top[1][0].strip()],
+        header=[top[1][0].strip()] if top else None,
         columns=[column],
         lines=lines,
         format=ONE_COLUMN,

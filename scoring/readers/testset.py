@@ -98,7 +98,9 @@ class TestSet:
     @property
     def unlabelled_tag(self) -> str | None:
         """For the scorer, which leaves out single words. Whole items are left out already."""
-        return self.options.unlabelled or None if self.kind == "tagging" else None
+        if self.kind != "tagging":
+            return None
+        return self.options.unlabelled or None
 
     @property
     def output_purpose(self) -> Purpose:
@@ -161,7 +163,7 @@ def read_test_set(
         with about(documents.name):
             lines = read_lines(single(documents, limits).data, limits)
         listing = Text(documents.name, Content("text"), Part("source", lines=lines))
-    texts = [*filter(None, [origin]), *golds, *filter(None, [listing])]
+    texts = [text for text in (origin, *golds, listing) if text]
     fit_documents(texts)
     layout, measure = layout_of(texts, at_least)
 

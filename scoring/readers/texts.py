@@ -76,7 +76,8 @@ def _keep_one_pair(content: Content, languages: tuple[str, str]) -> None:
 
 def fit_documents(texts: list[Text]) -> None:
     whole = fit_references([text.part for text in texts])
-    for documents in (text.content.documents for text in texts):
+    for text in texts:
+        documents = text.content.documents
         for name in whole.intersection(documents):
             documents[name] = documents[name]._replace(is_whole=True)
 

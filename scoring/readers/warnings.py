@@ -70,7 +70,8 @@ def find_warnings(
     if kind == "translation":
         step = -(-len(output) // _LINES_SAMPLED)
         warnings += _text_warnings(output[::step], source and source[::step], language)
-        warnings += _shift_warning(output, source) if source else []
+        if source:
+            warnings += _shift_warning(output, source)
     elif kind == "classification":
         # Letter case is left out, since the scorer forgives it.
         lowered = [line.casefold() for line in output]
@@ -85,21 +86,24 @@ def find_warnings(
 def reference_warnings(reference: list[str], kind: str) -> list[str]:
     """For whoever supplied the reference. They do not quote it."""
     is_heading = simplified(reference[0][:40]) in USUAL and reference.count(reference[0]) == 1
-    headings = [
-        "Its first item is a word that often heads a column. Plain lines have no header, so it is"
-        " scored like any other."
-    ]
-    warnings = headings if is_heading else []
+    warnings = []
+    if is_heading:
+        warnings.append(
+            "Its first item is a word that often heads a column. Plain lines have no header, so it"
+            " is scored like any other."
+        )
     if kind == "translation":
         warnings += [
             f"Most references have {name}, which count as words."
             for name in _leftovers(reference, None, 0.5)
         ]
-    return warnings + [
-        f"The gold label of item {at + 1} differs from a more common one only in case, punctuation"
-        " or width, and so is a class of its own."
-        for at in (_stray_labels(reference) if kind == "classification" else ())
-    ]
+    elif kind == "classification":
+        warnings += [
+            f"The gold label of item {at + 1} differs from a more common one only in case,"
+            " punctuation or width, and so is a class of its own."
+            for at in _stray_labels(reference)
+        ]
+    return warnings
 
 
 def _stray_labels(lines: list[str]) -> list[int]:
@@ -144,11 +148,12 @@ def _text_warnings(output: list[str], source: list[str] | None, language: str) -
 def _leftovers(lines: list[str], source: list[str] | None, margin: float) -> list[str]:
     """What a decoder leaves, and more of these lines have than of the source's."""
     ours, theirs = _ends(lines), _ends(source or [])
-    return [
-        name
-        for name, pattern in _LEFTOVERS.items()
-        if (share := _share(pattern, ours)) > margin and share > margin + _share(pattern, theirs)
-    ]
+    names = []
+    for name, pattern in _LEFTOVERS.items():
+        share = _share(pattern, ours)
+        if share > margin and share > margin + _share(pattern, theirs):
+            names.append(name)
+    return names
 
 
 def _ends(lines: list[str]) -> list[str]:

@@ -72,12 +72,8 @@ def _pieces(line: str, split: list[str], marks: list[str]) -> list[Piece]:
             pieces += [Piece(line[at:start], ""), Piece(word, mark)]
             at = start + len(word)
     pieces.append(Piece(line[at:], ""))
-    return [
-        Piece("".join(piece.text for piece in run), mark)
-        for mark, run in groupby(
-            (piece for piece in pieces if piece.text), lambda piece: piece.mark
-        )
-    ]
+    runs = groupby((piece for piece in pieces if piece.text), lambda piece: piece.mark)
+    return [Piece("".join(piece.text for piece in run), mark) for mark, run in runs]
 
 
 def advantages(
@@ -98,11 +94,12 @@ def advantages(
 
     def best(ours: Counter[tuple[str, ...]], theirs: Counter[tuple[str, ...]]) -> list[Advantage]:
         gains = (ours - theirs).most_common()
-        return [
-            Advantage(" ".join(ngram), ours[ngram], theirs[ngram])
-            for order in range(1, LONGEST_NGRAM + 1)
-            for ngram in [each for each, _ in gains if len(each) == order][: NGRAMS_LISTED // order]
-        ]
+        listed = []
+        for order in range(1, LONGEST_NGRAM + 1):
+            ngrams = [ngram for ngram, _ in gains if len(ngram) == order]
+            for ngram in ngrams[: NGRAMS_LISTED // order]:
+                listed.append(Advantage(" ".join(ngram), ours[ngram], theirs[ngram]))
+        return listed
 
     return best(*matched), best(*reversed(matched))
 

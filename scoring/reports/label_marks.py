@@ -31,12 +31,10 @@ def highlight_tags(first: str, second: str, gold: str, scorer: Scorer) -> Marked
     ours, theirs, wanted = (_spelled(tags_in(line), known) for line in (first, second, gold))
 
     def pieces(own: list[str], other: list[str]) -> list[Piece]:
-        marked = [
-            Piece(
-                tag, _mark(tag == right) if tag != rival and left_out.index(right) is None else ""
-            )
-            for tag, rival, right in zip(own, other, wanted, strict=True)
-        ]
+        marked = []
+        for tag, rival, right in zip(own, other, wanted, strict=True):
+            is_marked = tag != rival and left_out.index(right) is None
+            marked.append(Piece(tag, _mark(tag == right) if is_marked else ""))
         return _between(" ", marked)
 
     return pieces(ours, theirs), pieces(theirs, ours)

@@ -65,9 +65,8 @@ class Table:
     def flattened(self) -> tuple[list[str], list[list[str | float | None]]]:
         """Headings and rows for programs to read: intervals and ranges get columns of their own."""
         headings = []
-        for column, cell in zip(
-            self.columns, self.rows[0] if self.rows else self.columns, strict=True
-        ):
+        first_row = self.rows[0] if self.rows else [None] * len(self.columns)
+        for column, cell in zip(self.columns, first_row, strict=True):
             suffixes = {Estimate: ("", " low", " high"), Range: (" from", " to")}
             headings += [column.title + suffix for suffix in suffixes.get(type(cell), ("",))]
         return headings, [[part for cell in row for part in _parts(cell)] for row in self.rows]
@@ -95,7 +94,9 @@ def shown(cell: Cell, decimals: int | None) -> str:
 
 def significance(is_significant: bool | None) -> str:
     """None is a pair that was not tested."""
-    return "not tested" if is_significant is None else "yes" if is_significant else "no"
+    if is_significant is None:
+        return "not tested"
+    return "yes" if is_significant else "no"
 
 
 def probability(p: float | None) -> Probability | None:

@@ -1,5 +1,6 @@
 """Rank ranges and clusters, from the tests of all pairs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +42,9 @@ class Basis(NamedTuple):
     @classmethod
     def of(cls, procedure: Procedure, units: Units, values: Array, blocks: int = 0) -> Basis:
         """`blocks` is their number, for a metric that has no score on a single item."""
-        scored, tested, method = int((~np.isnan(values)).sum()), units, procedure.describe(units)
+        scored = int((~np.isnan(values)).sum())
+        tested = units
+        method = procedure.describe(units)
         if 0 < blocks < units.count and procedure.test in ON_UNIT_SCORES:
             tested = Units("random block", count=blocks, worth=blocks)
             method += f", on {tested}"
@@ -77,14 +80,15 @@ class Ranking:
     @cached_property
     def standings(self) -> list[Standing]:
         columns = (self.values, self.intervals, self.ranks, self.clusters)
-        return [
-            Standing(value, (low, high) if low == low else None, (best, worst), cluster)
-            if cluster
-            else Standing(None, None, None, None)
-            for value, (low, high), (best, worst), cluster in zip(
-                *(each.tolist() for each in columns), strict=True
-            )
-        ]
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        standings = []
+        for value, (low, high), (best, worst), cluster in rows:
+            if cluster:
+                interval = None if math.isnan(low) else (low, high)
+                standings.append(Standing(value, interval, (best, worst), cluster))
+            else:
+                standings.append(Standing(None, None, None, None))
+        return standings
 
     def figures(self, a: int, b: int) -> Iterator[float | None]:
         """A pair's difference, p, adjusted p and effect size."""

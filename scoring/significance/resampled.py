@@ -87,9 +87,8 @@ def randomization(ours: Sample, theirs: Sample) -> float:
         differences = _swapped_differences(ours, theirs)
     other = np.array([theirs.value])
     p = float(_p_values(differences[None], ours.value, other, ours.design.count)[0])
-    if not ours.design.summary.are_few_documents or not _is_beyond_counting(
-        differences, ours.value, other
-    ):
+    are_few = ours.design.summary.are_few_documents
+    if not are_few or not _is_beyond_counting(differences, ours.value, other):
         return p
     # Few documents have few swaps, and so a floor under p. Student's tail has none.
     errors = jackknife.standard_errors((ours.replicates - theirs.replicates)[None])

@@ -55,8 +55,9 @@ def _is_in_order(sheet: Sheet, start: int) -> bool:
 def _later_columns(cells: list[list[str]]) -> list[str]:
     are_times = [bool(NUMBER.fullmatch(each[0]) or _CLOCK.fullmatch(each[0])) for each in cells]
     if len(cells) >= 2 and not _FLAGS.isdisjoint(cells[1]):
-        has_spans = len(cells) > 2 and not are_times[2]
-        return ["document", "flag", *["spans"] * has_spans, "start", "end"]
+        if len(cells) > 2 and not are_times[2]:
+            return ["document", "flag", "spans", "start", "end"]
+        return ["document", "flag", "start", "end"]
     if not cells or are_times[0] or not cells[0][0]:
         return []
     # The times, and the batch columns after them, come in twos.
@@ -97,7 +98,7 @@ def _keep_ratings_of_segments(draft: Draft) -> None:
         return draft.each("segment", lambda item: bool(paragraph_of(item)), bool)
 
     is_tutorial = has("document", "tutorial") & has("system", "tutorial")
-    draft.leave_out(is_tutorial | has("segment", "tutorial") & ~is_paragraph(), "tutorial")
+    draft.leave_out(is_tutorial | (has("segment", "tutorial") & ~is_paragraph()), "tutorial")
     draft.leave_out(has("document", "#incomplete", "#dup"), "filler document")
     draft.leave_out(draft.rows.document == "canary", "canary")
     if "flag" in draft.rows:
@@ -138,8 +139,7 @@ def _number_in_documents(draft: Draft) -> None:
     draft.refuse_rows(~draft.rows.document.isin(list(parts)), "document", fix)
     items = draft.each("segment", number_of, int)
     draft.refuse_rows(items < 0, "segment", fix)
-    draft.rows["segment"] = items + draft.each(
-        "document", lambda name: int(parts[name][1]) - 1, int
-    )
+    starts = draft.each("document", lambda name: int(parts[name][1]) - 1, int)
+    draft.rows["segment"] = items + starts
     draft.rows["document"] = draft.each("document", lambda name: parts[name][0])
     draft.numbering = FROM_ZERO_IN_DOCUMENTS

@@ -81,7 +81,9 @@ class Draft:
         )
 
     def refuse_blank(self, *columns: str) -> None:
-        for column in (each for each in columns if each in self.rows):
+        for column in columns:
+            if column not in self.rows:
+                continue
             lines = self.rows.index[self.rows[column].to_numpy() == ""]
             problems = (f"line {line} names no {column}" for line in lines)
             refuse(problems, "Fill it in, or remove the row.")

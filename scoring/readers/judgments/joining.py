@@ -119,7 +119,9 @@ def _possible_firsts(draft: Draft, numbers: Array) -> list[int]:
 def _settle(fitting: list[int], draft: Draft, numbers: Array) -> int:
     first = fitting[0] if len(fitting) == 1 else draft.numbering.first
     if first is None:
-        option = " (with mtscore's --outside, --outside-first-segment)" * draft.choices.is_metric
+        option = ""
+        if draft.choices.is_metric:
+            option = " (with mtscore's --outside, --outside-first-segment)"
         raise InputError(
             f"Its segment numbers, {numbers.min():,} to {numbers.max():,}, could count from 0 or"
             f" from 1. Say which with --first-segment{option}, or in the preview."
@@ -146,10 +148,15 @@ def _ways_with_documents(draft: Draft) -> Iterator[_Way]:
     of_row = pd.Index(names).get_indexer(draft.rows.document)
 
     def checked(lines: Callable[[Array], Array]) -> Callable[[Array], Array]:
-        return lambda counts: np.where(_at(of_line, at := lines(counts)) == of_row, at, _NOWHERE)
+        def in_own_document(counts: Array) -> Array:
+            at = lines(counts)
+            return np.where(_at(of_line, at) == of_row, at, _NOWHERE)
 
-    for way in () if draft.numbering.in_documents else _ways_to_count_lines(draft.test_set):
-        yield _Way(f"document and {way.description}", checked(way.lines))
+        return in_own_document
+
+    if not draft.numbering.in_documents:
+        for way in _ways_to_count_lines(draft.test_set):
+            yield _Way(f"document and {way.description}", checked(way.lines))
     by_document = np.argsort(of_line, kind="stable")
     starts = np.searchsorted(of_line[by_document], of_row)
     yield _Way(

@@ -98,7 +98,7 @@ def _are_languages(texts: list[str], test_set: TestSet) -> bool:
         return False
     tags: list[str] = []
     for text in texts:
-        languages = [text] if _code(text) else as_pair(text) or [text]
+        languages = [text] if _code(text) else (as_pair(text) or [text])
         if not all(map(_code, languages)):
             return False
         tags += languages

@@ -60,9 +60,10 @@ def _find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
     if not sheet.header:
         role_columns = columns.with_chosen(_by_position(sheet, chosen), sheet, chosen)
     else:
-        for heading in headings if choices.is_metric else ():
-            if heading.casefold() == choices.name.casefold():
-                chosen.setdefault("score", heading)
+        if choices.is_metric:
+            for heading in headings:
+                if heading.casefold() == choices.name.casefold():
+                    chosen.setdefault("score", heading)
         role_columns = columns.by_heading(sheet, chosen)
         role_columns = columns.with_named(role_columns, sheet, _WMT_HEADINGS, chosen)
         if "system" in role_columns and simplified(headings[role_columns["system"]]) == "sysid":

@@ -122,8 +122,8 @@ def _scores(line: int, system: str, row: dict[str, Any]) -> Iterator[_Scores]:
     source, _, target = str(parts[0]).partition("-")
     document, place = ID_SEPARATOR.join(map(str, parts)), f"line {line}"
     for metric, values in metrics.items():
-        scores = values and [score_in_json(value, place) for value in values]
-        yield _Scores(line, system, (source, target), document, metric, scores or None)
+        scores = [score_in_json(value, place) for value in values] if values else None
+        yield _Scores(line, system, (source, target), document, metric, scores)
 
 
 def _id_in_test_set(document: str, known: Counter[str]) -> str:
