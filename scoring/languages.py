@@ -95,7 +95,10 @@ def _shortest(language: str) -> str:
 
 
 def _is_another_language(subtag: str, code: str) -> bool:
-    """A subtag that may be either is a region (pt-br), unless it is a common language (en-de)."""
+    """Whether a subtag names a language other than `code`.
+
+    One that may be either is a region (pt-br), unless it is a common language (en-de).
+    """
     if not re.fullmatch(r"[a-z]{2,3}", subtag) and subtag not in _NAMES:
         return False
     other = _shortest(subtag)
@@ -162,12 +165,15 @@ def fitting_pairs(
 
 
 def evident_language(text: str) -> str:
-    """That of a name whose script gives it away, so that it gets the right fonts and voice."""
+    """The language that a name's script gives away, if any, for the right fonts and voice."""
     if text.isascii():
         return ""
     return next((code for code, script in _TELLING_SCRIPTS.items() if re.search(script, text)), "")
 
 
 def writing_direction(tag: str) -> str:
-    """For HTML. A line of Arabic that starts with a Latin name still runs from the right."""
+    """The value of HTML's `dir` for a language.
+
+    With "auto", a line of Arabic that starts with a Latin name would run from the left.
+    """
     return "rtl" if usual_script(tag) in _RIGHT_TO_LEFT else "auto"

@@ -66,7 +66,7 @@ def add_outside(
     inputs: Inputs,
     choices: Choices,
 ) -> None:
-    """A name that is given several times has its scores in several files."""
+    """Add metrics computed elsewhere to `scores`. A repeated name has several files."""
     for title in dict(named_paths):
         if any(title in system for system in scores.values()):
             raise InputError(f"{quoted(title)} is already a metric. Choose another name.")

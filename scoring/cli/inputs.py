@@ -70,7 +70,10 @@ def warn(message: str) -> None:
 
 
 def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
-    """`other_roles` are those of `--column` that the command reads itself."""
+    """Read the test set and the outputs, and print what was read and any warnings.
+
+    `other_roles` are those of `--column` that the command reads itself.
+    """
     paths = [given.source, given.documents, given.subsets]
     if [*(given.outputs or ()), *given.references, *paths].count("-") > 1:
         raise InputError("Standard input (-) can be read only once.")
@@ -177,7 +180,7 @@ def _reading_options(given: Shared, other_roles: Collection[str]) -> ReadingOpti
 
 
 def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[_NamedOutput]:
-    """With no outputs named, the reference file may hold them, as WMT's XML does."""
+    """The outputs in the files. If none is named, the reference may hold them, as in WMT's XML."""
     for file in files:
         content = read_content(file, test_set.output_purpose, DEFAULT_LIMITS)
         has_both = content.having("output") and content.having("reference")
@@ -197,7 +200,7 @@ def open_file(path: str) -> File:
 
 
 def _distinct_names(outputs: list[_NamedOutput]) -> list[str]:
-    """Where two would share a name, each gets its whole path."""
+    """A name for each output. Where two would share one, each gets its whole path."""
     shared = Counter(each.name for each in outputs)
     names, seen = [], Counter[str]()
     for each in outputs:

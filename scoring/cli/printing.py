@@ -1,4 +1,4 @@
-"""Results go to standard output."""
+"""Printing results to standard output."""
 
 import sys
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from scoring.reports.writers import WRITERS, as_json
 
 
 def print_tables(tables: Iterable[Table], output_format: str, subset: str | None = None) -> None:
-    """Tables of a subset say so in their titles."""
+    """Print tables in one format, with the subset, if any, in their titles."""
     if subset:
         tables = (replace(table, title=f"{table.title} ({subset})") for table in tables)
     sys.stdout.write("\n".join(map(WRITERS[output_format], tables)))

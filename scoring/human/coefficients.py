@@ -20,7 +20,10 @@ _CORRELATIONS = {
 
 
 def correlation(statistic: str, ours: Array, theirs: Array) -> tuple[float, Interval]:
-    """NaN with fewer than three scores, or where one side is constant."""
+    """A correlation and its 95% interval.
+
+    NaN with fewer than three scores, or where one side is constant.
+    """
     function, variance, lost = _CORRELATIONS[statistic]
     if len(ours) < 3 or not np.ptp(ours) or not np.ptp(theirs):
         return math.nan, None
@@ -44,12 +47,15 @@ def mean_over_pairs(matches: Array) -> tuple[float, Interval]:
 
 
 def same_order(ours: Array, theirs: Array) -> Array:
-    """For pairwise accuracy (Kocmi and others 2021): 1 where two systems are ordered alike."""
+    """Systems × systems: 1 where both sides order two systems alike.
+
+    Its mean is pairwise accuracy (Kocmi and others 2021).
+    """
     return np.asarray(np.sign(ours[:, None] - ours) == np.sign(theirs[:, None] - theirs), float)
 
 
 def permutation_p_values(matrix: Array) -> Array:
-    """For soft pairwise accuracy (Thompson and others 2024): the one-sided p of each row's lead.
+    """The one-sided p of each row's lead, for soft pairwise accuracy (Thompson and others 2024).
 
     Two rows are compared on the segments that both have. A tied trial counts half, so that the
     order of the systems does not matter.

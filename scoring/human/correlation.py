@@ -39,7 +39,10 @@ class Correlation(NamedTuple):
 
 
 class MetricPair(NamedTuple):
-    """`a` has the higher system-level Pearson correlation; p is Williams's, one-sided."""
+    """Two metrics, compared.
+
+    `a` has the higher system-level Pearson correlation; p is Williams's, one-sided.
+    """
 
     a: str
     b: str
@@ -65,9 +68,10 @@ def correlate(
     judged_only: bool = False,
     rows: Array | None = None,
 ) -> Agreement:
-    """`scores` are keyed by system, then by metric. A judged system without any is left out.
+    """Measure each metric's agreement with one criterion, by system and by segment.
 
-    A metric's score covers the judged segments if `judged_only`, else `rows`, else all.
+    `scores` are keyed by system, then by metric. A judged system without any is left out. A
+    metric's score covers the judged segments if `judged_only`, else `rows`, else all.
     """
     # In a fixed order, so that intervals do not depend on the order of the file.
     scored = [at for at in np.argsort(human.values) if human.systems[at] in scores]
@@ -160,7 +164,10 @@ def _system_level(spec: str, metric: Array, human: Array, soft: Array) -> Iterat
 
 
 def _segment_level(spec: str, metric: Array, human: Array) -> Iterator[Correlation]:
-    """Without intervals: the systems' scores of one segment are not independent."""
+    """Correlations over all judged segments of all systems.
+
+    They have no intervals: the systems' scores of one segment are not independent.
+    """
     both = ~np.isnan(metric) & ~np.isnan(human)
     for name in ("pearson", "kendall"):
         # Rounded, so that scores which are equal on paper are tied.

@@ -10,9 +10,10 @@ from scoring.readers.system_names import name_in_wmt_file
 
 
 def match_names(judged: Iterable[str], submitted: Collection[str]) -> dict[str, str | None]:
-    """Exactly, or else as a file's name or without a trailing `.N`.
+    """The submitted name of each judged system, or None.
 
-    Two names that would share one submission get none.
+    Names match exactly, or else as a file's name or without a trailing `.N`. Two names that would
+    share one submission get none.
     """
     matches: dict[str, str | None] = {}
     for name in judged:

@@ -38,7 +38,7 @@ def outside_score(metric: Metric, segments: Any) -> Score:
 
 
 def require_scored_text(judgments: Judgments, system: str, output: Sequence[str]) -> None:
-    """Where a file quotes the text that it scored, that must be the output, but for its spaces."""
+    """Refuse a file that quotes other text than the output's as what it scored, spaces aside."""
     if judgments.translations is None or judgments.first_segment is None:
         return
     rows = judgments.rows

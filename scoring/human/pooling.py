@@ -94,14 +94,14 @@ def _criterion(name: str, rows: pd.DataFrame, standardize: bool) -> HumanScores:
 
 
 def _z_scores(rows: pd.DataFrame) -> Array:
-    """An annotator who always gives one score says nothing, and gets zeros."""
+    """Ratings standardized by annotator. One who always gives the same score gets zeros."""
     groups = rows.groupby("annotator").raw
     spread = groups.transform("std")
     return np.asarray(((rows.raw - groups.transform("mean")) / spread.where(spread > 0)).fillna(0))
 
 
 def krippendorff_alpha(units: Array, values: Array) -> float | None:
-    """For interval data, over the units that have two values or more (Krippendorff 2011)."""
+    """Interval α, over the units that have two values or more (Krippendorff 2011)."""
     pairable = np.bincount(units)[units] > 1
     values, units = values[pairable], pd.factorize(units[pairable])[0]
     if not len(values) or not values.var():

@@ -101,7 +101,10 @@ def mean_intervals(scores: HumanScores) -> Array:
 
 
 def human_pairs(scores: HumanScores, test: str, two_sided: bool) -> Array:
-    """A one-sided p is for the claim that the system with the higher mean is the better one."""
+    """Test every pair of systems.
+
+    A one-sided p is for the claim that the system with the higher mean is the better one.
+    """
     count = len(scores.systems)
     pairs = np.full((count, count), UNTESTED_PAIR)
     if not test:
@@ -147,7 +150,7 @@ def _exact_wilcoxon(gaps: Array) -> float:
 
 
 def rank_humans(scores: HumanScores, procedure: HumanProcedure | None = None) -> Comparison:
-    """A comparison whose only metric is `HUMAN`."""
+    """Rank the judged systems, as a comparison whose only metric is `HUMAN`."""
     procedure = procedure or HumanProcedure()
     test = choose_test(scores, procedure.test)
     size = len(scores.items)

@@ -12,7 +12,10 @@ _BY_SYSTEM = ("values", "raw", "z", "judgments", "matrix")
 
 @dataclass(frozen=True, eq=False)
 class HumanScores:
-    """One criterion. `matrix` is systems × `items`, with NaN where nobody judged."""
+    """All systems' scores on one criterion.
+
+    `matrix` is systems × `items`, with NaN where nobody judged.
+    """
 
     criterion: str
     kind: str

@@ -8,7 +8,7 @@ GOLDEN_RATIO = unsigned(0x9E3779B97F4A7C15)
 
 @inlined
 def table_size(entries: Word) -> Word:
-    """A power of two, roomy enough that the first slot tried is nearly always the right one."""
+    """The slots for so many entries: a power of two, roomy enough that collisions are rare."""
     size = 16
     while size < 4 * entries:
         size *= 2

@@ -179,7 +179,10 @@ def _search(ends: Array, words: Array, uses: Array, stems: Array, balance: Array
 def _make_links(
     links: Array, length: int, words: Array, stems: Array, balance: Array, stem_claimants: Array
 ) -> int:
-    """`words` is the output, of `length` words, followed by the reference."""
+    """Link as many words as possible, and return the number of links.
+
+    `words` is the output, of `length` words, followed by the reference.
+    """
     count = len(links)
     ends = np.empty((count, 2), np.int64)
     for link in range(count):
@@ -215,7 +218,7 @@ def align(
     related: Array,
     related_offsets: Array,
 ) -> tuple[Array, Array]:
-    """Matches and chunks: segments × references.
+    """Count the matches and the chunks of each alignment: segments × references.
 
     `related` lists, for each word, the reference words that it may match at any stage.
     """

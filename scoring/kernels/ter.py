@@ -22,7 +22,10 @@ LOW, HIGH, BASE = range(3)
 
 @kernel
 def _lay_out_band(rows: int, columns: int) -> tuple[Array, int]:
-    """Each row is padded with unreachable cells as far as its neighbours read."""
+    """The band's rows, and its size in cells.
+
+    Each row is padded with unreachable cells as far as its neighbours read.
+    """
     slope = columns / rows
     beam = math.ceil(slope / 2 + BEAM) if slope / 2 > BEAM else BEAM
     band = np.empty((rows + 1, 3), np.int64)

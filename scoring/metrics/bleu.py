@@ -13,7 +13,10 @@ from scoring.metrics.overlap import match, ngram_totals
 
 @dataclass(frozen=True)
 class Bleu(AdditiveMetric):
-    """Rows: output length, closest reference length, matches by order, n-grams by order."""
+    """The geometric mean of n-gram precisions, with a penalty for brevity.
+
+    Rows: output length, closest reference length, matches by order, n-grams by order.
+    """
 
     order: int = 4
 
@@ -45,7 +48,7 @@ class Bleu(AdditiveMetric):
         return np.asarray(self.segment_scores(totals) * complete)
 
     def segment_scores(self, statistics: Array) -> Array:
-        """With effective order: an order longer than the output is left out of the mean."""
+        """Sentence BLEU with effective order: orders longer than the output are left out."""
         columns = np.ascontiguousarray(statistics.T)
         matches, ngrams = columns[2 : 2 + self.order], columns[2 + self.order :]
         missing = matches == 0

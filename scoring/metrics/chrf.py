@@ -16,7 +16,10 @@ from scoring.tokenizers.words import characters
 
 @dataclass(frozen=True)
 class Chrf(AdditiveMetric):
-    """Rows: by order, the output's n-grams, then the best reference's, then the matches."""
+    """The F-score of character n-grams and, in chrF++, of word n-grams.
+
+    Rows: by order, the output's n-grams, then the best reference's, then the matches.
+    """
 
     char_order: int = 6
     word_order: int = 0
@@ -65,7 +68,7 @@ class Chrf(AdditiveMetric):
 
 
 def _count(references: References, ours: Tokens, theirs: Tokens, orders: int) -> Array:
-    """Segments × references × (output, reference, matches) × orders."""
+    """N-gram counts: segments × references × (output, reference, matches) × orders."""
     in_reference = ngram_totals(references.by_segment(theirs.lengths), orders)
     # sacrebleu counts no output n-grams of an order that the reference is too short for.
     in_output = ngram_totals(ours.lengths, orders)[:, None] * (in_reference > 0)
@@ -73,7 +76,7 @@ def _count(references: References, ours: Tokens, theirs: Tokens, orders: int) ->
 
 
 def _precision_and_recall(totals: Array) -> tuple[Array, Array]:
-    """Means over the orders that both sides have; no other order has a match."""
+    """Each as a mean over the orders that both sides have; no other order has a match."""
     in_output, in_reference, matches = np.split(np.ascontiguousarray(totals.T), 3)
     orders = (in_output > 0).sum(axis=0)
     return (

@@ -94,7 +94,7 @@ def _numbered(uses: LabelUses, known: KnownLabels) -> Array:
 
 
 def renumbered(numbers: Array, classes: Classes, chosen: tuple[int, ...]) -> Array:
-    """With the chosen classes first, so that a metric's rows alone identify them."""
+    """Class numbers with the chosen classes first, so that a metric's rows alone identify them."""
     if not chosen:
         return numbers
     places = np.argsort(list(dict.fromkeys([*chosen, *range(len(classes.known.labels))])))

@@ -54,7 +54,10 @@ class Accuracy(LabelMetric, MeanMetric):
 
 
 class ConfusionMetric(LabelMetric):
-    """Rows: gold class, output class. An item's own score is 100 if it is right, else 0."""
+    """A metric of the counts in a confusion matrix.
+
+    Rows: gold class, output class. An item's own score is 100 if it is right, else 0.
+    """
 
     pooled = True
 
@@ -200,7 +203,7 @@ class FMeasure(ClassAverage):
 
 @dataclass(frozen=True)
 class Jaccard(ClassAverage):
-    """For label sets only, so it is scored by its variants in `multilabel`."""
+    """Intersection over union. It is for label sets only, and scored in `multilabel`."""
 
     average: str = "samples"
 

@@ -1,4 +1,4 @@
-"""Unicode normalization sorts a run of combining marks, in time that grows with its square."""
+"""A limit on runs of combining marks, which Unicode normalization sorts in quadratic time."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _STRETCH = _LONGEST_RUN // 2
 
 
 def require_short_runs(lines: Sequence[str]) -> None:
-    """For text that is going to be normalized."""
+    """Refuse text with so many combining marks in a row that normalizing it would be slow."""
     for line in lines:
         if len(line) > _LONGEST_RUN and not line.isascii() and _has_long_run(line):
             raise InputError(

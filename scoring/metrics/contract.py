@@ -34,7 +34,10 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Metric(ABC):
-    """A subclass's fields are its options: they are typed as `name:key=value`, and signed."""
+    """The base of all metrics.
+
+    A subclass's fields are its options: they are typed as `name:key=value`, and signed.
+    """
 
     settings: Settings
 
@@ -72,7 +75,7 @@ class Metric(ABC):
         """One score for each row, in the metric's direction; NaN where there is none."""
 
     def aggregate(self, statistics: Array, weights: Array) -> Array:
-        """B × n weights in, B scores out. A weight is how many times a segment counts."""
+        """B scores from B × n weights. A weight is how many times a segment counts."""
         return self.aggregator(statistics)(weights)
 
     def group_scores(self, statistics: Array, groups: Array) -> Array:
@@ -91,7 +94,7 @@ class Metric(ABC):
         return "Give their language (such as -l zh, ja or th), or a tokenizer (--tokenize)."
 
     def mistakes(self, statistics: Array) -> Array:
-        """For McNemar's test on labels: each row's wrong answers, in any one unit."""
+        """Each row's wrong answers, in any one unit, for McNemar's test on labels."""
         return 100 - self.segment_scores(statistics)
 
     def explain(self, prepared: Any, output: Output, statistics: Array) -> list[Explanation]:

@@ -33,7 +33,7 @@ class References(Text):
 
     @cached_property
     def present(self) -> Array:
-        """Segments × references. A blank line is no reference, unless the segment has no other."""
+        """Which references each segment has. A blank line is none, unless there is no other."""
         if self.count == 1:
             return np.ones((self.segments, 1), bool)
         present = self.by_segment(np.array([bool(line.strip()) for line in self.lines]))
@@ -76,7 +76,7 @@ class Output(Text):
         self.references = references
 
     def tokens(self, splitter: Splitter) -> Tokens:
-        """Ids as in the references; a word that they lack is 0."""
+        """The output's words, under the references' ids. A word that they lack is 0."""
         return self.derive(_encoded, splitter)
 
 

@@ -21,7 +21,10 @@ _CURVE_POINTS = 500
 
 @dataclass(frozen=True)
 class DetectionMetric(Metric):
-    """Rows: confidence, gold. `label` names the positive labels where the gold is not 1 and 0."""
+    """A metric of how well confidence puts the positive items first.
+
+    Rows: confidence, gold. `label` names the positive labels where the gold is not 1 and 0.
+    """
 
     label: tuple[str, ...] = ()
 
@@ -32,7 +35,10 @@ class DetectionMetric(Metric):
 
     @abstractmethod
     def from_groups(self, positives: Array, items: Array) -> Array:
-        """Both are weightings × groups of tied items, the most confident group first."""
+        """One score for each weighting.
+
+        Both arguments are weightings × groups of tied items, the most confident group first.
+        """
 
     def prepare(self, references: References) -> Array:
         labels, codes = gold_labels(references)
@@ -131,7 +137,10 @@ class ElevenPointPrecision(DetectionMetric):
 
 
 class BreakEven(DetectionMetric):
-    """Precision equals recall at as many items as there are positives; a tie counts in part."""
+    """Precision where it equals recall: at as many items as there are positives.
+
+    A tie counts in part.
+    """
 
     name = "break-even"
     title = "Break-even point"

@@ -20,7 +20,10 @@ from scoring.tokenizers.words import characters
 
 
 class ErrorRate(AdditiveMetric):
-    """Rows: the fewest edits over the references, and their mean length."""
+    """Edits as a percentage of the reference's length.
+
+    Rows: the fewest edits over the references, and their mean length.
+    """
 
     higher_is_better = False
     scale = Scale.ERROR_RATE
@@ -35,7 +38,7 @@ class ErrorRate(AdditiveMetric):
 
     @abstractmethod
     def edits(self, ours: Tokens, theirs: Tokens) -> Array:
-        """Segments × references."""
+        """The number of edits: segments × references."""
 
     def statistics(self, prepared: References, output: Output) -> Array:
         ours, theirs = self.tokens(prepared, output)
@@ -102,7 +105,10 @@ class Per(ErrorRate):
 
 @dataclass(frozen=True)
 class Ter(ErrorRate):
-    """`normalized` and `asian_support` default to on for Japanese and Chinese."""
+    """Translation edit rate, in which moving a phrase is one edit.
+
+    `normalized` and `asian_support` default to on for Japanese and Chinese.
+    """
 
     normalized: bool | None = None
     asian_support: bool | None = None
@@ -113,7 +119,7 @@ class Ter(ErrorRate):
 
     @property
     def _is_han_or_kana(self) -> bool:
-        """By the language or, where there is none, by the task's tokenizer."""
+        """Whether the text is Chinese or Japanese: by its language, or else by the tokenizer."""
         if script := self.settings.script:
             return script in (*HAN_SCRIPTS, *KANA_SCRIPTS)
         return not self.settings.language and self.settings.tokenizer.name in ("zh", "ja-mecab")

@@ -17,7 +17,10 @@ _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 
 @dataclass(frozen=True)
 class ExactMatch(MeanMetric):
-    """`normalize=squad` ignores case, punctuation and articles (Rajpurkar et al. 2016)."""
+    """100 for a segment that equals one of its references, else 0.
+
+    `normalize=squad` ignores case, punctuation and articles (Rajpurkar et al. 2016).
+    """
 
     normalize: str = "none"
 

@@ -96,7 +96,7 @@ def _rows(output: Output, declared: tuple[str, ...], chosen: tuple[int, ...]) ->
 
 
 class ByItem(SetMetric, MeanMetric, ClassAverage):
-    """`average=samples`: the mean of each item's own rate. Rows: that rate, 1, its mistakes."""
+    """The mean of each item's own rate (`average=samples`). Rows: that rate, 1, its mistakes."""
 
     averages = ByLabel.averages
     pooled = False

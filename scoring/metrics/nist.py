@@ -19,7 +19,10 @@ _PENALTY_FACTOR = math.log(0.5) / math.log(2 / 3) ** 2
 
 @dataclass(frozen=True)
 class Nist(AdditiveMetric):
-    """Rows: mean reference length, matched information by order, output n-grams by order."""
+    """N-gram precision in which rare n-grams count for more.
+
+    Rows: mean reference length, matched information by order, output n-grams by order.
+    """
 
     order: int = 5
 

@@ -88,7 +88,7 @@ def registry() -> dict[str, Entry]:
 
 
 class _Names:
-    """Those of all metrics. Other packages are searched only for a name that is not built in."""
+    """The names of all metrics. Other packages are searched only for one that is not built in."""
 
     def __contains__(self, name: object) -> bool:
         return name in _BUILT_IN or name in registry()

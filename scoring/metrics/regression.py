@@ -40,7 +40,7 @@ class Rmse(Mae):
 
 
 class Correlation(NumberMetric):
-    """Rows: prediction, gold."""
+    """A correlation of predicted numbers with the gold. Rows: prediction, gold."""
 
     scale = Scale.CORRELATION
     pooled = True
@@ -103,7 +103,7 @@ class Spearman(Correlation):
 
 
 class Kendall(Correlation):
-    """Tau-b."""
+    """Kendall's tau-b."""
 
     name = "kendall"
     title = "Kendall"

@@ -104,7 +104,7 @@ class Scorer:
             self._prepare(spec)
 
     def score(self, output: Sequence[str]) -> dict[str, Score]:
-        """Scores keyed by the metric as it was typed."""
+        """Score an output on every metric. The keys are the metrics as they were typed."""
         text = self.encode(output)
         return {spec: self.score_one(spec, text) for spec in self.metrics}
 

@@ -18,7 +18,7 @@ WORDNET_FOLDER = "/usr/share/wordnet"
 
 @dataclass(frozen=True)
 class Synonyms:
-    """Words are synonyms if they share a sense."""
+    """The senses of each word. Words are synonyms if they share a sense."""
 
     signature: str
     senses: Mapping[str, Sequence[str]]

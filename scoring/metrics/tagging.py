@@ -15,7 +15,10 @@ from scoring.metrics.tallies import Outcome, item_counts, tally_rows
 
 
 class TagMetric(LabelMetric):
-    """A line's own score is the share of its tags that are right."""
+    """A metric of a tag for each word.
+
+    A line's own score is the share of its tags that are right.
+    """
 
     kind = Kind.TAGGING
     undefined_reason = "No word has a tag to be scored."
@@ -48,7 +51,7 @@ def _tables(output: Output, declared: tuple[str, ...], unlabelled: str | None) -
 
 
 class Accuracy(TagMetric, AdditiveMetric):
-    """Rows: right tags, words."""
+    """The share of words whose tag is right. Rows: right tags, words."""
 
     name = "accuracy"
     title = "Accuracy"

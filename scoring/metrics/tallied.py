@@ -12,11 +12,17 @@ from scoring.metrics.tallies import Outcome, Tally, item_counts
 
 
 class TalliedMetric(ConfusionMetric):
-    """Rows: an item's right, missed and added labels, as `tallies` keeps them."""
+    """A metric of each class's tallies, where an item has several labels.
+
+    Rows: an item's right, missed and added labels, as `tallies` keeps them.
+    """
 
     @abstractmethod
     def negatives(self, totals: Array, known: int) -> Array:
-        """From weightings × outcomes × classes, of which the first `known` are the task's."""
+        """For each class, how many items or words do not have it in the gold.
+
+        `totals` is weightings × outcomes × classes, of which the first `known` are the task's.
+        """
 
     def _from_tally(self, tally: Tally, sums: Array) -> Array:
         totals = sums.reshape(len(sums), len(Outcome), tally.classes)

@@ -55,7 +55,7 @@ def _entries(rows: Array) -> tuple[Array, Array]:
 
 
 def item_counts(rows: Array) -> Array:
-    """Outcomes × items, whatever the class."""
+    """How often each outcome occurs in each item, whatever the class: outcomes × items."""
     entries, items = _entries(rows)
     cells = entries["key"] % len(Outcome) * len(rows) + items
     return np.bincount(cells, entries["count"], len(Outcome) * len(rows)).reshape(len(Outcome), -1)
@@ -79,7 +79,7 @@ class Tally:
         )
 
     def in_batches(self, score: Callable[[Array], Array], weights: Array) -> Array:
-        """`score` of a few weightings at a time."""
+        """Apply `score` to a few weightings at a time, which bounds memory."""
         step = max(1, _CELLS_AT_ONCE // self.matrix.shape[1])
         return np.concatenate(
             [score(weights[at : at + step]) for at in range(0, len(weights), step)]

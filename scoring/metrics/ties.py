@@ -17,7 +17,7 @@ class Ties:
         self.group[self.order] = is_first.cumsum() - 1
 
     def totals(self, weights: Array) -> Array:
-        """Weightings × groups."""
+        """The weight of each group: weightings × groups."""
         ordered = weights.take(self.order, axis=1)
         if len(self.starts) == len(self.order):
             return ordered

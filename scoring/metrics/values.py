@@ -86,7 +86,7 @@ _NUMBER_FIX = "Write one finite number on each line, with a point for decimals a
 
 
 def _parse(lines: Sequence[str]) -> Array:
-    """NaN for whatever is not a usable number."""
+    """The lines as numbers, with NaN for whatever is not a usable one."""
     return np.fromiter(map(_number, lines), float, len(lines))
 
 

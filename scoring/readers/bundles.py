@@ -10,7 +10,7 @@ from scoring.readers.files import File
 
 
 def read_bundle(paths: Sequence[str], read: Callable[[str], File]) -> File:
-    """Local files as one. A folder stands for the files in it."""
+    """Read local files as one. A folder stands for the files in it."""
     files: list[File] = []
     for path in paths:
         folder = Path(path).expanduser()
@@ -22,7 +22,7 @@ def read_bundle(paths: Sequence[str], read: Callable[[str], File]) -> File:
 
 
 def bundled(files: Sequence[File]) -> File:
-    """The same files always give the same bytes, in whatever order they come."""
+    """One file as it is, or a zip of several, whose bytes do not depend on their order."""
     if len(files) == 1:
         return files[0]
     ordered, buffer = sorted((Path(file.name).name, file.data) for file in files), BytesIO()

@@ -18,7 +18,7 @@ class Documents(NamedTuple):
 
 
 def read_documents(lines: list[str]) -> Documents:
-    """Each line is the domain and the document's id, with a tab or else a space between."""
+    """Parse lines of a domain and a document's id, with a tab or else a space between."""
     rows = [
         [cell.strip(' "') for cell in line.strip().split("\t" if "\t" in line else None)]
         for line in lines
@@ -31,7 +31,7 @@ def read_documents(lines: list[str]) -> Documents:
 
 
 def read_subsets(file: File, layout: Layout, limits: Limits) -> dict[str, list[str]]:
-    """A table with a header and one row for each segment. An empty cell is in no subset."""
+    """Read a table with a header and one row for each segment. An empty cell is in no subset."""
     if file.is_workbook:
         rows = workbook_rows(file, limits)
     else:

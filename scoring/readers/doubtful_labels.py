@@ -11,7 +11,10 @@ _FEWEST_LINES = 10
 
 
 def refuse_doubtful_labels(gold: list[str], purpose: Purpose, has_exact_rows: bool) -> None:
-    """Declared labels are taken at their word. With `has_exact_rows`, an empty one is meant."""
+    """Refuse gold labels that seem to be of another kind of task, or to mark gaps.
+
+    Declared labels are taken at their word. With `has_exact_rows`, an empty one is meant.
+    """
     if purpose.options.labels:
         return
     if purpose.kind == "tagging":

@@ -47,7 +47,7 @@ def refuse_table_as_lines(lines: list[str], purpose: Purpose) -> None:
 
 
 def refuse_lines_with_ids(lines: list[str], purpose: Purpose) -> None:
-    """Ids are never scored as words."""
+    """Refuse lines that seem to start or end with ids, which would be scored as words."""
     sample = sampled(lines)
     # Marian's fields are warned of instead.
     if len(sample) < 2 or all("|||" in line for line in sample):

@@ -85,7 +85,7 @@ def single(file: File, limits: Limits = DEFAULT_LIMITS) -> File:
 
 
 def member_of(file: File, name: str, limits: Limits = DEFAULT_LIMITS) -> File:
-    """With no name, the file itself."""
+    """The file of that name in an archive or, with no name, the file itself."""
     if not name:
         return file
     members = [each for each in unpack(file, limits) if each.name == name]
@@ -126,7 +126,7 @@ def _gunzip(file: File, allowance: Allowance) -> File:
 
 
 def open_zip(file: File, limits: Limits, allowance: Allowance) -> zipfile.ZipFile:
-    """A zip whose entries are few, small and readable."""
+    """Open a zip, unless its entries are too many, too large or unreadable."""
     # Counted in the bytes, because listing a million entries would itself take long.
     if file.data.count(_ZIP_ENTRY) > limits.archive_files:
         raise InputError(f"It holds more than the limit of {limits.archive_files:,} files.")

@@ -63,11 +63,11 @@ def fit_output(
 
 
 def fit_references(parts: Sequence[Part]) -> set[str]:
-    """Gives the WMT26 documents in all parts the ids of the first part that has them.
+    """Give the WMT26 documents in all parts the ids of the first part that has them.
 
     Nobody should be scored against a misplaced reference. So a document becomes one segment if a
-    reference does not fit, or if there is no source and the first reference is damaged. Returns
-    the names of those documents.
+    reference does not fit, or if there is no source and the first reference is damaged. Returns the
+    names of those documents.
     """
     frames = {name: (part, each) for part in reversed(parts) for name, each in part.marked.items()}
     whole = {
@@ -93,7 +93,7 @@ def fit_references(parts: Sequence[Part]) -> set[str]:
 
 
 def lines_without_tags(lines: list[str], layout: Layout) -> list[str]:
-    """For an output in another format, whose lines may still have the tags of WMT26's."""
+    """Strip WMT26's tags from an output in another format, whose lines may still have them."""
     cleaners = {
         name: as_text if each.form == "paragraphs" else without_tags
         for name, each in layout.documents.items()

@@ -12,7 +12,10 @@ from scoring.readers.workbook import MOST_COLUMNS
 
 
 def json_sheet(rows: Iterable[tuple[int, dict[str, Any]]], kind: str) -> Sheet:
-    """`rows` have their numbers as text. A key that an object lacks is an empty cell."""
+    """Turn JSON objects into a table.
+
+    `rows` have their numbers as text. A key that an object lacks is an empty cell.
+    """
     columns: dict[str, list[str]] = {}
     lines: list[int] = []
     nested = set()
@@ -52,7 +55,7 @@ def json_sheet(rows: Iterable[tuple[int, dict[str, Any]]], kind: str) -> Sheet:
 
 
 def _as_cell(value: object, kind: str) -> str | None:
-    """None for a list or an object that is not one item's value."""
+    """A JSON value as a cell's text; None for a list or an object that is not one item's value."""
     if value is None:
         return ""
     if isinstance(value, bool):

@@ -56,7 +56,7 @@ def read_content(file: File, purpose: Purpose, limits: Limits) -> Content:
 
 
 def parse(file: File, purpose: Purpose, limits: Limits) -> Content | Sheet:
-    """A table is returned whole, with its columns still to be chosen."""
+    """Parse a file in its format. A table is returned whole, with its columns still to choose."""
     if file.is_workbook:
         return workbook_sheet(file, _header_rule(purpose), limits)
     text = with_line_feeds(decode(file.data))
@@ -83,7 +83,7 @@ def parse(file: File, purpose: Purpose, limits: Limits) -> Content | Sheet:
 
 
 def _format_of(file: File, text: str, purpose: Purpose) -> str:
-    """One of `INPUT_FORMATS`, or empty if only its lines can tell."""
+    """The file's format: one of `INPUT_FORMATS`, or empty if only its lines can tell."""
     by_extension = _BY_EXTENSION.get(file.extension, "")
     named = purpose.input_format
     # One format with ids is as good as another, if the file's extension says which it has.
@@ -156,7 +156,7 @@ def _header_rule(purpose: Purpose) -> HeaderRule:
 
 
 def _joined(parts: list[Part]) -> list[Part]:
-    """Documents that leave out the language belong with those of the same name that give it."""
+    """Merge each part that names no language into the one of the same name that does."""
     named = {(part.role, part.name): part for part in parts if part.language}
     for part in parts:
         if not part.language and (whole := named.get((part.role, part.name))):

@@ -71,7 +71,7 @@ def _is_renaming(column: list[str], gold: list[str]) -> bool:
 
 
 def _sampled(column: list[str]) -> tuple[str, ...]:
-    """The same rows of any column of this length."""
+    """A sample of the cells, from the same rows in any column of this length."""
     return tuple(column[row][:_SAMPLE] for row in _sample_rows(len(column)))
 
 
@@ -182,13 +182,13 @@ def follows_order(gold: list[str], kind: str) -> bool:
 
 
 def _numbers(values: list[str]) -> Array:
-    """All zero, unless all are numbers."""
+    """The values as numbers, or all zero if any is no number."""
     if not all(NUMBER.fullmatch(value.strip()) for value in set(values)):
         return np.zeros(len(values))
     return np.array([float(value.replace(",", ".").replace("−", "-")) for value in values])
 
 
 def _correlation(first: Array, second: Array) -> float:
-    """Pearson's; 0 where it is undefined."""
+    """Pearson's correlation, or 0 where it is undefined."""
     with np.errstate(all="ignore"):
         return float(np.nan_to_num(np.corrcoef(first, second)[0, 1]))

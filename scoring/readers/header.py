@@ -14,7 +14,10 @@ _SENTENCE_ENDS = tuple(".!?。！？।؟")
 
 @dataclass(frozen=True)
 class HeaderRule:
-    """`usual` and `named` are simplified headings. A named one settles the matter."""
+    """Decides whether a row is a header.
+
+    `usual` and `named` are simplified headings. A named one settles the matter.
+    """
 
     usual: Collection[str]
     named: Collection[str] = ()

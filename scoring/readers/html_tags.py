@@ -48,7 +48,7 @@ def as_text(markup: str) -> str:
 
 
 def without_tags(text: str) -> str:
-    """A text that has none stays as it is, with all its spaces."""
+    """Remove HTML tags. A text that has none stays as it is, with all its spaces."""
     if "<" not in text:
         return text
     bare = CLOSING_P.sub(" ", OPENING_P.sub(" ", with_only_paragraph_tags(text)))
@@ -56,7 +56,10 @@ def without_tags(text: str) -> str:
 
 
 def with_only_paragraph_tags(text: str) -> str:
-    """Give it a whole document, since a tag may be closed in a later paragraph."""
+    """Remove all tags but those of paragraphs.
+
+    Give it a whole document, since a tag may be closed in a later paragraph.
+    """
     text = _BLOCK.sub(" ", _NO_TEXT.sub("", text))
     closed = {name.lower() for name in _CLOSING.findall(text)}
 

@@ -70,5 +70,5 @@ def look_like_ids(values: Sequence[str], purpose: Purpose) -> bool:
 
 
 def mostly_differ(values: Sequence[str]) -> bool:
-    """Most, not all, so that an id which is repeated by mistake is then named as such."""
+    """Whether most values differ. Not all need to, so that a repeated id is named as such."""
     return 2 * len(set(values)) > len(values)

@@ -49,7 +49,10 @@ def read_items(sheet: Sheet, purpose: Purpose) -> Content:
 
 
 def _with_first_row_settled(sheet: Sheet, purpose: Purpose) -> Sheet:
-    """Where the rules left it open, the number of references decides. Of these, the user does."""
+    """Decide whether an unclear first row is a header, by the number of references.
+
+    In the references themselves, the user must say.
+    """
     if not sheet.is_first_row_unclear:
         return sheet
     if purpose.role == "reference":

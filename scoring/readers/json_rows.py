@@ -67,7 +67,7 @@ class _Cursor:
         self._window, self._window_start = text[: 2 * ROW_CHARACTERS], 0
 
     def next_character(self) -> str:
-        """Moves past white space. The character is empty at the end of the text."""
+        """Move past white space, and return the character there; empty at the end."""
         visible = _VISIBLE.search(self._text, self._at)
         assert visible
         self._at = visible.start()

@@ -40,7 +40,7 @@ def read_jsonl(text: str, limits: Limits) -> Content:
 
 
 def _read_rows(text: str, content: Content, limits: Limits) -> Iterator[str]:
-    """Fills `content`, and yields the problems."""
+    """Fill `content`, and yield the problems."""
     segments = 0
     for number, row in json_rows(text, limits):
         try:
@@ -58,7 +58,7 @@ def _text(value: Any, key: str) -> str:
 
 
 def _add_row(row: dict[str, Any], content: Content, limits: Limits) -> int:
-    """Returns the number of segments that it added."""
+    """Add one document to `content`, and return the number of segments added."""
     name = row.get("doc_id")
     name = _text(str(name) if isinstance(name, int) else name or None, "doc_id")
     if name in content.documents:
@@ -84,7 +84,7 @@ def _add_row(row: dict[str, Any], content: Content, limits: Limits) -> int:
 
 
 def _document(name: str, row: dict[str, Any]) -> Document:
-    """What a row does not say of itself, its id may."""
+    """A row's domain, test suite and language pair, from its keys or else from its id."""
     source, target, domain = (
         _text(row.get(key) or "", key) for key in ("src_lang", "tgt_lang", "domain")
     )

@@ -16,7 +16,7 @@ def split_kaldi(line: str) -> tuple[str, str]:
 
 
 def split_trn(line: str) -> tuple[str, str]:
-    """The id is empty if the line has none."""
+    """A line's id and its words. The id is empty if the line has none."""
     words, bracket, key = line.strip().rpartition("(")
     return (key[:-1].strip(), words.strip()) if bracket and key.endswith(")") else ("", line)
 
@@ -26,7 +26,7 @@ _TITLES = {"kaldi": "Kaldi's text", "trn": "sclite's trn"}
 
 
 def read_keyed_lines(lines: list[str], name: str, role: Role) -> Content:
-    """`name` is that of the format."""
+    """Read lines with ids, in the format that `name` gives: kaldi or trn."""
     comments = (";;",) if name == "trn" else ()
     words_by_id: dict[str, str] = {}
     problems = []

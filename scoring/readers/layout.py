@@ -69,7 +69,7 @@ class Layout:
         return next((row for row, at in places if at is not None and at not in self.unscored), 0)
 
     def by_position(self, lines: list[str], measure: str = "the test set") -> list[str]:
-        """Lines with or without the items that are not scored."""
+        """Place lines by their order. They may include the unscored items, or leave them out."""
         count = len(self.scored)
         if count < self.length and filled_length(lines) <= count <= len(lines) != self.length:
             placed = dict(zip(self.scored, lines, strict=False))
@@ -79,7 +79,10 @@ class Layout:
         return fit_lines(lines, self.length, measure)
 
     def by_key(self, segments: Mapping[Key, str], complete: bool = True) -> list[str]:
-        """What is not scored may be left out; unless it must be `complete`, anything may."""
+        """Place segments by their ids.
+
+        What is not scored may be left out; unless it must be `complete`, anything may.
+        """
         keys = self.keys or []
         if list(segments) == keys:
             return list(segments.values())
@@ -137,7 +140,7 @@ def keys_within(documents: Sequence[str]) -> list[Key]:
 
 
 def _named(keys: list[Key], present: set[str], problem: str) -> Iterator[str]:
-    """A document that the other side lacks altogether is named once."""
+    """Describe a problem for each key. A document that is not `present` at all is named once."""
     named = set()
     for key in keys:
         if not key[0] or key[0] in present:

@@ -63,7 +63,7 @@ def split_at_blank_lines(text: str) -> list[str]:
 
 
 def read_markup(text: str, is_speech: bool = False) -> Marked:
-    """Whichever comes first, JSON or a paragraph's tag, gives the form."""
+    """Take a document apart. Whichever comes first, JSON or a paragraph's tag, gives the form."""
     text = _FENCE.sub("", text).strip()
     if text.startswith("&lt;p&gt;"):
         return _paragraphs(unescaped(text))._replace(is_sound=False)
@@ -93,7 +93,7 @@ def _numbered(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _paragraphs(text: str) -> Marked:
-    """A paragraph runs from one <p> to the next, so text outside the tags is scored too."""
+    """Split HTML from one <p> to the next, so that text outside the tags is scored too."""
     text = with_only_paragraph_tags(text)
     before, *pieces = OPENING_P.split(text)
     if CLOSING_P.search(before) or not pieces:
@@ -105,7 +105,10 @@ def _paragraphs(text: str) -> Marked:
 
 
 def _token_pattern(quotes: str) -> re.Pattern[str]:
-    """A bracket, or a string. That ends only where JSON can go on, so bare quotes may be inside."""
+    """A pattern for a bracket or a string.
+
+    A string ends only where JSON can go on, so bare quotes may be inside.
+    """
     literal = r"(?:true|false|null|-?\d[\d.eE+-]*+)\s*+[,\]}]"
     value = rf"(?:{_BARE_KEY})?[{quotes}]|[\[\]{{}}]|{literal}|\Z"
     goes_on = rf",?[ \t\r]*+\n|\s*+(?:[,:]\s*+(?:{value})|[\]}}]|\Z)"
@@ -131,7 +134,7 @@ def _json_strings(text: str, start: int) -> Marked:
 
 
 def _named_values(text: str, start: int) -> Iterator[tuple[str, str]]:
-    """A value is named by its key or else its position, after those of what it is nested in."""
+    """Each string value with its name: its key or else its position, after its containers'."""
     first = re.search(_QUOTE, text[start:])
     tokens = _token_pattern(next(each for each in _QUOTES if not first or first[0] in each))
     containers: list[_Container] = []
@@ -165,7 +168,7 @@ def _decoded(string: str) -> str:
 
 
 def _is_json(text: str) -> bool:
-    """A comma after the last item passes, since WMT's own documents have such commas."""
+    """Whether it is JSON. A comma after the last item passes, as WMT's own documents have it."""
     try:
         json.loads(_LAST_COMMA.sub("", text))
     except ValueError, RecursionError:

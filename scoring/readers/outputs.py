@@ -40,7 +40,10 @@ class SystemOutput:
 def read_output(
     file: File, test_set: TestSet, limits: Limits = DEFAULT_LIMITS, system: str = ""
 ) -> SystemOutput:
-    """`system` picks one from a file that holds several."""
+    """Read an output, in the test set's order.
+
+    `system` picks one from a file that holds several.
+    """
     content = read_content(file, test_set.output_purpose, limits)
     with about(file.name):
         return place(content, sole_output(content, test_set, system), test_set)
@@ -108,7 +111,7 @@ def place(content: Content, part: Part, test_set: TestSet) -> SystemOutput:
 
 
 def _without_spare_blanks(content: Content, lines: list[str], test_set: TestSet) -> list[str]:
-    """Empty rows are no items if there are just enough without them.
+    """Drop the empty rows, if just enough are left without them.
 
     That holds for labels and numbers. For text, it holds in a table of one column, unless the
     references lost empty rows too, which may have been elsewhere.
@@ -215,7 +218,7 @@ def _is_position(segments: dict[Key, str], layout: Layout) -> bool:
 def _without_strangers(
     content: Content, segments: dict[Key, str], layout: Layout
 ) -> dict[Key, str]:
-    """Other language pairs' documents, and test suites that this test set lacks, are no fault."""
+    """Drop other language pairs' documents, and test suites that this test set lacks."""
     ours = {key[0] for key in layout.keys or ()}
     pairs = {document.pair for name, document in content.documents.items() if name in ours}
     kept = {

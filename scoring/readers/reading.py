@@ -7,7 +7,7 @@ from scoring.errors import quoted
 
 @dataclass(frozen=True)
 class Reading:
-    """It says nothing but what the file itself holds, so its sender may see all of it."""
+    """How one file was read. It tells only what the file holds, so its sender may see it all."""
 
     file: str = ""
     format: str = ""

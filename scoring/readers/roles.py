@@ -64,7 +64,7 @@ def output_columns(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]
 
 
 def _named_output(sheet: Sheet, free: list[int], purpose: Purpose) -> int:
-    """A table like the template is read too, whatever column the task names."""
+    """The column that the task names as the output, or else that of a table like the template."""
     name = purpose.options.column("output")
     if (at := sheet.named(name)) is not None and at in free:
         return at
@@ -77,7 +77,7 @@ def _named_output(sheet: Sheet, free: list[int], purpose: Purpose) -> int:
 
 
 def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int]:
-    """Leaves out what an output may carry along: inputs, empty columns, a decoder's scores."""
+    """The columns without what an output may carry along: inputs, empty ones, decoder scores."""
     if not sheet.header:
         has_scores = purpose.is_text and all(map(is_fraction, sheet.sample(free[0])))
         return free[1:] if has_scores and len(free) > 1 else free

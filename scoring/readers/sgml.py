@@ -17,7 +17,7 @@ _ROLES: dict[str, Role] = {"srcset": "source", "refset": "reference", "tstset": 
 
 
 def read_sgml(text: str, role: Role, limits: Limits) -> Content:
-    """`role` is what the file is taken for if it does not say."""
+    """Parse NIST's SGML. `role` is what the file is taken for if it does not say."""
     content = Content("sgml")
     part: Part | None = None
     outer: dict[str, str] = {}
@@ -66,6 +66,6 @@ def _unescaped(text: str) -> str:
 
 
 def _attributes(text: str) -> dict[str, str]:
-    """The first of two with one name counts, as in mteval."""
+    """A tag's attributes. The first of two with one name counts, as in mteval."""
     last_first = reversed(_ATTRIBUTE.findall(text))
     return {name.lower(): _unescaped("".join(values)).strip() for name, *values in last_first}

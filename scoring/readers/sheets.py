@@ -175,7 +175,7 @@ def column_sheet(text: str, rule: HeaderRule, limits: Limits) -> Sheet:
 
 
 def to_sheet(rows: Iterator[Row], rule: HeaderRule, limits: Limits) -> Sheet:
-    """Leaves out empty rows, titles and the header, and counts them."""
+    """Turn rows into columns. Empty rows, titles and the header are left out, and counted."""
     left_out = Counter[str]()
     rows = _filled(rows, left_out)
     sample = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, SAMPLE)]
@@ -256,7 +256,10 @@ def _follows_an_empty_row(sample: list[Row], at: int) -> bool:
 
 
 def _find_top_of_one_column(sample: list[Row], rule: HeaderRule) -> tuple[int, bool | None]:
-    """Here a title shows only by the usual heading below it. It is no word and no sentence."""
+    """`_find_top` for a single column.
+
+    Here a title shows only by the usual heading below it. It is no word and no sentence.
+    """
     cells = ["".join(row).strip() for _, row in sample]
     for at in range(1, min(4, len(sample))):
         are_titles = _follows_an_empty_row(sample, at) or all(map(_TITLE.fullmatch, cells[:at]))

@@ -1,4 +1,4 @@
-"""A test set has a row for every segment in every reference, however few each of them covers."""
+"""A limit on the gaps in references, since each takes a row for every segment of a test set."""
 
 from scoring.errors import InputError
 from scoring.readers.content import Content

@@ -85,7 +85,7 @@ class TestSet:
 
     @property
     def item_ids(self) -> list[str]:
-        """Those of a table, by which messages name an item."""
+        """The ids of a table's scored items; empty for other formats."""
         keys = self.layout.keys if self.layout.has_item_ids else None
         return self.layout.scored_only([key for _, key in keys]) if keys else []
 
@@ -97,7 +97,7 @@ class TestSet:
 
     @property
     def unlabelled_tag(self) -> str | None:
-        """For the scorer, which leaves out single words. Whole items are left out already."""
+        """The tag of words that the scorer leaves out. Whole items are left out already."""
         if self.kind != "tagging":
             return None
         return self.options.unlabelled or None
@@ -109,7 +109,7 @@ class TestSet:
 
     @property
     def warnings(self) -> list[str]:
-        """For whoever supplied the files."""
+        """Warnings for whoever supplied the files."""
         whole = [name for name, each in self.layout.documents.items() if each.is_whole]
         return [naming(WHOLE, whole)] if whole else []
 
@@ -142,10 +142,11 @@ def read_test_set(
     limits: Limits = DEFAULT_LIMITS,
     options: ReadingOptions = NO_OPTIONS,
 ) -> TestSet:
-    """Blank lines that end plain references are segments only if another file has text there.
+    """Read the files of a test set, and check that they fit one another.
 
-    `at_least` is how far the text of the outputs reaches, where those are known. `languages`
-    picks one pair from a file that has several.
+    Blank lines that end plain references are segments only if another file has text there.
+    `at_least` is how far the text of the outputs reaches, where those are known. `languages` picks
+    one pair from a file that has several.
     """
     if not references:
         raise InputError("A test set needs a reference.")
@@ -287,7 +288,7 @@ def _one_of_each_file(texts: list[Text]) -> list[Text]:
 
 
 def _readings(texts: list[Text], layout: Layout) -> list[Reading]:
-    """The first, that of the references, also counts what is not scored."""
+    """How each file was read. The first, the references', also counts what is not scored."""
     readings = [
         text.content.reading_of(text.part, layout.first_scored(text.part)) for text in texts
     ]

@@ -83,7 +83,10 @@ def fit_documents(texts: list[Text]) -> None:
 
 
 def layout_of(texts: list[Text], at_least: int) -> tuple[Layout, str]:
-    """The first file with ids sets the order; with none, the longest sets the length."""
+    """The layout of a test set, and the name of the file that decides it.
+
+    The first file with ids sets the order; with none, the longest sets the length.
+    """
     keyed = [text for text in texts if text.part.keys is not None]
     if not keyed:
         longest = max(texts, key=lambda text: text.content.count(text.part))

@@ -84,7 +84,7 @@ def find_warnings(
 
 
 def reference_warnings(reference: list[str], kind: str) -> list[str]:
-    """For whoever supplied the reference. They do not quote it."""
+    """Signs of a mistake in a reference, for whoever supplied it. They do not quote it."""
     is_heading = simplified(reference[0][:40]) in USUAL and reference.count(reference[0]) == 1
     warnings = []
     if is_heading:
@@ -166,7 +166,7 @@ def _share(pattern: re.Pattern[str], lines: list[str] | None) -> float:
 
 
 def _shift_warning(output: list[str], source: list[str]) -> list[str]:
-    """Whether, for a long run, the lengths follow the source's better when moved by a line."""
+    """Warn if, for a long run, the lengths follow the source's better when moved by a line."""
     run = min(_RUN, len(source) - 2)
     if run < 15:
         return []

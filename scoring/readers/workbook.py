@@ -42,7 +42,7 @@ def workbook_rows(file: File, limits: Limits) -> list[Row]:
 
 
 def _visible_sheets(read: Callable[[str], bytes], limits: Limits) -> dict[str, SheetReader]:
-    """Those that hold anything, by their titles."""
+    """The visible sheets that hold anything, by their titles."""
     links = _named(_tags(read("xl/_rels/workbook.xml.rels")), "Relationship")
     paths = {each["Id"]: _path(each["Target"]) for each in links}
     by_kind = {posixpath.basename(each["Type"]): paths[each["Id"]] for each in links}
@@ -78,7 +78,7 @@ def _path(target: str) -> str:
 
 
 def _tags(data: bytes) -> _Tags:
-    """Names come without the prefixes of their namespaces."""
+    """The tags that have attributes, all named without the prefixes of their namespaces."""
     tags: _Tags = []
     parents = [""]
 

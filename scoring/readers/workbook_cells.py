@@ -17,7 +17,7 @@ _LONGEST_FORMAT, _MOST_FORMATS = 255, 1000
 
 
 class DateStyles:
-    """A date is stored as a number, and only its cell's style tells it from one."""
+    """The styles that show a number as a date, which is all that tells the two apart."""
 
     def __init__(self, styles: list[str], formats: dict[str, str], is_from_1904: bool) -> None:
         if len(formats) > _MOST_FORMATS:
@@ -37,7 +37,7 @@ class DateStyles:
         return "date" if numbers.is_date_format(code[:_LONGEST_FORMAT]) else ""
 
     def text(self, number: str, style: str) -> str:
-        """Empty, unless the style shows the number as a date or a time."""
+        """The number as the date or time that its style shows; empty for other styles."""
         if style not in self.styles or not (shown := self._shows(self.styles[style])):
             return ""
         import openpyxl
@@ -91,14 +91,14 @@ class CellReader:
             self.pieces.clear()
 
     def opened(self, tag: str, attributes: dict[str, str]) -> None:
-        """Any other tag has started."""
+        """Handle the start of any other tag."""
 
     def add(self, text: str) -> None:
         self.texts.append(text)
 
 
 def _unescaped(text: str) -> str:
-    """Excel writes a carriage return as _x000D_, and an underscore that looks so as _x005F_."""
+    """Undo Excel's escapes: _x000D_ for a carriage return, and _x005F_ for an underscore."""
     if "_x00" not in text:
         return text
     return text.replace("_x005F_", "\0").replace("_x000D_", "\r").replace("\0", "_")
@@ -178,7 +178,10 @@ class SheetReader(CellReader):
 
 
 def _number_text(stored: str) -> str:
-    """Whole numbers keep every digit. One that was rounded to 1.2e+18 is given none back."""
+    """A stored number as text.
+
+    Whole numbers keep every digit. One that was rounded to 1.2e+18 is given none back.
+    """
     if stored.removeprefix("-").isdecimal():
         return stored
     return repr(float(stored)).removesuffix(".0")

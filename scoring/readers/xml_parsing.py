@@ -9,7 +9,7 @@ _CHUNK, _LONGEST_TAG = MEGABYTE // 4, MEGABYTE
 
 
 def new_parser(encoding: str | None = None) -> expat.XMLParserType:
-    """It refuses the declarations by which a few bytes could stand for many."""
+    """A parser that refuses the declarations by which a few bytes could stand for many."""
     parser = expat.ParserCreate(encoding)
     parser.buffer_text = True
 

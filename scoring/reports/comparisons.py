@@ -27,7 +27,7 @@ BETTER, WORSE, UNDECIDED, NOT_TESTED = ">", "<", "~", "n/a"
 
 
 def _legend(ranking: Ranking) -> str:
-    """It explains only the marks that the matrix can hold."""
+    """A legend of those marks that the matrix can hold."""
     marks = []
     if ranking.tested_pairs:
         marks += [
@@ -114,7 +114,7 @@ def ranking_table(
     title: str = "Ranking",
     details: Mapping[str, Sequence[Cell]] | None = None,
 ) -> Table:
-    """Ranked by `metric`. `details` are further columns, with a cell for each system."""
+    """The systems, ranked by `metric`. `details` are further columns, with a cell for each."""
     details = details or {}
     metrics = [ranking.metric for ranking in comparison.rankings.values()]
     rows: list[list[Cell]] = []
@@ -151,7 +151,10 @@ def ranking_table(
 def fold_table(
     comparison: Comparison, folds: Sequence[str], scores: Array, title: str = "Folds"
 ) -> Table:
-    """`scores` is systems × folds, and the comparison is of their means."""
+    """Each system's score by fold.
+
+    `scores` is systems × folds, and the comparison is of their means.
+    """
     ((spec, ranking),) = comparison.rankings.items()
     decimals = ranking.metric.decimals
     spreads = ranking.precision.scores(scores.std(axis=1, ddof=1), ranking.metric)
@@ -224,7 +227,7 @@ def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pai
 
 
 def matrix_table(comparison: Comparison, metric: str, title: str = "Significance") -> Table:
-    """Columns are numbered as the rows are, since names would make them too wide."""
+    """Every system against every other. Columns are numbered, since names would be too wide."""
     ranking = comparison.rankings[metric]
     order = ranking.order.tolist()
     marks = pair_marks(ranking, order, order)
@@ -271,7 +274,10 @@ def standings_json(comparison: Comparison) -> list[dict[str, dict[str, Any]]]:
 
 
 def method_json(comparison: Comparison) -> dict[str, Any]:
-    """Of the first metric; `test` is None if none is possible. `methods` has each in words."""
+    """How the first metric was tested, with `methods` saying it in words for each.
+
+    `test` is None if none is possible.
+    """
     procedure, basis = comparison.procedure, next(iter(comparison.rankings.values())).basis
     test = name_in_use(procedure.test, basis.units) if basis.is_tested else None
     samples = procedure.trials if test == "randomization" else procedure.resamples

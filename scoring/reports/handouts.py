@@ -45,7 +45,7 @@ def output_format(test_set: TestSet) -> str:
 
 
 def output_headings(test_set: TestSet) -> list[str]:
-    """Those of a template's columns, beside the id."""
+    """The headings of a template's columns, beside the id."""
     if test_set.kind == "multilabel" and len(test_set.headings.values) > 1:
         return list(test_set.headings.values)
     named = test_set.options.column("output")
@@ -88,7 +88,7 @@ def _write(test_set: TestSet, stem: str, output: list[str] | None) -> File:
 
 
 def _table_file(name: str, layout: Layout, columns: dict[str, list[str]]) -> File:
-    """With the ids first, if there are any."""
+    """A CSV file of the columns, with the ids first if there are any."""
     headed = [[heading, *cells] for heading, cells in columns.items()]
     if layout.keys:
         headed.insert(0, ["id", *(key for _, key in layout.keys)])

@@ -16,7 +16,10 @@ MOST_WORDS_MARKED = 10_000
 
 
 class Piece(NamedTuple):
-    """`mark` is "right" or "wrong" for a word that the other output lacks, else empty."""
+    """A stretch of an output.
+
+    `mark` is "right" or "wrong" for a word that the other output lacks, else empty.
+    """
 
     text: str
     mark: str

@@ -109,7 +109,10 @@ def correlation_table(
     level: str,
     title: str = "Agreement with people",
 ) -> Table:
-    """`agreements` are keyed by which systems they cover; a metric's rows stand together."""
+    """Each metric's agreement with people, at one level.
+
+    `agreements` are keyed by which systems they cover; a metric's rows stand together.
+    """
     statistics = list(STATISTICS) if level == "system" else ["pearson", "kendall"]
     rows: list[list[Cell]] = []
     for spec, metric_title in titles.items():
@@ -165,7 +168,7 @@ def metric_pair_table(
 def campaign_correlation_table(
     tasks: Sequence[tuple[str, Agreement, Mapping[str, str]]], statistic: str
 ) -> Table:
-    """Metrics down and tasks across, as overview papers print it."""
+    """One statistic with metrics down and tasks across, as overview papers print it."""
     columns, counts = [Column("Metric")], []
     values: dict[str, dict[int, float | None]] = {}
     for at, (name, agreement, titles) in enumerate(tasks):

@@ -41,7 +41,7 @@ def highlight_tags(first: str, second: str, gold: str, scorer: Scorer) -> Marked
 
 
 def _spelled(labels: list[str], known: KnownLabels) -> list[str]:
-    """As the task spells them."""
+    """The labels as the task spells them."""
     return [label if (at := known.index(label)) is None else known.labels[at] for label in labels]
 
 

@@ -72,7 +72,7 @@ def _portable(character: str) -> str | None:
 
 
 def escape(text: str, any_engine: bool = True) -> str:
-    """With `any_engine`, other scripts are wrapped in the preamble's macro."""
+    """Text as LaTeX. With `any_engine`, other scripts are wrapped in the preamble's macro."""
     parts: list[str] = []
     characters = unicodedata.normalize("NFC", text)
     for foreign, group in groupby(characters, lambda character: _portable(character) is None):
@@ -107,11 +107,11 @@ def write_latex(table: Table) -> str:
 
 
 def write_paragraphs(paragraphs: Iterable[tuple[str, str]]) -> str:
-    """Each is a heading and its text."""
+    """LaTeX for paragraphs, each given as a heading and its text."""
     parts = (f"\\paragraph{{{escape(heading)}}}\n{escape(text)}\n" for heading, text in paragraphs)
     return _PREAMBLE + "\n".join(parts)
 
 
 def _breakable(caption: str) -> str:
-    """Signatures have no spaces, so let lines break at their bars."""
+    """Escape a caption, and let lines break at the bars of signatures, which have no spaces."""
     return escape(caption).replace(r"\textbar{}", r"\textbar\allowbreak{}")

@@ -39,7 +39,7 @@ Cell = str | int | float | Estimate | Range | None
 
 
 class Column(NamedTuple):
-    """A column of figures has `decimals`, and is set flush right."""
+    """A column's heading. One of figures has `decimals`, and is set flush right."""
 
     title: str
     decimals: int | None = None
@@ -93,7 +93,7 @@ def shown(cell: Cell, decimals: int | None) -> str:
 
 
 def significance(is_significant: bool | None) -> str:
-    """None is a pair that was not tested."""
+    """A test's result in words. None is a pair that was not tested."""
     if is_significant is None:
         return "not tested"
     return "yes" if is_significant else "no"

@@ -13,7 +13,10 @@ from scoring.arrays import Array
 
 
 class Outcome(NamedTuple):
-    """`lead` is above zero if the test finds the first sample higher, zero if it takes no side."""
+    """A test's p, and the side that it favours.
+
+    `lead` is above zero if the test finds the first sample higher, zero if it takes no side.
+    """
 
     p: float
     lead: float
@@ -23,7 +26,7 @@ UNDECIDED = Outcome(1.0, 0.0)
 
 
 def differences(ours: Array, theirs: Array) -> Array:
-    """Rounded, so that differences equal on paper are tied. Undefined ones are left out."""
+    """The differences that are defined, rounded so that those equal on paper are tied."""
     defined = ~(np.isnan(ours) | np.isnan(theirs))
     ours, theirs = ours[defined], theirs[defined]
     largest = max(np.abs(ours).max(initial=0), np.abs(theirs).max(initial=0))
@@ -60,7 +63,7 @@ def wilcoxon(ours: Array, theirs: Array) -> Outcome:
 
 
 def sign(ours: Array, theirs: Array) -> Outcome:
-    """On right and wrong answers, this is the exact form of McNemar's test."""
+    """The sign test. On right and wrong answers, this is the exact form of McNemar's test."""
     from scipy.special import bdtr
 
     gaps = differences(ours, theirs)

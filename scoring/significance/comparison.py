@@ -18,7 +18,10 @@ from scoring.significance.samples import Rivals, measure
 
 
 class Pair(NamedTuple):
-    """`a` is the better-placed system, and `difference` is its score less that of `b`."""
+    """Two systems on one metric.
+
+    `a` is the better-placed system, and `difference` is its score less that of `b`.
+    """
 
     metric: str
     a: str

@@ -18,7 +18,10 @@ FOLD_COLUMN = "fold"
 def rank_across_folds(
     metric: Description, scores: Array, procedure: Procedure, precision: Precision = EXACT
 ) -> Ranking:
-    """`scores` is systems × folds, with two folds or more. Intervals are Student's, of the mean."""
+    """Rank systems by their mean over folds.
+
+    `scores` is systems × folds, with two folds or more. Intervals are Student's, of the mean.
+    """
     from scipy.special import stdtr, stdtrit
 
     folds = scores.shape[1]

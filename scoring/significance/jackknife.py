@@ -9,12 +9,15 @@ from scoring.arrays import Array, ratio
 
 
 def standard_errors(replicates: Array) -> Array:
-    """One for each row. NaN where the score is undefined without one of its units."""
+    """The standard error of each row. NaN where the score is undefined without some unit."""
     return np.asarray(np.sqrt((replicates.shape[-1] - 1) * replicates.var(axis=-1)))
 
 
 def p_values(gaps: Array, errors: Array, slack: Array, units: int) -> Array:
-    """Two-sided, with units − 1 degrees of freedom. Figures up to `slack` are rounding noise."""
+    """The two-sided p of each gap, with units − 1 degrees of freedom.
+
+    Figures up to `slack` are rounding noise.
+    """
     from scipy.special import stdtr
 
     p = 2 * stdtr(units - 1, -ratio(np.abs(gaps), errors, np.inf))

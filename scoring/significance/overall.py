@@ -16,7 +16,7 @@ METHODS = {
 
 
 class Place[Entrant: Hashable](NamedTuple):
-    """An entrant with no score in any task has no rank and no value."""
+    """An entrant's overall result. One with no score in any task has no rank and no value."""
 
     entrant: Entrant
     rank: int | None
@@ -25,7 +25,10 @@ class Place[Entrant: Hashable](NamedTuple):
 
 
 def fitting_methods(metrics: Sequence[Description]) -> list[str]:
-    """Scores without bounds, such as NIST or RMSE, cannot be averaged with others; ranks can."""
+    """The ways in which these metrics can be combined.
+
+    Scores without bounds, such as NIST or RMSE, cannot be averaged with others; ranks can.
+    """
     return list(METHODS) if all(metric.is_bounded for metric in metrics) else ["rank"]
 
 

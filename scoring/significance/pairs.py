@@ -59,7 +59,10 @@ def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:
 
 
 def _mcnemar(ours: Sample, theirs: Sample) -> Outcome:
-    """Exact if each unit is one answer. The answers within a line or a document are a cluster."""
+    """McNemar's test, which is exact if each unit is one answer.
+
+    The answers within a line or a document are a cluster.
+    """
     design = ours.design
     first, second = (-each.metric.mistakes(each.statistics) for each in (ours, theirs))
     if design.count < design.segments:

@@ -56,5 +56,5 @@ def segments_needed(difference: float, detectable: float, segments: int) -> int:
 
 
 def effect_name(effect: float) -> str:
-    """Cohen's (1988) words. NaN is a gap that never varies, which no threshold would call small."""
+    """Cohen's (1988) word for an effect size. NaN, a gap that never varies, is large."""
     return next((name for least, name in _EFFECT_NAMES if abs(effect) >= least), "large")

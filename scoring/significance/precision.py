@@ -16,12 +16,12 @@ _FINEST_SHARE = 10_000
 
 @dataclass(frozen=True)
 class Precision:
-    """A method for each kind of figure. NaN, an undefined one, passes through."""
+    """Rounds each kind of figure, unless it is exact. NaN, an undefined one, passes through."""
 
     is_exact: bool
 
     def score(self, figure: float, decimals: int) -> float:
-        """A score, or anything on its scale: a bound, a difference, a mean, a spread."""
+        """Round a score, or anything on its scale: a bound, a difference, a mean, a spread."""
         # Python's round, which agrees with how a figure is printed.
         return figure if self.is_exact else round(figure, decimals)
 
@@ -39,7 +39,7 @@ class Precision:
         return effect if self.is_exact else round(effect, _EFFECT_DECIMALS)
 
     def coefficient(self, figure: float) -> float:
-        """A correlation or an accuracy over pairs."""
+        """Round a correlation, or an accuracy over pairs."""
         return figure if self.is_exact else round(figure, _COEFFICIENT_DECIMALS)
 
     def count(self, count: int, total: int) -> int:
@@ -47,7 +47,7 @@ class Precision:
         return round(count / step) * step
 
     def edges(self, edges: list[float], decimals: int) -> list[float]:
-        """A histogram's, stretched to the next round figure at either end."""
+        """A histogram's edges, stretched to the next round figure at either end."""
         if self.is_exact:
             return edges
         scale = 10**decimals

@@ -56,7 +56,10 @@ def name_in_use(test: str, units: Units | None) -> str:
 
 @dataclass(frozen=True)
 class Procedure:
-    """`samples` sets the resamples of the bootstrap, or the trials if the test is randomization."""
+    """The choices behind a comparison.
+
+    `samples` sets the resamples of the bootstrap, or the trials if the test is randomization.
+    """
 
     test: str = "bootstrap"
     unit: str = "auto"
@@ -93,7 +96,7 @@ class Procedure:
             raise InputError(f"{TESTS[self.test].title} does not fit {kind} metrics. Use {others}.")
 
     def describe(self, units: Units) -> str:
-        """For example: paired bootstrap (1,000 resamples) by document (171 documents), two-…"""
+        """The procedure in words, as in "paired bootstrap (1,000 resamples) by document …"."""
         test = name_in_use(self.test, units)
         effort = {
             "bootstrap": f" ({self.resamples:,} resamples)",

@@ -41,7 +41,10 @@ class Basis(NamedTuple):
 
     @classmethod
     def of(cls, procedure: Procedure, units: Units, values: Array, blocks: int = 0) -> Basis:
-        """`blocks` is their number, for a metric that has no score on a single item."""
+        """The basis on which a procedure ranks these values.
+
+        `blocks` is the number of random blocks, for a metric that has no score on a single item.
+        """
         scored = int((~np.isnan(values)).sum())
         tested = units
         method = procedure.describe(units)
@@ -116,7 +119,7 @@ class Ranking:
 
     @property
     def untested_pairs(self) -> int:
-        """Among the systems that have a score."""
+        """How many pairs of systems that have a score were not tested."""
         ranked = len(self.values) - self.unranked
         return ranked * (ranked - 1) // 2 - self.tested_pairs
 
@@ -127,7 +130,7 @@ class Ranking:
 
     @cached_property
     def detectable_when_corrected(self) -> float | None:
-        """The same at Bonferroni's level, than which no correction asks more."""
+        """`detectable` at Bonferroni's level, the strictest that any correction asks."""
         if self.procedure.correction == "none" or self.tested_pairs < 2:
             return None
         level = self.procedure.alpha / self.tested_pairs

@@ -56,7 +56,10 @@ def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Arra
 
 
 def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> Array:
-    """`deviations` are the resampled differences, centred: a row for each of `theirs`."""
+    """The bootstrap's p against each of `theirs`.
+
+    `deviations` are the resampled differences, centred: a row for each of `theirs`.
+    """
     p, units = _p_values(deviations, ours, theirs, design.count), design.summary.worth
     if not design.summary.are_worth_few:
         return p
@@ -109,7 +112,10 @@ def _is_beyond_counting(differences: Array, ours: float, theirs: Array) -> bool:
 
 
 def _swapped_differences(ours: Sample, theirs: Sample) -> Array:
-    """Complementary weights over both systems' rows. Equal pairs of rows are weighed together."""
+    """The difference of the scores in each randomization trial, for any metric.
+
+    It uses complementary weights over both systems' rows. Equal pairs of rows are weighed together.
+    """
     design, width = ours.design, ours.statistics.shape[1]
     both = np.hstack([ours.statistics, theirs.statistics])
     pairs, pattern, counts = np.unique(both, axis=0, return_inverse=True, return_counts=True)

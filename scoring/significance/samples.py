@@ -17,7 +17,10 @@ from scoring.significance.design import Design
 
 @dataclass(eq=False)
 class Sample:
-    """The arrays cover the design's rows only. The bootstrap test needs no `statistics`."""
+    """One system's score on one metric, with its resamples.
+
+    The arrays cover the design's rows only. The bootstrap test needs no `statistics`.
+    """
 
     metric: Metric
     design: Design

@@ -48,7 +48,10 @@ class AlphanumericRuns:
 
 @cache
 def _alphanumeric_kinds() -> Array:
-    """Filled in as code points are met: classifying all of Unicode takes a third of a second."""
+    """The kind of each code point, for ROUGE.
+
+    It is filled in as code points are met: classifying all of Unicode takes a third of a second.
+    """
     kinds = np.full(sys.maxunicode + 1, _UNKNOWN, np.uint32)
     kinds[:_ALWAYS_KNOWN] = list(map(_kind, range(_ALWAYS_KNOWN)))
     return kinds

@@ -11,7 +11,7 @@ _BLOCK = 1024
 
 
 class Tokens(NamedTuple):
-    """Row i is `ids[offsets[i]:offsets[i + 1]]`."""
+    """Lines as one flat array. Row i is `ids[offsets[i]:offsets[i + 1]]`."""
 
     ids: Array
     offsets: Array
@@ -48,7 +48,7 @@ def _lowercased(text: Text) -> Text:
 
 
 def well_formed(text: str) -> str:
-    """With U+FFFD for each lone surrogate, which JSON can hold but no encoding can."""
+    """The text with U+FFFD for each lone surrogate, which JSON can hold but no encoding can."""
     try:
         text.encode("utf-32")
     except UnicodeEncodeError:

@@ -25,7 +25,10 @@ class Words:
     def split(
         cls, lines: Sequence[str], kinds: Array, learn: Callable[[Array], None] | None = None
     ) -> Words:
-        """`learn` sees the code points first, and may add their kinds to the table."""
+        """Split lines by a table of their code points' kinds.
+
+        `learn` sees the code points first, and may add their kinds to the table.
+        """
         room = sum(map(len, lines)) + 1
         fingerprints, ends = np.empty(room, np.uint64), np.empty(room, np.uint32)
         offsets, done = np.zeros(len(lines) + 1, np.int64), 0

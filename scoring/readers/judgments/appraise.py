@@ -26,7 +26,7 @@ _EXCERPT = re.compile(r"(.+)#(\d{1,9})-\d{1,9}")
 
 
 def find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
-    """Nothing, if it is not Appraise's."""
+    """The column of each role, or nothing if the table is not Appraise's."""
     # pandas saves its index in front, without a heading.
     start = 1 if sheet.header and not sheet.header[0] else 0
     cells = sheet.columns[start:]
@@ -109,7 +109,7 @@ def _keep_ratings_of_segments(draft: Draft) -> None:
 
 
 def _keep_latest(draft: Draft) -> None:
-    """Within a document, an annotator can go back and change a rating."""
+    """Keep an annotator's last rating of a segment, since one can go back and change it."""
     same = ["annotator", "system", "segment", "document", "type"]
     if "end" in draft.rows:
         draft.rows = draft.rows.iloc[np.argsort(_end_times(draft), kind="stable")]

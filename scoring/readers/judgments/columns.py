@@ -73,7 +73,7 @@ RoleColumns = dict[str, int]
 
 
 def with_chosen(role_columns: RoleColumns, sheet: Sheet, chosen: Mapping[str, str]) -> RoleColumns:
-    """A chosen column has the role that it was given, and no other."""
+    """Apply the organizer's choices. A chosen column has that role, and no other."""
     if unknown := chosen.keys() - set(ROLES):
         raise InputError(f"{quoted(min(unknown))} is not one of the roles {', '.join(ROLES)}.")
     picked = {
@@ -110,7 +110,7 @@ def with_named(
     names: Mapping[str, Iterable[str]],
     chosen: Mapping[str, str],
 ) -> RoleColumns:
-    """Each role that is still open gets the free column with the earliest of its names."""
+    """Give each role that is still open the free column with the earliest of its names."""
     open_roles = (role for role in names if role not in role_columns and role not in chosen)
     positions = {role: sheet.find(names[role]) for role in open_roles}
     return {

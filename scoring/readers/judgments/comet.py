@@ -79,7 +79,10 @@ def read_json(files: Sequence[File], test_set: TestSet, choices: Choices, limits
 
 
 def _parsed(text: str, limits: Limits) -> Any:
-    """All systems are in one object, which is too long for `json_rows`. So it is measured first."""
+    """Parse the JSON, once its size is checked.
+
+    All systems are in one object, which is too long for `json_rows`.
+    """
     values = sum(map(_JSON_TEXT.sub("", text).count, ",[{"))
     if values > 2 * limits.segments:
         raise InputError(f"It has more than the limit of {2 * limits.segments:,} values.")
@@ -109,7 +112,7 @@ def _text(segment: dict[str, Any], key: str) -> str | None:
 
 
 def _require_same_order(system: str, segments: list[Any], key: str, lines: list[str]) -> None:
-    """Other texts may be another reference's. The same texts in another order cannot be."""
+    """Refuse the test set's texts in another order. Other texts may be another reference's."""
     ours, theirs = [line.strip() for line in lines], [_text(each, key) or "" for each in segments]
     if ours != theirs and sorted(ours) == sorted(theirs):
         raise InputError(

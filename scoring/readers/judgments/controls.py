@@ -1,4 +1,4 @@
-"""Ratings that check the annotator, such as those of a spoilt translation, count for no system."""
+"""Quality control: ratings that check the annotator, and count for no system."""
 
 from collections.abc import Iterable
 

@@ -39,7 +39,10 @@ FROM_ZERO_IN_DOCUMENTS = Numbering(0, is_fixed=True, in_documents=True)
 
 @dataclass
 class Draft:
-    """`rows` is indexed by the file's lines. A format leaves it with `system`, and `raw` or `z`."""
+    """Judgments while they are being read.
+
+    `rows` is indexed by the file's lines. A format leaves it with `system`, and `raw` or `z`.
+    """
 
     format: str
     rows: pd.DataFrame
@@ -151,5 +154,5 @@ def require_room(scores: int, limits: Limits) -> None:
 
 
 def about_member(file: File, files: Sequence[File]) -> AbstractContextManager[None]:
-    """Errors name the file, if it is one of several."""
+    """Put the file's name in front of errors, if it is one of several."""
     return about(file.name) if len(files) > 1 else nullcontext()

@@ -21,7 +21,10 @@ _LONGEST_NAME = 200
 
 @dataclass(frozen=True, eq=False)
 class Judgments:
-    """`rows` has system, segment (from 0), annotator, criterion, raw, z and a count of ratings."""
+    """A file's judgments, and how it was read.
+
+    `rows` has system, segment (from 0), annotator, criterion, raw, z and a count of ratings.
+    """
 
     kind: str  # ratings, mqm, pairwise or system
     rows: pd.DataFrame
@@ -100,7 +103,7 @@ def _require_complete(draft: Draft) -> None:
 
 
 def _number_rows(draft: Draft) -> Join:
-    """With no segment column, a system's rows are its lines only if it has one for each."""
+    """Give segments to rows without any. They are lines only if a system has one for each."""
     counts = _row_counts(draft)
     by_position = counts.max() > 1 and _are_lines(counts, draft).all()
     if by_position and "segment" not in draft.choices.columns:
@@ -119,7 +122,7 @@ def _number_rows(draft: Draft) -> Join:
 
 
 def _refuse_possible_ids(draft: Draft) -> None:
-    """Rows that say which segment they are about need not be in the test set's order."""
+    """Refuse a column that may name the segments, since rows may then be in any order."""
     others = draft.further_columns()
     if "document" in draft.rows:
         others = chain([(draft.columns["document"], draft.rows.document)], others)
@@ -132,7 +135,10 @@ def _refuse_possible_ids(draft: Draft) -> None:
 
 
 def _may_be_ids(cells: pd.Series, systems: Array) -> bool:
-    """Not if they are scores, or if within each system they stay the same or count upwards."""
+    """Whether a column may name the segments.
+
+    Not if it holds scores, or if within each system it stays the same or counts upwards.
+    """
     codes, texts = pd.factorize(cells)
     numbers = np.fromiter(map(number_of, texts), int)
     if (numbers >= 0).all():

@@ -50,7 +50,10 @@ def read_headings(file: File, limits: Limits = DEFAULT_LIMITS) -> list[str]:
 
 
 def _unpacked(file: File, limits: Limits) -> list[File]:
-    """A row of judgments costs as much as any table's, even where only a space parts its fields."""
+    """Unpack a file, with a tighter limit on its lines than other files have.
+
+    A row of judgments costs as much as any table's, even where only a space parts its fields.
+    """
     allowance = Allowance.for_packed(file.data, limits)
     members = unpack(file, limits, allowance)
     if allowance.lines > allowance.most_marks:

@@ -32,7 +32,7 @@ class _Way(NamedTuple):
 
 
 def number_of(text: object) -> int:
-    """-1 for what is no whole number."""
+    """The whole number that a text spells, or -1."""
     digits = whole_number(str(text))
     return int(digits) if digits.isdecimal() and len(digits) < 12 else -1
 
@@ -44,7 +44,7 @@ def paragraph_of(item: object) -> tuple[str, int] | None:
 
 
 def resolve_documents(draft: Draft) -> bool:
-    """Give documents the test set's names. Returns whether it has any of them."""
+    """Give documents the test set's names, and return whether it has any of them."""
     known = {*(draft.test_set.documents or ()), *draft.test_set.layout.documents}
     # Marot's files add the language pair after a colon.
     names = {
@@ -58,7 +58,7 @@ def resolve_documents(draft: Draft) -> bool:
 
 
 def join(draft: Draft) -> Join:
-    """Turns `segment` into the line from 0 or, if it names none, into some other number."""
+    """Turn `segment` into the line from 0 or, if it names none, into some other number."""
     if all(map(paragraph_of, draft.rows.segment.unique())):
         places = draft.each("segment", paragraph_of)
         draft.rows["document"], draft.rows["segment"] = zip(*places, strict=True)
@@ -143,7 +143,7 @@ def _ways_to_count_lines(test_set: TestSet) -> Iterator[_Way]:
 
 
 def _ways_with_documents(draft: Draft) -> Iterator[_Way]:
-    """Each puts a row in its own document, or nowhere."""
+    """The ways to count segments, each of which puts a row in its own document or nowhere."""
     of_line, names = pd.factorize(np.array(draft.test_set.documents, object))
     of_row = pd.Index(names).get_indexer(draft.rows.document)
 
@@ -180,7 +180,7 @@ def _are_in_several_documents(draft: Draft) -> bool:
 
 
 def _by_ids(draft: Draft) -> Join:
-    """Ids that are not numbers may be those of a test set that is a table."""
+    """Join ids that are not numbers to those of a test set that is a table, if they fit."""
     lines = {name: at for at, name in enumerate(draft.test_set.item_ids)}
     row_lines = draft.each("segment", lambda name: lines.get(name, _NOWHERE), int)
     if (row_lines == _NOWHERE).any():

@@ -1,4 +1,4 @@
-"""Of a file with several language pairs, only the test set's is read."""
+"""Picking the test set's language pair from a file that has several."""
 
 import re
 from collections.abc import Sequence, Sized
@@ -114,7 +114,7 @@ def _is_common(tag: str) -> bool:
 
 
 def _code(tag: str) -> str:
-    """Empty for what names no language."""
+    """The language code of a tag, or empty if it names no language."""
     try:
         code = language_code(tag) if re.fullmatch(_TAG, tag) else ""
     except InputError:

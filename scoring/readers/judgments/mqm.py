@@ -54,7 +54,7 @@ _MOST_KINDS, _LONGEST_NAME = 2000, 200
 
 
 def find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
-    """Nothing, if it is not a table of errors."""
+    """The column of each role, or nothing if it is not a table of errors."""
     if not sheet.header:
         severities = set(sheet.columns[8]) if len(sheet.columns) > 8 else set()
         is_marot = any(severity.lower() in DEFAULT_WEIGHTS for severity in severities)
@@ -99,7 +99,10 @@ def read(sheet: Sheet, role_columns: RoleColumns, test_set: TestSet, choices: Ch
 
 
 def _settle_categories(draft: Draft) -> None:
-    """Some weights go by the category, so a table that may have one is not read without it."""
+    """Give each error one category, with its subcategory after a slash.
+
+    Some weights go by the category, so a table that may have one is not read without it.
+    """
     doubtful = [
         heading
         for heading in draft.further
@@ -134,7 +137,7 @@ def _refuse_unread_subcategories(draft: Draft) -> None:
 
 
 def _choose_segment_ids(draft: Draft) -> None:
-    """A document with the number within it, unless the overall number says more."""
+    """Name segments by document and the number within it, unless the overall number says more."""
     rows, draft.numbering = draft.rows, Numbering(1)
     if {"document", "within"} <= set(rows) and "segment" not in draft.choices.columns:
         places = len(rows[["document", "within"]].drop_duplicates())
@@ -148,19 +151,22 @@ def _choose_segment_ids(draft: Draft) -> None:
 
 @lru_cache(maxsize=256)  # Each rule asks in turn for the words of one category.
 def _words(text: str) -> str:
-    """With a space on either side of each, so that `in` finds whole words."""
+    """The text's words with a space on either side of each, so that `in` finds whole words."""
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
 
 
 class _Rule(NamedTuple):
-    """`name` is a severity, words of a category, or severity:words."""
+    """The weight of a kind of error.
+
+    `name` is a severity, words of a category, or severity:words.
+    """
 
     name: str
     weight: float
     is_given: bool
 
     def fit(self, severity: str, category: str) -> tuple[int, bool] | None:
-        """None if the error is not of this kind; else, the closer the fit, the greater."""
+        """How closely the rule fits an error, the greater the closer; None if it does not."""
         named_severity, _, words = self.name.rpartition(":")
         if not named_severity and simplified(words) == simplified(severity):
             return 0, self.is_given

@@ -24,7 +24,7 @@ _METRICS_TASK = {
 
 
 def read(file: File, test_set: TestSet, choices: Choices, limits: Limits) -> Draft | None:
-    """None if it has the columns of neither, and so can only be some other table."""
+    """Read a score file. None if its columns fit neither tool, so that it is some other table."""
     *_, name, level, _ = PurePosixPath(file.name).name.split(".")
     if level in ("doc", "domain"):
         raise InputError(

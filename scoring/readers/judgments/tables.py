@@ -109,7 +109,7 @@ def _criteria(sheet: Sheet, role_columns: RoleColumns, is_metric: bool) -> RoleC
 
 
 def _read_criteria(draft: Draft) -> None:
-    """A column for each criterion, as in adequacy and fluency."""
+    """Read a table with a column for each criterion, as in adequacy and fluency."""
     names = [role.removeprefix(_SCORE_OF) for role in draft.columns if role.startswith(_SCORE_OF)]
     parts = [draft.rows.assign(raw=draft.numbers(_SCORE_OF + name)) for name in names]
     if len(names) > 1:

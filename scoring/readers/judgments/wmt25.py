@@ -34,7 +34,7 @@ _ID_KEYS = ("language_pair", "domain", "document_id")
 
 
 class _Scores(NamedTuple):
-    """Those of one system, document and metric. The whole list may be null."""
+    """The scores of one system, document and metric. The whole list may be null."""
 
     line: int
     system: str
@@ -78,7 +78,10 @@ def read(files: Sequence[File], test_set: TestSet, choices: Choices, limits: Lim
 def _of_language_pair(
     files: Sequence[File], test_set: TestSet, limits: Limits
 ) -> tuple[list[_Scores], Counter[str]]:
-    """A real file has some thirty pairs, so those that cannot fit are dropped as they come."""
+    """The scores for the test set's language pair, and a count of those left out.
+
+    A real file has some thirty pairs, so those that cannot fit are dropped as they come.
+    """
     score_lists, left_out, kept = [], Counter[str](), 0
     may_fit: dict[tuple[str, str], bool] = {}
     for file in files:
@@ -127,7 +130,10 @@ def _scores(line: int, system: str, row: dict[str, Any]) -> Iterator[_Scores]:
 
 
 def _id_in_test_set(document: str, known: Counter[str]) -> str:
-    """The ids of speech lack the `vid_` that they have in the test set and the outputs."""
+    """A document's id as the test set spells it.
+
+    The ids of speech lack the `vid_` that they have in the test set and the outputs.
+    """
     start, separator, name = document.rpartition(ID_SEPARATOR)
     with_prefix = f"{start}{separator}vid_{name}"
     return with_prefix if document not in known and with_prefix in known else document
