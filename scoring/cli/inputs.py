@@ -202,7 +202,8 @@ def open_file(path: str) -> File:
 def _distinct_names(outputs: list[_NamedOutput]) -> list[str]:
     """A name for each output. Where two would share one, each gets its whole path."""
     shared = Counter(each.name for each in outputs)
-    names, seen = [], Counter[str]()
+    names = []
+    seen = Counter[str]()
     for each in outputs:
         name = each.name if shared[each.name] == 1 else each.file
         seen[name] += 1

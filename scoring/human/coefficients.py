@@ -61,7 +61,8 @@ def permutation_p_values(matrix: Array) -> Array:
     order of the systems does not matter.
     """
     judged = ~np.isnan(matrix)
-    scores, count = np.where(judged, matrix, 0), len(matrix)
+    scores = np.where(judged, matrix, 0)
+    count = len(matrix)
     slack = 1e-9 * np.abs(scores).max(initial=0)
     design = Design(Procedure("randomization", samples=PERMUTATIONS), matrix.shape[1])
     is_complete = bool((judged == judged[:1]).all())

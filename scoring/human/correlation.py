@@ -26,7 +26,8 @@ NOT_LINES = (
 )
 # The ids are doubted if no metric stands this many spreads above shifted ids, and there are
 # enough segments, that is, a spread this small, to expect that one would.
-_STANDS_OUT, _TIGHT = 3.0, 0.04
+_STANDS_OUT = 3.0
+_TIGHT = 0.04
 
 
 class Correlation(NamedTuple):

@@ -55,7 +55,8 @@ def _criterion(name: str, rows: pd.DataFrame, standardize: bool) -> HumanScores:
             f"There are more than the limit of {MOST_SYSTEMS:,} systems, or of {MOST_CELLS:,}"
             " systems × segments. Check which columns hold them."
         )
-    cells, shape = system * len(items) + item, (len(systems), len(items))
+    cells = system * len(items) + item
+    shape = (len(systems), len(items))
     raw, z = rows.raw.to_numpy(float), rows.z.to_numpy(float)
     if not has_z.any() and kind == "ratings" and (rows.annotator != "").all():
         z = _z_scores(rows)
@@ -74,7 +75,8 @@ def _criterion(name: str, rows: pd.DataFrame, standardize: bool) -> HumanScores:
         return np.asarray(by_segment(values).mean(axis=1, where=judged))
 
     # To 15 digits, as WMT has them: the order of a sum must not decide whether two means tie.
-    matrix, averaged = by_segment(scores), counts.reshape(shape) > 1
+    matrix = by_segment(scores)
+    averaged = counts.reshape(shape) > 1
     matrix[averaged] = [float(f"{mean:.15g}") for mean in matrix[averaged].tolist()]
     return HumanScores(
         criterion=name,

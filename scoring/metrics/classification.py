@@ -65,7 +65,8 @@ class ConfusionMetric(LabelMetric):
     def from_counts(self, counts: Counts) -> Array: ...
 
     def statistics(self, prepared: Array, output: Output) -> Array:
-        rows, references = np.column_stack([prepared, self.predicted(output)]), output.references
+        rows = np.column_stack([prepared, self.predicted(output)])
+        references = output.references
         return renumbered(rows, self.classes(references), self.chosen(references)).astype(float)
 
     def segment_scores(self, statistics: Array) -> Array:

@@ -61,7 +61,8 @@ class DetectionMetric(Metric):
         return np.column_stack([output.derive(output_numbers), prepared])
 
     def aggregator(self, statistics: Array) -> Aggregator:
-        ties, gold = Ties(-statistics[:, 0]), statistics[:, 1]
+        ties = Ties(-statistics[:, 0])
+        gold = statistics[:, 1]
         return lambda weights: self.from_groups(ties.totals(weights * gold), ties.totals(weights))
 
     def segment_scores(self, statistics: Array) -> Array:
@@ -104,7 +105,8 @@ class RocAuc(DetectionMetric):
     undefined_reason = "The gold has only one class."
 
     def from_groups(self, positives: Array, items: Array) -> Array:
-        negatives, hits = items - positives, positives.cumsum(axis=1)
+        negatives = items - positives
+        hits = positives.cumsum(axis=1)
         area = np.vecdot(negatives, hits) - np.vecdot(negatives, positives) / 2
         return ratio(area, hits[:, -1] * negatives.sum(axis=1), np.nan)
 

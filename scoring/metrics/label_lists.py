@@ -145,7 +145,8 @@ def _known_parts(label: str, known: KnownLabels) -> list[str]:
 
 def _require_commas(references: References, uses: LabelUses) -> None:
     """Refuse a gold in which one label may as well be several."""
-    uses_commas, labels = bool((np.diff(uses.items) == 0).any()), set(uses.labels)
+    uses_commas = bool((np.diff(uses.items) == 0).any())
+    labels = set(uses.labels)
 
     def doubt(label: str) -> str:
         if label.startswith("[") and "]" not in label:

@@ -86,7 +86,8 @@ class ByLabel(SetMetric, TalliedMetric, ClassAverage):
 
 
 def _rows(output: Output, declared: tuple[str, ...], chosen: tuple[int, ...]) -> Array:
-    classes, size = output.references.derive(gold_sets, declared)[0], len(output.lines)
+    classes = output.references.derive(gold_sets, declared)[0]
+    size = len(output.lines)
     by_outcome = {
         outcome: (labelled.items, renumbered(labelled.classes, classes, chosen))
         for outcome, labelled in output.derive(_outcomes, declared).items()
@@ -106,7 +107,8 @@ class ByItem(SetMetric, MeanMetric, ClassAverage):
         return f"{self.rate_name} ({', '.join([self.average, *self.label])})"
 
     def _counts(self, output: Output) -> Counts:
-        chosen, size = self.chosen(output.references), len(output.lines)
+        chosen = self.chosen(output.references)
+        size = len(output.lines)
         right, missed, added = (
             np.bincount(items[np.isin(classes, chosen)] if chosen else items, minlength=size)
             for items, classes in self.outcomes(output).values()

@@ -29,7 +29,8 @@ class Ribes(MeanMetric):
 
     def score_segments(self, prepared: References, output: Output) -> Array:
         ours, theirs = (text.tokens(self.settings.tokenizer) for text in (output, prepared))
-        length, reference_lengths = ours.lengths[:, None], prepared.by_segment(theirs.lengths)
+        length = ours.lengths[:, None]
+        reference_lengths = prepared.by_segment(theirs.lengths)
         aligned, ascending = kernels.ribes.ascending_pairs(*ours, *theirs)
         in_order = ratio(ascending, aligned * (aligned - 1) / 2)
         in_order[(aligned == 1) & (reference_lengths == 1)] = 1

@@ -78,12 +78,12 @@ class Scorer:
             ids,
             source=None if source is None else _as_list(source, nfc),
         )
-        code, script = language_code(language), tokenized_script(language)
+        code = language_code(language)
+        script = tokenized_script(language)
+        tokenizer_name = tokenize or default_tokenizer(code, script)
         self.settings = Settings(
             language=code,
-            tokenizer=choose_tokenizer(
-                tokenize or default_tokenizer(code, script), lowercase, read_file
-            ),
+            tokenizer=choose_tokenizer(tokenizer_name, lowercase, read_file),
             nfc=nfc,
             labels=tuple(map(str, labels)),
             reference_count=_count_for_signature(self.references),

@@ -42,7 +42,8 @@ def split_specs(text: str, names: Container[str]) -> list[str]:
     while at <= len(text):
         match = _METRIC.match(text, at)
         assert match
-        part, at = match[0], match.end() + 1
+        part = match[0]
+        at = match.end() + 1
         goes_on = is_in_label and (
             specs[-1].endswith("label=") or (part.strip() and metric_name(part) not in names)
         )

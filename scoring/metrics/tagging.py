@@ -57,7 +57,8 @@ class Accuracy(TagMetric, AdditiveMetric):
     title = "Accuracy"
 
     def statistics(self, prepared: Array, output: Output) -> Array:
-        items, size = self.gold(output.references).items, len(output.lines)
+        items = self.gold(output.references).items
+        size = len(output.lines)
         right = np.bincount(items, prepared == self.predicted(output), size)
         return np.column_stack([right, np.bincount(items, minlength=size)])
 

@@ -25,7 +25,8 @@ def bundled(files: Sequence[File]) -> File:
     """One file as it is, or a zip of several, whose bytes do not depend on their order."""
     if len(files) == 1:
         return files[0]
-    ordered, buffer = sorted((Path(file.name).name, file.data) for file in files), BytesIO()
+    ordered = sorted((Path(file.name).name, file.data) for file in files)
+    buffer = BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for at, (name, data) in enumerate(ordered):
             # In numbered folders, since two files may have one name.

@@ -107,7 +107,8 @@ def _is_quoted(text: str, separator: str) -> bool:
     if separator == "\t" and any("\n" in field and "\t" in field for field in fields):
         return len({line.count("\t") for line in each_line(text) if line.strip()}) > 1
     # A writer quotes all text, or just the fields that need it. Excel counts a comma as a need.
-    unquoted, first_row = _QUOTED.sub("", text), text.partition("\n")[0].split(separator)
+    unquoted = _QUOTED.sub("", text)
+    first_row = text.partition("\n")[0].split(separator)
     has_bare_words = re.search(r"[^\W\deE]", unquoted)
     has_quoted_header = len(first_row) > 1 and all(map(_QUOTED.fullmatch, first_row))
     if has_quoted_header or not has_bare_words:

@@ -12,7 +12,9 @@ from typing import NamedTuple
 from scoring.errors import InputError, about, quoted
 from scoring.readers.limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
 
-_GZIP, _ZIP, _ZIP_ENTRY = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"PK\x01\x02"
+_GZIP = b"\x1f\x8b"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ZIP_ENTRY = b"PK\x01\x02"
 _OTHER_ARCHIVES = (b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY")
 _CLUTTER = ("__macosx", "thumbs.db", "desktop.ini")
 # A gzip that holds more is unpacked twice, so that one past the limit takes no memory.

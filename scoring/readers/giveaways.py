@@ -55,7 +55,8 @@ def ids_spell_labels(ids: list[str], gold: list[str]) -> bool:
 
 def _is_renaming(column: list[str], gold: list[str]) -> bool:
     """Whether each value stands for one label."""
-    labels, values = Counter(gold), len(set(column))
+    labels = Counter(gold)
+    values = len(set(column))
     # Any two columns whose values all differ pair off, and that says nothing.
     if len(labels) < 2 or 2 * values > len(gold):
         return False
@@ -97,7 +98,8 @@ def _has_the_tags(cells: tuple[str, ...], lines: tuple[str, ...]) -> bool:
 
 def _marks_a_label(name: str, cells: tuple[str, ...], lines: tuple[str, ...]) -> bool:
     """Whether a column belongs to one label: it has its 0 and 1, its intensity or its share."""
-    labels, values = _rows_by_piece(lines), set(cells)
+    labels = _rows_by_piece(lines)
+    values = set(cells)
     if name in labels and all(map(NUMBER.fullmatch, values - {""})):
         return True
     if len(values) > min(10, len(cells) / 2):

@@ -64,7 +64,8 @@ def with_only_paragraph_tags(text: str) -> str:
     closed = {name.lower() for name in _CLOSING.findall(text)}
 
     def replacement(tag: re.Match[str]) -> str:
-        name, rest = tag["name"].lower(), tag["rest"] or ""
+        name = tag["name"].lower()
+        rest = tag["rest"] or ""
         is_known = name in closed or _INLINE.fullmatch(name)
         is_tag = (is_known and _TAG_END.fullmatch(rest)) or _SURE_END.fullmatch(rest)
         return "" if is_tag and name != "p" else tag[0]

@@ -34,7 +34,8 @@ def id_column(sheet: Sheet, purpose: Purpose) -> int | None:
 
 def _by_rule(sheet: Sheet, free: list[int], purpose: Purpose) -> Iterator[int | None]:
     """What each rule gives, the most certain first."""
-    named, expected = purpose.options.column("id"), purpose.expected
+    named = purpose.options.column("id")
+    expected = purpose.expected
     # A number counts the columns of the references, if those have ids.
     if not (named.isdecimal() and expected.keys):
         yield sheet.named(named)

@@ -50,7 +50,8 @@ class Layout:
 
     @cached_property
     def scored(self) -> Sequence[int]:
-        unscored, everything = self.unscored, range(self.length)
+        unscored = self.unscored
+        everything = range(self.length)
         return [at for at in everything if at not in unscored] if unscored else everything
 
     @cached_property

@@ -7,7 +7,9 @@ from scoring.errors import InputError
 MEGABYTE = 10**6
 # What a packed file may hold for each 100 kB of its size. It is room for the most segments of one
 # repeated label, and is read in about a second.
-_STEP, _BYTES, _MARKS = 100_000, 32 * MEGABYTE, 400_000
+_STEP = 100_000
+_BYTES = 32 * MEGABYTE
+_MARKS = 400_000
 # Each starts a tag, an attribute, a field or an escape, and so costs far more than a letter.
 _NOT_MARKS = bytes(set(range(256)) - set(b"<=&{[,;|\t\\"))
 # These start a character such as an emoji. With one, a whole text takes four bytes for each.

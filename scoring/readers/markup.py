@@ -153,7 +153,8 @@ def _named_values(text: str, start: int) -> Iterator[tuple[str, str]]:
         else:
             inner = containers[-1]
             inner.items += 1
-            name, key = inner.path + (str(inner.items) if key is None else key), None
+            name = inner.path + (str(inner.items) if key is None else key)
+            key = None
             if token["string"] is not None:
                 yield name, _decoded(token["string"])
             elif len(name) > LONGEST_KEY_PATH:

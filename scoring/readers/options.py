@@ -95,7 +95,8 @@ class Expected:
         return 2 * sum(("", value) in self.keys for value in set(values)) > len(values)
 
 
-NO_OPTIONS, NOTHING_EXPECTED = ReadingOptions(), Expected()
+NO_OPTIONS = ReadingOptions()
+NOTHING_EXPECTED = Expected()
 
 
 @dataclass(frozen=True)

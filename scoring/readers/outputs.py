@@ -80,7 +80,8 @@ def place(content: Content, part: Part, test_set: TestSet) -> SystemOutput:
     if not segments:
         lines = _without_spare_blanks(content, part.lines, test_set)
         left_out["empty rows"] += len(part.lines) - len(lines)
-        lines, joined = layout.by_position(lines), "by position"
+        lines = layout.by_position(lines)
+        joined = "by position"
     elif keys is None:
         scored = [line for key, line in segments.items() if not _is_suite(content, key)]
         lines = layout.by_position(part.lines if len(segments) == layout.length else scored)
@@ -130,7 +131,8 @@ def _further_columns(
     content: Content, part: Part, keys: list[Key] | None, test_set: TestSet
 ) -> dict[str, list[str]]:
     """A table's columns beside the output, with a cell for each scored item, as it was joined."""
-    layout, columns = test_set.layout, dict(content.columns)
+    layout = test_set.layout
+    columns = dict(content.columns)
     ids = content.reading.columns.get("id", ())
     # Ids are beyond doubt if they are a template's, or if the references are said to have none.
     for heading in ids:

@@ -97,7 +97,8 @@ def _without_inputs(sheet: Sheet, free: list[int], purpose: Purpose) -> list[int
 
 def _is_spare(sheet: Sheet, at: int, purpose: Purpose) -> bool:
     """Whether a column is a model's confidence, or is empty and not called like an output."""
-    heading, cells = sheet.headings[at], sheet.sample(at)
+    heading = sheet.headings[at]
+    cells = sheet.sample(at)
     if simplified(heading) in headings.SCORES and not purpose.is_numeric:
         return 2 * sum("." in cell and is_fraction(cell) for cell in cells) > len(cells)
     return not any(sheet.columns[at]) and not _NAMES_AN_OUTPUT.search(heading)
@@ -132,7 +133,8 @@ def _marked(sheet: Sheet, columns: list[int]) -> list[int]:
 
 
 def _unclear(sheet: Sheet, columns: list[int], purpose: Purpose) -> InputError:
-    role, by = purpose.role, "HEADING" if sheet.header else "NUMBER"
+    role = purpose.role
+    by = "HEADING" if sheet.header else "NUMBER"
     naming = option(f"--column {role}={by}", f"{role} column")
     advice = [f"Name one with {naming}."]
     if role == "output":

@@ -10,7 +10,9 @@ from scoring.readers.testset import TestSet
 
 _Column = Sequence[Hashable]
 # Names that no heading can have, since headings are stripped.
-_SOURCE, _ROWS_FROM_0, _ROWS_FROM_1 = " source text", " rows from 0", " rows from 1"
+_SOURCE = " source text"
+_ROWS_FROM_0 = " rows from 0"
+_ROWS_FROM_1 = " rows from 1"
 
 
 def require_same_order(columns: Mapping[str, list[str]], test_set: TestSet, joined: str) -> None:
@@ -43,7 +45,8 @@ def require_same_order(columns: Mapping[str, list[str]], test_set: TestSet, join
 
 def _known(test_set: TestSet, joined: str) -> list[tuple[str, list[str]]]:
     """The columns of the test set that an output may carry along."""
-    layout, known = test_set.layout, list(test_set.source_columns.items())
+    layout = test_set.layout
+    known = list(test_set.source_columns.items())
     if joined != "by id" and layout.source:
         known.append((_SOURCE, [line.strip() for line in layout.source]))
     if joined == "by position" and not layout.keys and not test_set.options.column("id"):

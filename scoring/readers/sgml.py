@@ -37,7 +37,8 @@ def read_sgml(text: str, role: Role, limits: Limits) -> Content:
         elif name in _ROLES:
             role, outer = _ROLES[name], attributes
         elif name == "doc":
-            document, position = attributes.get("docid", ""), 0
+            document = attributes.get("docid", "")
+            position = 0
             if not document:
                 raise problem(tag, "this <doc> has no docid.")
             content.documents[document] = Document(

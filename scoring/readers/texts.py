@@ -29,7 +29,8 @@ class Text(NamedTuple):
 def read_texts(
     file: File, purpose: Purpose, languages: tuple[str, str], limits: Limits
 ) -> list[Text]:
-    content, role = read_content(file, purpose, limits), purpose.role
+    content = read_content(file, purpose, limits)
+    role = purpose.role
     with about(file.name):
         _keep_one_pair(content, languages)
         parts = content.having(role)
@@ -99,12 +100,8 @@ def layout_of(texts: list[Text], at_least: int) -> tuple[Layout, str]:
     documents = {
         name: each for text in reversed(keyed) for name, each in text.content.documents.items()
     }
-    return Layout(
-        length=len(keys),
-        format=first.content.format,
-        keys=keys,
-        documents=documents,
-    ), first.file
+    layout = Layout(length=len(keys), format=first.content.format, keys=keys, documents=documents)
+    return layout, first.file
 
 
 def require_references(golds: list[Text], lines: list[list[str]], layout: Layout) -> None:

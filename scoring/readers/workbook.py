@@ -16,7 +16,9 @@ __all__ = ["MOST_COLUMNS", "workbook_rows"]
 _Tags = list[tuple[str, str, dict[str, str]]]
 # One shared text may fill any number of cells, and one far cell widens every row. So a table may
 # take this many bytes, and some more for each cell that holds anything.
-_TABLE_BYTES, _BYTES_A_VALUE, _BYTES_A_CELL = 32 * MEGABYTE, 300, 8
+_TABLE_BYTES = 32 * MEGABYTE
+_BYTES_A_VALUE = 300
+_BYTES_A_CELL = 8
 
 
 def workbook_rows(file: File, limits: Limits) -> list[Row]:

@@ -13,7 +13,8 @@ Row = tuple[int, list[str]]
 _LETTERS = [first + last for first in ("", *ascii_uppercase) for last in ascii_uppercase]
 _COLUMNS = {letters: at for at, letters in enumerate(_LETTERS[:MOST_COLUMNS])}
 # Excel's own limits. They bound the work of telling whether a format shows a date.
-_LONGEST_FORMAT, _MOST_FORMATS = 255, 1000
+_LONGEST_FORMAT = 255
+_MOST_FORMATS = 1000
 
 
 class DateStyles:

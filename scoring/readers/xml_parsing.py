@@ -5,7 +5,8 @@ from xml.parsers import expat
 from scoring.errors import InputError
 from scoring.readers.limits import MEGABYTE, megabytes
 
-_CHUNK, _LONGEST_TAG = MEGABYTE // 4, MEGABYTE
+_CHUNK = MEGABYTE // 4
+_LONGEST_TAG = MEGABYTE
 
 
 def new_parser(encoding: str | None = None) -> expat.XMLParserType:

@@ -23,7 +23,10 @@ from scoring.significance.power import effect_name
 from scoring.significance.procedure import JACKKNIFE, name_in_use
 from scoring.significance.ranking import SYSTEM_LEVEL, UNTESTED, Ranking
 
-BETTER, WORSE, UNDECIDED, NOT_TESTED = ">", "<", "~", "n/a"
+BETTER = ">"
+WORSE = "<"
+UNDECIDED = "~"
+NOT_TESTED = "n/a"
 
 
 def _legend(ranking: Ranking) -> str:
@@ -298,7 +301,8 @@ def method_json(comparison: Comparison) -> dict[str, Any]:
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    rankings, scores = comparison.rankings, standings_json(comparison)
+    rankings = comparison.rankings
+    scores = standings_json(comparison)
     order = next(iter(rankings.values())).order
     return {
         "systems": [{"name": comparison.names[at], "scores": scores[at]} for at in order],

@@ -9,7 +9,8 @@ def adjust(p: Array, correction: str) -> Array:
     """Adjusted p-values. A NaN is no test, and stays as it is."""
     tested = np.flatnonzero(~np.isnan(p))
     order = tested[np.argsort(p[tested])]
-    ascending, count = p[order], len(order)
+    ascending = p[order]
+    count = len(order)
     if correction == "bonferroni":
         ascending = ascending * count
     elif correction == "holm":

@@ -28,7 +28,8 @@ def rank_across_folds(
     rows = []
     for at, ours in enumerate(scores):
         gaps = np.round(ours - scores[:at], 12)
-        means, errors = gaps.mean(axis=1), gaps.std(axis=1, ddof=1) / np.sqrt(folds)
+        means = gaps.mean(axis=1)
+        errors = gaps.std(axis=1, ddof=1) / np.sqrt(folds)
         pairs = np.zeros(at, PAIR)
         t = np.where(means == 0, 0, ratio(np.abs(means), errors, np.inf))
         pairs["p"], pairs["error"] = 2 * stdtr(folds - 1, -t), errors

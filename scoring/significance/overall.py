@@ -64,7 +64,8 @@ def overall_ranking[Entrant: Hashable](
     entrants = [each for each in everyone if any(each in scores for _, scores in defined)]
     if method == "rank":
         columns = [_ranks(metric, scores) for metric, scores in defined]
-        missing, sign = float(len(entrants)), 1
+        missing = float(len(entrants))
+        sign = 1
     else:
         columns = [
             {entrant: metric.points(value) for entrant, value in scores.items()}

@@ -77,7 +77,8 @@ def _mcnemar(ours: Sample, theirs: Sample) -> Outcome:
 
 def effect_sizes(ours: Array, others: Sequence[Array] | Array) -> Array:
     """Cohen's d against each: 0 for equal scores, NaN for no gap or one that never varies."""
-    step, effects = max(1, _CELLS_AT_ONCE // len(ours)), np.empty(len(others))
+    step = max(1, _CELLS_AT_ONCE // len(ours))
+    effects = np.empty(len(others))
     for start in range(0, len(others), step):
         gaps = ours - np.asarray(others[start : start + step])
         means, counts = resampled.row_means(gaps)

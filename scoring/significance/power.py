@@ -12,7 +12,8 @@ POWER = 0.8
 # The tests that weigh the difference of the corpus scores against its spread. The power of the
 # others does not follow from that spread.
 TESTS_OF_KNOWN_POWER = ("bootstrap", "randomization")
-_QUANTILES, _HALVINGS = 1000, 30
+_QUANTILES = 1000
+_HALVINGS = 30
 # Its square is still a number.
 _LARGEST_FACTOR = 1e100
 _EFFECT_NAMES = ((0.8, "large"), (0.5, "medium"), (0.2, "small"), (0, "negligible"))
@@ -43,7 +44,8 @@ def _students_multiple(freedom: float, alpha: float) -> float:
     # What the difference must exceed, in true standard errors, at quantiles of the estimated one.
     spreads = np.sqrt(chdtri(freedom, (np.arange(_QUANTILES) + 0.5) / _QUANTILES) / freedom)
     hurdles = -stdtrit(freedom, alpha / 2) * spreads
-    low, high = 0.0, float(hurdles.max()) + 1
+    low = 0.0
+    high = float(hurdles.max()) + 1
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
         low, high = (middle, high) if ndtr(middle - hurdles).mean() < POWER else (low, middle)

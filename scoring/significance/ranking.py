@@ -96,7 +96,8 @@ class Ranking:
     def figures(self, a: int, b: int) -> Iterator[float | None]:
         """A pair's difference, p, adjusted p and effect size."""
         p, _, effect, _ = self.pairs.item(a, b)
-        gap, precision = self.values.item(a) - self.values.item(b), self.precision
+        gap = self.values.item(a) - self.values.item(b)
+        precision = self.precision
         figures = (
             precision.score(gap, self.metric.decimals),
             precision.p(p),
@@ -162,7 +163,8 @@ def rank(
 ) -> Ranking:
     """Rank the systems that have a score. The others get no rank, and no win or loss."""
     values, intervals = precision.scores(values, metric), precision.scores(intervals, metric)
-    count, is_scored = len(values), ~np.isnan(values)
+    count = len(values)
+    is_scored = ~np.isnan(values)
     merits = values * metric.sign
     order = np.argsort(-merits, kind="stable")
 
@@ -196,7 +198,8 @@ def rank(
 
 def _clusters(beats: Array, ranked: Array) -> Array:
     """Each system's cluster, from 1. `ranked` lists those that have one, best first."""
-    clusters, places = np.zeros(len(beats), int), np.arange(len(ranked))
+    clusters = np.zeros(len(beats), int)
+    places = np.arange(len(ranked))
     if len(ranked):
         # A line falls below a place if nothing down to there fails to beat something further down.
         unbeaten = ~beats.take(ranked, axis=0).take(ranked, axis=1) * places

@@ -33,7 +33,8 @@ def root_mean_square(deviations: Array) -> Array:
 
 def row_means(values: Array) -> tuple[Array, Array]:
     """The mean of what is defined in each row, and how much that is."""
-    totals, counts = values.sum(axis=1), np.full(len(values), values.shape[1])
+    totals = values.sum(axis=1)
+    counts = np.full(len(values), values.shape[1])
     if (gappy := np.isnan(totals)).any():
         totals[gappy] = np.nansum(values[gappy], axis=1)
         counts[gappy] -= np.isnan(values[gappy]).sum(axis=1)
@@ -60,7 +61,8 @@ def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> 
 
     `deviations` are the resampled differences, centred: a row for each of `theirs`.
     """
-    p, units = _p_values(deviations, ours, theirs, design.count), design.summary.worth
+    p = _p_values(deviations, ours, theirs, design.count)
+    units = design.summary.worth
     if not design.summary.are_worth_few:
         return p
     # Resampling a few units understates their variance; Student's t allows for that.

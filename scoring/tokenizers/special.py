@@ -16,7 +16,8 @@ from scoring.tokenizers.standard import Tokenizer
 from scoring.tokenizers.text import Text
 from scoring.tokenizers.words import Words, split_at_spaces
 
-_ALWAYS_KNOWN, _UNKNOWN = 256, 2**32 - 1
+_ALWAYS_KNOWN = 256
+_UNKNOWN = 2**32 - 1
 _MARK = re.escape(string.punctuation)
 _LEADING_MARK = re.compile(rf"[{_MARK}](?<!\S.)(?=\S*[^\s{_MARK}](?!\S))")
 _TRAILING_MARK = re.compile(rf"[{_MARK}](?!\S)")
@@ -58,7 +59,8 @@ def _alphanumeric_kinds() -> Array:
 
 
 def _learn_kinds(codes: Array) -> None:
-    kinds, rare = _alphanumeric_kinds(), codes[codes >= _ALWAYS_KNOWN]
+    kinds = _alphanumeric_kinds()
+    rare = codes[codes >= _ALWAYS_KNOWN]
     for code in set(rare[kinds[rare] == _UNKNOWN].tolist()):
         kinds[code] = _kind(code)
 

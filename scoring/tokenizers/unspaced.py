@@ -18,7 +18,8 @@ _RANGES = (
     (0x20000, 0x32400),  # Han's extensions
 )
 _EDGES = tuple(chain.from_iterable(_RANGES))
-_LINES_SAMPLED, _CHARACTERS_SAMPLED = 100, 200
+_LINES_SAMPLED = 100
+_CHARACTERS_SAMPLED = 200
 # Most names are shorter, and so are most words of Chinese or Japanese that is already tokenized.
 _SHORTEST_RUN = 4
 

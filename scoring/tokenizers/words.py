@@ -31,7 +31,8 @@ class Words:
         """
         room = sum(map(len, lines)) + 1
         fingerprints, ends = np.empty(room, np.uint64), np.empty(room, np.uint32)
-        offsets, done = np.zeros(len(lines) + 1, np.int64), 0
+        offsets = np.zeros(len(lines) + 1, np.int64)
+        done = 0
         for start, block in in_blocks(lines):
             if learn:
                 learn(block.ids)

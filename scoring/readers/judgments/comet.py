@@ -38,7 +38,8 @@ def read_printed(
     files: Sequence[File], test_set: TestSet, choices: Choices, limits: Limits
 ) -> Draft:
     records: list[tuple[str, ...]] = []
-    numbers, left_out = [], Counter[str]()
+    numbers = []
+    left_out = Counter[str]()
     for file in files:
         before = len(records)
         for number, line in numbered_lines(file, limits):

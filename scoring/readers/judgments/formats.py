@@ -30,7 +30,8 @@ _JSON_ROWS = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
 def read_judgments(
     file: File, test_set: TestSet, choices: Choices | None = None, limits: Limits = DEFAULT_LIMITS
 ) -> Judgments:
-    choices, members = choices or Choices(), _unpacked(file, limits)
+    choices = choices or Choices()
+    members = _unpacked(file, limits)
     with about(file.name):
         start = "" if members[0].is_workbook else decode(members[0].data)[:_START_CHARACTERS]
         for pattern, read in _OF_SEVERAL_FILES:

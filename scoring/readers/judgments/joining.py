@@ -15,7 +15,8 @@ from scoring.readers.testset import TestSet
 ID_SEPARATOR = "_#_"
 # Ids that name no line are hashed to above this, where no line number is.
 _NOT_A_LINE = 2**40
-_NOWHERE, _IN_A_SUITE = -1, -2
+_NOWHERE = -1
+_IN_A_SUITE = -2
 
 
 class Join(NamedTuple):

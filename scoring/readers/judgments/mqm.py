@@ -50,7 +50,8 @@ _MAROT_COLUMNS = {
     "category": 7,
     "severity": 8,
 }
-_MOST_KINDS, _LONGEST_NAME = 2000, 200
+_MOST_KINDS = 2000
+_LONGEST_NAME = 200
 
 
 def find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
@@ -195,7 +196,8 @@ def _closest(rules: list[_Rule], severity: str, category: str) -> _Rule | None:
 
 
 def _weigh(draft: Draft) -> Array:
-    rules, errors = _rules(draft.choices.weights), draft.rows[["severity", "category"]]
+    rules = _rules(draft.choices.weights)
+    errors = draft.rows[["severity", "category"]]
     codes = errors.groupby(list(errors), sort=False).ngroup().to_numpy()
     kinds = list(errors.drop_duplicates().itertuples(index=False, name=None))
     if len(kinds) > _MOST_KINDS:

@@ -56,7 +56,8 @@ def _heading(draft: Draft, role: str) -> str:
 
 
 def _find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
-    headings, chosen = sheet.headings, dict(choices.columns)
+    headings = sheet.headings
+    chosen = dict(choices.columns)
     if not sheet.header:
         role_columns = columns.with_chosen(_by_position(sheet, chosen), sheet, chosen)
     else:
@@ -71,9 +72,8 @@ def _find_columns(sheet: Sheet, choices: Choices) -> RoleColumns:
         # In WMT's table of metric scores, the id is the submission's.
         if sheet.find(["isconstrained"]) is None:
             role_columns = columns.with_named(role_columns, sheet, {"segment": ["id"]}, chosen)
-        role_columns |= (
-            {} if "score" in role_columns else _criteria(sheet, role_columns, choices.is_metric)
-        )
+        if "score" not in role_columns:
+            role_columns |= _criteria(sheet, role_columns, choices.is_metric)
     if "system" in role_columns and not any(role.startswith("score") for role in role_columns):
         raise columns.unclear("score", headings)
     return role_columns

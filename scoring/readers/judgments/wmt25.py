@@ -82,7 +82,9 @@ def _of_language_pair(
 
     A real file has some thirty pairs, so those that cannot fit are dropped as they come.
     """
-    score_lists, left_out, kept = [], Counter[str](), 0
+    score_lists = []
+    left_out = Counter[str]()
+    kept = 0
     may_fit: dict[tuple[str, str], bool] = {}
     for file in files:
         with about_member(file, files):
@@ -112,7 +114,8 @@ def _kept(
 
 
 def _scores(line: int, system: str, row: dict[str, Any]) -> Iterator[_Scores]:
-    metrics, parts = row.get("metric_scores"), [row.get(key) for key in _ID_KEYS]
+    metrics = row.get("metric_scores")
+    parts = [row.get(key) for key in _ID_KEYS]
     if (
         not all(type(part) in (str, int) for part in parts)
         or not isinstance(metrics, dict)
@@ -123,7 +126,8 @@ def _scores(line: int, system: str, row: dict[str, Any]) -> Iterator[_Scores]:
             " metric."
         )
     source, _, target = str(parts[0]).partition("-")
-    document, place = ID_SEPARATOR.join(map(str, parts)), f"line {line}"
+    document = ID_SEPARATOR.join(map(str, parts))
+    place = f"line {line}"
     for metric, values in metrics.items():
         scores = [score_in_json(value, place) for value in values] if values else None
         yield _Scores(line, system, (source, target), document, metric, scores)
