@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from scoring.errors import InputError, about, quoted
-from scoring.readers.limits import DEFAULT_LIMITS, MEGABYTE, Allowance, Limits
+from scoring.readers.limits import DEFAULT_LIMITS, MEGABYTE, Budget, Limits
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -42,11 +42,9 @@ def plain_stem(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/").removesuffix(".gz")).stem
 
 
-def unpack(
-    file: File, limits: Limits = DEFAULT_LIMITS, allowance: Allowance | None = None
-) -> list[File]:
+def unpack(file: File, limits: Limits = DEFAULT_LIMITS, budget: Budget | None = None) -> list[File]:
     """The files in an archive, or else the file itself."""
-    allowance = allowance or Allowance.for_packed(file.data, limits)
+    budget = budget or Budget.for_packed(file.data, limits)
     with about(file.name):
         if file.data.startswith(_OTHER_ARCHIVES) or _is_tar(file):
             raise InputError("This kind of archive is not read. Use zip or gzip.")
@@ -54,28 +52,28 @@ def unpack(
             return [file]
         with damage_refused():
             is_gzip = file.data.startswith(_GZIP)
-            members = [_gunzip(file, allowance)] if is_gzip else _unzip(file, limits, allowance)
+            members = [_gunzip(file, budget)] if is_gzip else _unzip(file, limits, budget)
         for member in members:
             if _is_archive(member) or _is_tar(member):
                 raise InputError(
                     f"It holds another archive, {quoted(member.name)}. The limit is one level:"
                     " put the files themselves in one zip."
                 )
-            weigh_contents(member, limits, allowance)
+            weigh_contents(member, limits, budget)
         if not members:
             raise InputError("The archive holds no file.")
         return members
 
 
-def weigh_contents(file: File, limits: Limits, allowance: Allowance) -> None:
-    """Charge what an archive or a workbook holds to an allowance. Other files hold nothing."""
+def weigh_contents(file: File, limits: Limits, budget: Budget) -> None:
+    """Charge what an archive or a workbook holds to a budget. Other files hold nothing."""
     if file.is_workbook:
         with damage_refused():
-            archive = open_zip(file, limits, allowance)
+            archive = open_zip(file, limits, budget)
             for entry in archive.infolist():
-                read_entry(archive, entry, allowance)
+                read_entry(archive, entry, budget)
     elif _is_archive(file):
-        unpack(file, limits, allowance)
+        unpack(file, limits, budget)
 
 
 def single(file: File, limits: Limits = DEFAULT_LIMITS) -> File:
@@ -114,12 +112,12 @@ def damage_refused() -> Iterator[None]:
         raise InputError("The file is damaged or incomplete. Make it again.") from None
 
 
-def _gunzip(file: File, allowance: Allowance) -> File:
+def _gunzip(file: File, budget: Budget) -> File:
     # Measured as it comes, since gzip's own record of the size can lie.
     chunks = []
     with gzip.open(BytesIO(file.data)) as stream:
         while chunk := stream.read(MEGABYTE):
-            allowance.spend(chunk)
+            budget.spend(chunk)
             if stream.tell() <= _KEPT_UNMEASURED:
                 chunks.append(chunk)
         is_kept = stream.tell() <= _KEPT_UNMEASURED
@@ -127,13 +125,13 @@ def _gunzip(file: File, allowance: Allowance) -> File:
     return File(file.name.removesuffix(".gz"), data)
 
 
-def open_zip(file: File, limits: Limits, allowance: Allowance) -> zipfile.ZipFile:
+def open_zip(file: File, limits: Limits, budget: Budget) -> zipfile.ZipFile:
     """Open a zip, unless its entries are too many, too large or unreadable."""
     # Counted in the bytes, because listing a million entries would itself take long.
     if file.data.count(_ZIP_ENTRY) > limits.archive_files:
         raise InputError(f"It holds more than the limit of {limits.archive_files:,} files.")
     archive = zipfile.ZipFile(BytesIO(file.data))
-    allowance.require_room(sum(entry.file_size for entry in archive.infolist()))
+    budget.require_room(sum(entry.file_size for entry in archive.infolist()))
     for entry in archive.infolist():
         if entry.flag_bits & 1:
             raise InputError("It is protected by a password. Save it without one.")
@@ -142,16 +140,16 @@ def open_zip(file: File, limits: Limits, allowance: Allowance) -> zipfile.ZipFil
     return archive
 
 
-def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, allowance: Allowance) -> bytes:
+def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, budget: Budget) -> bytes:
     with archive.open(entry) as stream:
         # With a size, no more is unpacked than the entry declares.
         data = stream.read(entry.file_size + 1)
-    allowance.spend(data)
+    budget.spend(data)
     return data
 
 
-def _unzip(file: File, limits: Limits, allowance: Allowance) -> list[File]:
-    archive = open_zip(file, limits, allowance)
+def _unzip(file: File, limits: Limits, budget: Budget) -> list[File]:
+    archive = open_zip(file, limits, budget)
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
         raise InputError("It is an office document. Save it as UTF-8 text, CSV or xlsx.")
     members = []
@@ -160,5 +158,5 @@ def _unzip(file: File, limits: Limits, allowance: Allowance) -> list[File]:
         parts = PurePosixPath(name.lower()).parts
         hidden = any(part.startswith(".") or part in _CLUTTER for part in parts)
         if not hidden and not name.endswith("/"):
-            members.append(File(name, read_entry(archive, entry, allowance)))
+            members.append(File(name, read_entry(archive, entry, budget)))
     return members

@@ -32,7 +32,7 @@ def megabytes(size: int) -> str:
     return f"{size / MEGABYTE:g} MB"
 
 
-class Allowance:
+class Budget:
     """How many bytes, marks and lines may be unpacked, so that a small file is cheap to read."""
 
     def __init__(self, size: int, marks: int, lines: int, limits: Limits) -> None:
@@ -43,18 +43,18 @@ class Allowance:
         self._uncounted: list[bytes] = []
 
     @classmethod
-    def for_packed(cls, data: bytes, limits: Limits) -> Allowance:
+    def for_packed(cls, data: bytes, limits: Limits) -> Budget:
         steps = max(1, len(data) / _STEP)
         # With some to spare, for a header and blank lines.
         lines = max(limits.segments, DEFAULT_LIMITS.segments) + 1000
-        allowance = cls(
+        budget = cls(
             size=int(steps * _BYTES),
             marks=int(steps * _MARKS),
             lines=int(steps * lines),
             limits=limits,
         )
-        allowance.most_wide_bytes //= 2
-        return allowance
+        budget.most_wide_bytes //= 2
+        return budget
 
     def require_room(self, size: int) -> None:
         if self.size + size > self.limits.unpacked_bytes:

@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 from scoring.errors import InputError, quoted
 from scoring.readers.files import File, damage_refused, open_zip, read_entry
-from scoring.readers.limits import MEGABYTE, Allowance, Limits
+from scoring.readers.limits import MEGABYTE, Budget, Limits
 from scoring.readers.workbook_cells import MOST_COLUMNS, CellReader, DateStyles, Row, SheetReader
 from scoring.readers.xml_parsing import new_parser, parse
 
@@ -23,13 +23,13 @@ _BYTES_A_CELL = 8
 
 def workbook_rows(file: File, limits: Limits) -> list[Row]:
     """The numbered rows of the only visible sheet that holds anything, all equally wide."""
-    allowance = Allowance.for_packed(file.data, limits)
+    budget = Budget.for_packed(file.data, limits)
     with damage_refused():
-        archive = open_zip(file, limits, allowance)
+        archive = open_zip(file, limits, budget)
 
     def read(path: str) -> bytes:
         with damage_refused():
-            return read_entry(archive, archive.getinfo(path), allowance)
+            return read_entry(archive, archive.getinfo(path), budget)
 
     try:
         sheets = _visible_sheets(read, limits)

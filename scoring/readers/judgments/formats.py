@@ -12,7 +12,7 @@ from scoring.readers.judgments import appraise, comet, mqm, score_files, tables,
 from scoring.readers.judgments.columns import KNOWN_HEADINGS
 from scoring.readers.judgments.draft import Draft
 from scoring.readers.judgments.finishing import Judgments, finish
-from scoring.readers.limits import DEFAULT_LIMITS, Allowance, Limits
+from scoring.readers.limits import DEFAULT_LIMITS, Budget, Limits
 from scoring.readers.plain import decode
 from scoring.readers.sheets import Sheet, read_sheet
 from scoring.readers.testset import TestSet
@@ -55,11 +55,11 @@ def _unpacked(file: File, limits: Limits) -> list[File]:
 
     A row of judgments costs as much as any table's, even where only a space parts its fields.
     """
-    allowance = Allowance.for_packed(file.data, limits)
-    members = unpack(file, limits, allowance)
-    if allowance.lines > allowance.most_marks:
+    budget = Budget.for_packed(file.data, limits)
+    members = unpack(file, limits, budget)
+    if budget.lines > budget.most_marks:
         raise InputError(
-            f"{file.name}: It unpacks to more than {allowance.most_marks:,} lines, the limit for"
+            f"{file.name}: It unpacks to more than {budget.most_marks:,} lines, the limit for"
             " packed judgments of its size. If that many are meant, send it unpacked."
         )
     return members
