@@ -21,7 +21,7 @@ from scoring.readers.files import (
     weigh_contents,
 )
 from scoring.readers.formats import read_content
-from scoring.readers.limits import Allowance
+from scoring.readers.limits import Budget
 from scoring.readers.options import Purpose
 
 MOST_FILES_IN_A_PACKAGE = 200_000
@@ -73,9 +73,9 @@ def from_upload(file: File) -> Source:
         archive_files=MOST_FILES_IN_A_PACKAGE,
         unpacked_bytes=max(settings.LIMITS.unpacked_bytes, 20 * len(file.data)),
     )
-    allowance = Allowance.for_packed(file.data, limits)
+    budget = Budget.for_packed(file.data, limits)
     with about(file.name), damage_refused():
-        archive = open_zip(file, limits, allowance)
+        archive = open_zip(file, limits, budget)
         found = [
             name for name in archive.namelist() if name.endswith(".toml") and "/." not in f"/{name}"
         ]
@@ -92,7 +92,7 @@ def from_upload(file: File) -> Source:
             if entry.file_size > limits.file_bytes:
                 raise InputError(f"{quoted(path, 200)} is larger than the limit for one file.")
             # Several tasks may name one file, which counts once.
-            payer = Allowance.for_packed(file.data, limits) if path in charged else allowance
+            payer = Budget.for_packed(file.data, limits) if path in charged else budget
             charged.add(path)
             with damage_refused():
                 data = read_entry(archive, entry, payer)

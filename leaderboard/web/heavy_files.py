@@ -17,7 +17,7 @@ from leaderboard.errors import BusyError
 from leaderboard.web.child import call_in_child
 from scoring.errors import InputError
 from scoring.readers.files import File, weigh_contents
-from scoring.readers.limits import MEGABYTE, Allowance
+from scoring.readers.limits import MEGABYTE, Budget
 
 # The most that is light, once unpacked. It is read in well under a second.
 LIGHT_BYTES = 8 * MEGABYTE
@@ -73,11 +73,11 @@ def remember_all_readings() -> None:
 
 def _are_light(files: Iterable[File]) -> bool:
     limits = replace(settings.LIMITS, archive_files=_LIGHT_MEMBERS)
-    allowance = Allowance(LIGHT_BYTES, _LIGHT_MARKS, _LIGHT_LINES, limits)
+    budget = Budget(LIGHT_BYTES, _LIGHT_MARKS, _LIGHT_LINES, limits)
     try:
         for file in files:
-            allowance.spend(file.data)
-            weigh_contents(file, limits, allowance)
+            budget.spend(file.data)
+            weigh_contents(file, limits, budget)
     except InputError:
         return False
     return True

@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_path
 from leaderboard.exchange.tables import every_table
-from leaderboard.models import Campaign, Submission
+from leaderboard.models import Campaign, Submission, Task
 from leaderboard.policy.finding import acting_as
 from scoring import InputError
 from scoring.readers.files import File
@@ -39,7 +39,7 @@ def all_rows():
         model: list(model.objects.order_by("pk").values())
         for model in apps.get_app_config("leaderboard").get_models()
     }
-    for row in rows[Campaign]:
+    for row in [*rows[Campaign], *rows[Task]]:
         del row["revision"]
     return rows
 
