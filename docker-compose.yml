@@ -23,6 +23,10 @@ x-site: &site
 
 x-checked: &checked { interval: 30s, timeout: 15s, start_period: 60s }
 
+x-worker: &worker
+  <<: *site
+  stop_grace_period: 30s
+
 services:
   migrate:
     <<: *site
@@ -39,13 +43,41 @@ services:
       <<: *checked
       test: python -c "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz')"
 
+  # A worker for each queue. This one scores uploads, and is the one to scale.
   worker:
-    <<: *site
-    command: mtboard work --name worker
-    stop_grace_period: 30s
+    <<: *worker
+    command: mtboard work --name worker --queues uploads
     healthcheck:
       <<: *checked
-      test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker@$$(hostname)
+      test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.uploads@$$(hostname)
+
+  interactive:
+    <<: *worker
+    command: mtboard work --name worker --queues interactive
+    healthcheck:
+      <<: *checked
+      test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.interactive@$$(hostname)
+
+  bulk:
+    <<: *worker
+    command: mtboard work --name worker --queues bulk
+    healthcheck:
+      <<: *checked
+      test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.bulk@$$(hostname)
+
+  models:
+    <<: *worker
+    command: mtboard work --name worker --queues models
+    healthcheck:
+      <<: *checked
+      test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.models@$$(hostname)
+
+  mail:
+    <<: *worker
+    command: mtboard work --name worker --queues mail
+    healthcheck:
+      <<: *checked
+      test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.mail@$$(hostname)
 
   sweeper:
     <<: *site
@@ -63,7 +95,7 @@ services:
     volumes: ["database:/var/lib/postgresql/data"]
     healthcheck: { test: pg_isready --host 127.0.0.1 --username mtboard, interval: 5s, retries: 20 }
 
-  # It holds nothing that cannot be lost: the database is the queue.
+  # It holds nothing that cannot be lost: the database has every job.
   redis:
     image: redis:7
     restart: unless-stopped

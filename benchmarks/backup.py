@@ -9,22 +9,19 @@ from benchmarks.data import EN_DE, duration, print_header, print_row
 from tests.servers import Site
 
 BYTES = 10**9
-# Repeats a scored submission with all its rows, which is quicker than scoring a thousand.
+# Repeats a scored submission's measurements, which is quicker than scoring a thousand.
 GROW = f"""
 from django.conf import settings
 from django.db import transaction
-run = Job.objects.filter(kind="score").latest("position")
-rows = [*run.scores.all(), *run.statistics.all()]
+measurements = list(Measurement.objects.all())
+rows = {{each.key: [*each.scores.all(), *each.statistics.all()] for each in measurements}}
 while (settings.DATA_DIR / "site.db").stat().st_size < {BYTES}:
     with transaction.atomic():
-        submission = run.submission
-        submission.pk, submission.key = None, f"copy{{run.position}}"
-        submission.save()
-        run.pk, run.submission, run.position = None, submission, run.position + 1
-        run.save()
-        for row in rows:
-            row.pk, row.run = None, run
-            row.save()
+        for key, theirs in rows.items():
+            copy = Measurement.objects.create(key=str(Measurement.objects.count()))
+            for row in theirs:
+                row.pk, row.measurement = None, copy
+                row.save()
 """
 
 

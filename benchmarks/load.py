@@ -21,7 +21,7 @@ TEAMS, VISITORS = 200, 10
 MODES = ("SQLite, embedded", "PostgreSQL, Redis")
 RUNS = """
 import json
-rows = Job.objects.filter(kind="score", priority=0, status="done").order_by("finished")
+rows = Job.objects.filter(kind="score", queue="uploads", status="done").order_by("finished")
 moments = rows.values_list("submission__received", "started", "finished")
 print(json.dumps([[moment.timestamp() for moment in row] for row in moments]))
 """
@@ -129,7 +129,9 @@ def night(mode):
             ]
             return (
                 peak_memory(web.pid),
-                peak_memory(web.children()[0].pid),
+                peak_memory(
+                    max(web.children(recursive=True), key=lambda each: each.memory_info().rss).pid
+                ),
                 *(f"{size / TEAMS / 1e6:.2f} MB" for size in sizes),
             )
     return None

@@ -105,7 +105,7 @@ def test_stray_files_in_an_old_backup_are_passed_over(tmp_path):
 
 def test_stray_files_in_the_store_stay_out_of_a_backup(site):
     files = site.folder / "data/files"
-    ours = {f"files/{path.name}" for path in files.iterdir()}
+    ours = {f"files/{path.name}" for path in files.iterdir() if path.stat().st_size}
     (files / "lost+found").mkdir()
     (files / "link").symlink_to("nowhere")
     for name in ("README.txt", "lost+found/1", "0" * 64):

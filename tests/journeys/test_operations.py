@@ -15,6 +15,7 @@ import httpx
 import psutil
 import pytest
 
+from leaderboard.models import Queue
 from tests import needs
 from tests.chaos import is_alive
 from tests.servers import S3, Postgres, Redis, Site, eventually
@@ -253,8 +254,10 @@ def test_composes_commands_run_a_site_behind_a_tls_proxy():
         site.environment["no_proxy"] = "127.0.0.1"
         commands = {
             name: shlex.split(local(shlex.join(services[name]["command"])))
-            for name in ("migrate", "web", "worker", "sweeper")
+            for name in services
+            if name not in ("postgres", "redis")
         }
+        assert {each[-1] for each in commands.values() if "work" in each} == set(Queue)
         subprocess.run(
             commands.pop("migrate"), env=site.environment, check=True, capture_output=True
         )

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import shutil
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -16,7 +18,27 @@ GOLD = needs.DEMO / "reviews" / "gold.csv"
 TASKS = "/api/v1/campaigns/cup/tasks"
 
 
-@pytest.fixture(scope="module", params=["folder", "backup", "backup into PostgreSQL"])
+# A site of that release on PostgreSQL, from the backup's rows. There, one team's name was taken.
+AS_ON_POSTGRESQL = f"""
+import django, json, zipfile
+django.setup()
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from leaderboard.operations.backups import contents, restoring
+archive = zipfile.ZipFile({str(STORED / "backup.zip")!r})
+migrations = list(map(tuple, json.loads(archive.read("manifest.json"))["migrations"]))
+MigrationExecutor(connection).migrate(migrations)
+def rows(table):
+    for row in restoring._rows_in_archive(archive, table):
+        yield row | {{"name": "taken"}} if row.get("name") == "équipe" else row
+with transaction.atomic():
+    restoring._replace_rows(contents.tables_at(migrations), rows)
+restoring._restore_files(archive)
+"""
+WAYS = ["folder", "backup", "backup into PostgreSQL", "in place on PostgreSQL"]
+
+
+@pytest.fixture(scope="module", params=WAYS)
 def site(request):
     with ExitStack() as stack:
         settings = {}
@@ -25,8 +47,13 @@ def site(request):
         site = stack.enter_context(Site(**settings))
         if request.param == "folder":
             shutil.unpack_archive(STORED / "site.zip", site.folder / "data")
-        else:
+        elif request.param.startswith("backup"):
             site.run("restore", STORED / "backup.zip")
+        else:
+            environment = site.environment | {"DJANGO_SETTINGS_MODULE": "leaderboard.settings"}
+            command = [sys.executable, "-c", AS_ON_POSTGRESQL]
+            subprocess.run(command, env=environment, cwd=needs.ROOT, check=True)
+            site.python("Team.objects.filter(name='taken').update(name='équipe')")
         site.serve("--workers", 1)
         waiting = "print(Job.objects.exclude(status='done').count())"
         eventually(lambda: site.python(waiting).strip() == "0", 120)
@@ -41,15 +68,19 @@ def without_intervals(rows):
     return {key: row[:3] + [score[:2] for score in row[3:]] for key, row in rows.items()}
 
 
+def rows_of(board):
+    return {
+        each["id"]: [each["name"], each["team"], each["primary"]]
+        + [[spec, score["value"], score["ci"]] for spec, score in each["scores"].items()]
+        for each in board["systems"]
+        if each["id"] != ANSWERS["queued"]
+    }
+
+
 def test_every_board_has_its_rows_and_scores(site):
     for address, expected in ANSWERS["scores"].items():
         board = get(site, address).json()
-        found = {
-            each["id"]: [each["name"], each["team"], each["primary"]]
-            + [[spec, score["value"], score["ci"]] for spec, score in each["scores"].items()]
-            for each in board["systems"]
-            if each["id"] != ANSWERS["queued"]
-        }
+        found = rows_of(board)
         # On few documents, the upgrade replaces the bootstrap's intervals with the jackknife's.
         if board["significance"]["test"] == "jackknife":
             found, expected = without_intervals(found), without_intervals(expected)
@@ -116,3 +147,38 @@ def test_outputs_that_were_joined_wrongly_are_scored_again_for_review(site):
     # One followed the template, and the other, an organizer's, the gold file.
     assert before["plain"] < 50
     assert accuracies() == (2, before | {"plain": 100})
+
+
+@pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
+def test_its_findings_package_gives_its_scores_and_intervals(database):
+    def by_name(rows):
+        # That release gave the subsets of few documents the bootstrap's intervals.
+        return sorted(without_intervals(rows).values() if is_few else rows.values())
+
+    with ExitStack() as stack:
+        settings = {}
+        if database == "PostgreSQL":
+            settings["DATABASE_URL"] = stack.enter_context(Postgres()).url
+        site = stack.enter_context(Site(**settings))
+        site.run("import_campaign", STORED / "package.zip", "--wait")
+        site.serve("--workers", 1)
+        site.sign_in_as_administrator()
+        for address, expected in ANSWERS["scores"].items():
+            board = site.client.get(address).raise_for_status().json()
+            is_few = board["significance"]["test"] == "jackknife"
+            assert by_name(rows_of(board)) == by_name(expected), address
+        human = site.client.get(f"{TASKS}/de-en/human").json()["systems"]
+        for now, then in zip(human, ANSWERS["human"], strict=True):
+            assert {name: now[name] for name in then} == then
+
+
+def test_the_upgrade_rescores_nothing_and_nor_does_a_metric_that_is_added_afterwards():
+    with Site() as site:
+        shutil.unpack_archive(STORED / "site.zip", site.folder / "data")
+        printed = site.python(
+            "from tests.journeys.upgrade_steps import count_scoring as run; run()"
+        )
+    upgrade, addition = json.loads(printed.splitlines()[-1])
+    # One output is scored as a witness that the test set is still read as it was.
+    assert upgrade == {"bleu": 1, "chrf": 1}
+    assert set(addition) == {"ter"}

@@ -1,13 +1,17 @@
 """Takes the stored site through its upgrade in one process, whose caches live through it."""
 
 import json
+from collections import Counter
+from unittest import mock
 
 from django.conf import settings
 from django.test import Client
 
 from leaderboard.jobs.performing import perform
-from leaderboard.models import Job
+from leaderboard.models import Job, Task
 from leaderboard.operations import upgrading
+from leaderboard.tasks.saving import save_task
+from scoring import Scorer
 from tests.leaderboard.world import claim, upload, with_reports_at_once, work
 
 API = "/api/v1/campaigns/cup/tasks/by-document"
@@ -55,5 +59,21 @@ def main(tokens, uploads):
     work()
     submit("Wagtail")
     stages["after"] = what_is_shown(organizer)
+    work()
     stages["unfinished"] = Job.objects.exclude(status="done").count()
     print(json.dumps(stages))
+
+
+def count_scoring():
+    """Prints how often each metric scores in a task's upgrade, and then when TER is added."""
+    task, counts = Task.objects.get(slug="de-en"), []
+    with mock.patch.object(Scorer, "score_one", autospec=True, side_effect=Scorer.score_one) as spy:
+        work(task=task, kind="upgrade")
+        counts.append(Counter(call.args[1] for call in spy.call_args_list))
+        work(task=task)
+        spy.reset_mock()
+        task.metrics.append("ter")
+        save_task(task, ["metrics"], "tests", publish_when_scored=True)
+        work(task=task)
+        counts.append(Counter(call.args[1] for call in spy.call_args_list))
+    print(json.dumps(counts))

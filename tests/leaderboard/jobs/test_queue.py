@@ -1,12 +1,16 @@
+import itertools
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 from django.core import mail
 from django.db import connection
 
 from leaderboard import storage
-from leaderboard.jobs import failures
+from leaderboard.celery import app, task_name
+from leaderboard.jobs import failures, queue
+from leaderboard.jobs.handlers import load_handlers
 from leaderboard.jobs.performing import perform
-from leaderboard.models import Job, Output, Result
+from leaderboard.models import Job, Measurement, Output, Result
 from scoring import Scorer
 from tests.leaderboard.results.test_boards import OUTPUTS, assert_as_in_the_library, in_the_library
 from tests.leaderboard.world import BOARD, REFERENCE, claim, in_days, phase, systems, work
@@ -30,19 +34,104 @@ def test_a_worker_that_lost_its_lease_commits_nothing(world, client):
     assert (Result.objects.count(), len(systems(client))) == (2, 1)
 
 
-def test_workers_that_finish_together_still_test_every_pair(shared_world):
-    def worker(_):
+def meet_before(monkeypatch, owner, name, count):
+    """Hold the first calls of a function until so many threads are about to make one."""
+    barrier, function, calls = Barrier(count), getattr(owner, name), itertools.count()
+
+    def together(*arguments, **options):
+        if next(calls) < count:
+            barrier.wait(60)
+        return function(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, together)
+
+
+def in_threads(function, count):
+    def run(_):
         try:
-            work()
+            return function()
         finally:
             connection.close()
 
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))
+
+
+def test_of_workers_that_pick_the_same_job_one_gets_it(shared_world, monkeypatch):
+    shared_world.load().member("a").send()
+    meet_before(monkeypatch, queue, "_take", 4)
+    claimed = [job for job in in_threads(claim, 4) if job]
+    assert [job.attempt for job in claimed] == [1] == [Job.objects.get().attempt]
+
+
+def test_of_workers_that_pick_an_export_each_one_gets_the_slot(shared_world, monkeypatch):
+    campaign = shared_world.load().campaign
+    waiting = iter([queue.enqueue(kind, campaign=campaign).pk for kind in Job.EXPORTS])
+    meet_before(monkeypatch, queue, "_take", 3)
+    assert sum(map(bool, in_threads(lambda: claim(pk=next(waiting)), 3))) == 1
+
+
+def test_workers_that_finish_together_still_test_every_pair(shared_world, monkeypatch):
     shared_world.load()
     for name, lines in OUTPUTS.items():
         shared_world.member(name).send(lines, name=name)
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(worker, range(3)))
+    # Each has scored its output, and none has stored it.
+    meet_before(monkeypatch, queue, "finishing", 3)
+    in_threads(work, 3)
     assert_as_in_the_library(shared_world.organizer, in_the_library([REFERENCE], ["bleu", "chrf"]))
+
+
+def test_workers_that_score_the_same_lines_together_store_them_once(shared_world, monkeypatch):
+    shared_world.load()
+    for name in "abc":
+        shared_world.member(name).send(name=name)
+    meet_before(monkeypatch, queue, "finishing", 3)
+    in_threads(work, 3)
+    assert (Result.objects.filter(status="done").count(), Measurement.objects.count()) == (6, 2)
+    assert Output.objects.filter(resemblance=1).count() == 2
+
+
+def test_an_attempt_that_ends_together_with_its_successor_commits_nothing(
+    shared_world, monkeypatch
+):
+    shared_world.load().member("a").send()
+    slow = claim()
+    let_leases_run_out()
+    attempts = iter([slow, claim()])
+    meet_before(monkeypatch, queue, "finishing", 2)
+    in_threads(lambda: perform(next(attempts)), 2)
+    assert Job.objects.values_list("status", "attempt").get(kind="score") == ("done", 2)
+    assert (Output.objects.count(), Result.objects.count()) == (1, 2)
+
+
+def test_each_kind_of_job_is_a_celery_task():
+    load_handlers()
+    assert {task_name(kind) for kind in Job.Kind} <= set(app.tasks)
+
+
+def test_an_upload_has_its_own_queue_and_other_scoring_is_bulk(world):
+    member = world.load({"systems": ["good.txt"]}).member("a")
+    world.load({"systems": ["good.txt"], "lowercase": True}, publish=False)
+    member.send()
+    scoring = Job.objects.filter(kind="score").order_by("submission", "version")
+    assert list(scoring.values_list("version__state", "queue")) == [
+        ("published", "bulk"),
+        ("draft", "bulk"),
+        ("published", "uploads"),
+        ("draft", "bulk"),
+    ]
+
+
+def test_a_tasks_judgments_are_imported_in_the_order_in_which_they_came(world):
+    task = world.load().task
+    first, second = (queue.enqueue("judgments", campaign=task.campaign, task=task) for _ in "12")
+    running = claim(pk=first.pk)
+    perform(claim(pk=second.pk))
+    assert Job.objects.get(pk=second.pk).status == "queued"
+    perform(running)
+    Job.objects.update(not_before=in_days(-1))
+    work()
+    assert Job.objects.get(pk=second.pk).status == "done"
 
 
 def test_a_run_that_keeps_killing_its_worker_fails_alone_and_gives_the_quota_back(world):
