@@ -55,6 +55,8 @@ def _consume_messages(queue_name: Queue, processes: int, name: str) -> None:
     os.nice(limits.niceness)
     # With any receiver here, Celery leaves logging and standard output alone.
     signals.setup_logging.connect(lambda **_: None, weak=False)
+    # Django's system checks would load every view, in each worker.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.worker_main(
         [
             "--quiet",
