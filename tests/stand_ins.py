@@ -1,13 +1,15 @@
 """Small servers on loopback that can misbehave, and a certificate for them."""
 
-import socketserver
+import asyncio
 import ssl
 import subprocess
-from base64 import b64decode
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
+from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from urllib.parse import urlsplit
+
+from aiosmtpd.smtp import MISSING, SMTP, AuthResult
 
 from tests import needs
 
@@ -95,37 +97,85 @@ class _BucketRequest(BaseHTTPRequestHandler):
             self.answer(200, 0)
 
 
-class MailServer(_Serving):
-    """It speaks TLS from the first byte, as servers on port 465 do."""
+class MailServer(AbstractContextManager):
+    """A real SMTP server. With a certificate and its key, it speaks TLS from the first byte.
 
-    def __init__(self, public, private):
-        self.passwords, self.messages = [], []
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(public, private)
-        server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _MailSession)
-        server.socket = context.wrap_socket(
-            server.socket, server_side=True, do_handshake_on_connect=False
+    `replies` maps a step (a command, or a recipient) to the reply that it gets in place of
+    consent. The step in `silent_at` gets none, and at `hangs_up_at` the connection is cut.
+    """
+
+    def __init__(self, public=None, private=None):
+        self.replies, self.silent_at, self.hangs_up_at = {}, None, None
+        self.commands, self.passwords, self.messages = [], [], []
+        context = None
+        if public:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(public, private)
+        self.loop = asyncio.new_event_loop()
+        listening = self.loop.create_server(self._session, "127.0.0.1", 0, ssl=context)
+        self.server = self.loop.run_until_complete(listening)
+        self.port = self.server.sockets[0].getsockname()[1]
+        self.thread = Thread(target=self.loop.run_forever, daemon=True)
+        self.thread.start()
+
+    def __exit__(self, *_):
+        asyncio.run_coroutine_threadsafe(self._close(), self.loop).result()
+        self.loop.call_soon_threadsafe(self.loop.stop)
+        self.thread.join()
+        self.loop.close()
+
+    def to(self, address):
+        return [message for message in self.messages if message["To"] == address]
+
+    async def _close(self):
+        self.server.close()
+        self.server.abort_clients()
+        sessions = asyncio.all_tasks() - {asyncio.current_task()}
+        for session in sessions:
+            session.cancel()
+        await asyncio.gather(*sessions, return_exceptions=True)
+
+    def _session(self):
+        return SMTP(
+            self,
+            hostname="localhost",
+            authenticator=self._authenticate,
+            auth_require_tls=False,
+            loop=self.loop,
         )
-        self.serve(server)
 
+    def _authenticate(self, server, session, envelope, mechanism, credentials):
+        self.passwords.append(credentials.password.decode())
+        return AuthResult(success="AUTH" not in self.replies, handled=False)
 
-class _MailSession(socketserver.StreamRequestHandler):
-    def handle(self):
-        with suppress(OSError):
-            self.wfile.write(b"220 ready\r\n")
-            for line in self.rfile:
-                self.wfile.write(self.reply(line.split()) + b"\r\n")
+    async def _objection(self, command, server):
+        self.commands.append(command)
+        if command == self.hangs_up_at:
+            server.transport.abort()
+        if command in (self.silent_at, self.hangs_up_at):
+            # aiosmtpd cancels this when the connection ends.
+            await asyncio.Event().wait()
+        return self.replies.get(command)
 
-    def reply(self, words):
-        match words[0].upper():
-            case b"EHLO":
-                return b"250-hello\r\n250 AUTH PLAIN"
-            case b"AUTH":
-                self.server.owner.passwords.append(b64decode(words[2]).split(b"\0")[2].decode())
-                return b"235 welcome"
-            case b"DATA":
-                self.wfile.write(b"354 go on\r\n")
-                self.server.owner.messages.append(b"".join(iter(self.rfile.readline, b".\r\n")))
-            case b"QUIT":
-                return b"221 bye"
-        return b"250 done"
+    async def handle_EHLO(self, server, session, envelope, hostname, responses):  # noqa: N802
+        await self._objection("EHLO", server)
+        session.host_name = hostname
+        return responses
+
+    async def handle_MAIL(self, server, session, envelope, address, options):  # noqa: N802
+        return await self._objection("MAIL", server) or MISSING
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        return await self._objection("RCPT", server) or (
+            await self._objection(address, server) or MISSING
+        )
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        message = message_from_bytes(envelope.content, policy=policy.default)
+        if objection := await self._objection("DATA", server):
+            return objection.format(body=" ".join(message.get_content().split()))
+        self.messages.append(message)
+        return "250 OK"
+
+    async def handle_QUIT(self, server, session, envelope):  # noqa: N802
+        return await self._objection("QUIT", server) or MISSING

@@ -61,7 +61,7 @@ def test_smtps_speaks_tls_from_the_start_to_a_server_that_it_trusts(tmp_path):
         assert (site.python(SEND).strip(), server.passwords) == ("0", [])
         site.environment["SSL_CERT_FILE"] = str(public)
         assert site.python(SEND).strip() == "1"
-        assert b"Subject: Hello" in server.messages[0]
+        assert server.messages[0]["Subject"] == "Hello"
 
 
 def test_a_password_may_hold_any_sign(tmp_path):
