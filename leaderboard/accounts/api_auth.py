@@ -10,6 +10,8 @@ from leaderboard.accounts import tokens
 
 
 class BearerToken(HttpBearer):
+    """Lets a caller in as the owner of the token that they send."""
+
     def authenticate(self, request: HttpRequest, token: str) -> Any:
         user = tokens.owner_of(token)
         if user is None:
@@ -19,7 +21,7 @@ class BearerToken(HttpBearer):
 
 
 def anyone(request: HttpRequest) -> bool:
-    """Reading needs no token, and a browser's session counts. Writing always takes a token."""
+    """Let every caller in, as the browser's session if there is one. For reading only."""
     return True
 
 

@@ -9,8 +9,9 @@ from leaderboard.web.fields import ListField, shown_in_form
 
 
 class AccountsField(ListField):
-    """Typed rather than picked, since a list would show everyone who has an account."""
+    """Accounts by their typed usernames. A list to pick from would show who has one."""
 
     def clean(self, value: Any) -> list[User]:
         with shown_in_form():
-            return list(dict.fromkeys(map(find_account, super().clean(value))))
+            accounts = [find_account(name) for name in super().clean(value)]
+        return list(dict.fromkeys(accounts))

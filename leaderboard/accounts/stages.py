@@ -1,4 +1,7 @@
-"""Apart from the adapter: allauth loads that too early for its own stages to be imported."""
+"""The step of signing in that asks for a verified address.
+
+It is apart from the adapter, which allauth loads too early for its own stages to be imported.
+"""
 
 from typing import Any
 
@@ -14,6 +17,7 @@ class VerificationStage(EmailVerificationStage):  # type: ignore[misc]
 
     def handle(self) -> Any:
         user = self.login.user
-        if user and (user.is_superuser or not (user.email or user.emailaddress_set.exists())):
+        has_address = user and (user.email or user.emailaddress_set.exists())
+        if user and (user.is_superuser or not has_address):
             return None, True
         return super().handle()

@@ -1,4 +1,4 @@
-"""API tokens, of which only a hash is kept, and finding people by name."""
+"""API tokens, of which only a hash is kept."""
 
 import secrets
 
@@ -9,6 +9,7 @@ from leaderboard.storage import digest_of
 
 
 def issue_token(user: User, name: str) -> str:
+    """Make a token, and return its secret, which cannot be looked up later."""
     secret = f"mtb_{secrets.token_urlsafe(32)}"
     Token.objects.create(user=user, name=name, digest=digest_of(secret.encode()))
     return secret
@@ -19,6 +20,7 @@ def revoke_token(user: User, token_id: int) -> None:
 
 
 def owner_of(secret: str) -> User | None:
+    """Find the active account that has this token."""
     return User.objects.filter(tokens__digest=digest_of(secret.encode()), is_active=True).first()
 
 
@@ -29,7 +31,7 @@ class RevokeTokens:
     """
 
     def validate(self, password: str, user: User | None = None) -> None:
-        """Any password will do."""
+        """Accept any password."""
 
     def get_help_text(self) -> str:
         return "A new password revokes all API tokens of the account."
