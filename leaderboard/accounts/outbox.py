@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 
 from django.core.mail import EmailMessage
-from django.core.mail.backends import console
+from django.core.mail.backends.base import BaseEmailBackend
 
 from leaderboard.models import Mail
 
 
-class OutboxBackend(console.EmailBackend):
+class OutboxBackend(BaseEmailBackend):
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
-        Mail.objects.bulk_create(
-            Mail(to=", ".join(message.to), subject=str(message.subject), body=str(message.body))
-            for message in email_messages
-        )
-        return super().send_messages(email_messages)
+        """Store and print each mail, as plain text: Django's console backend breaks long links."""
+        for message in email_messages:
+            mail = Mail.objects.create(
+                to=", ".join(message.to), subject=str(message.subject), body=str(message.body)
+            )
+            print(f"To: {mail.to}\nSubject: {mail.subject}\n\n{mail.body}\n{'-' * 79}", flush=True)
+        return len(email_messages)
