@@ -1,8 +1,8 @@
 """The job that sends a mail."""
 
-from leaderboard.accounts import mail
+from leaderboard.accounts import delivery
 from leaderboard.jobs.handlers import Handler
 from leaderboard.jobs.performing import register
 from leaderboard.models import Job
 
-register(Job.Kind.MAIL, Handler(mail.deliver))
+register(Job.Kind.MAIL, Handler(delivery.deliver))

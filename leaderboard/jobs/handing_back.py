@@ -11,6 +11,7 @@ from leaderboard.jobs import queue
 from leaderboard.models import Job
 
 _LONGEST_PAUSE = 30
+FIRST_MAIL_PAUSE = 20
 # Each try at a silent mail server holds up the other mail until it times out.
 _LONGEST_MAIL_PAUSE = 900
 
@@ -38,7 +39,7 @@ def persist(write: Callable[[], None]) -> None:
 
 def _postpone(job: Job, message: str) -> None:
     if job.kind == Job.Kind.MAIL:
-        pause = min(60 * job.attempt, _LONGEST_MAIL_PAUSE)
+        pause = min(FIRST_MAIL_PAUSE * 2 ** (job.attempt - 1), _LONGEST_MAIL_PAUSE)
     else:
         pause = min(3 * job.attempt, _LONGEST_PAUSE)
     queue.postpone(job, pause, message)

@@ -34,15 +34,19 @@ def test_with_a_mail_server_an_address_must_be_verified(db, client, settings):
     settings.ACCOUNT_EMAIL_VERIFICATION = "mandatory"
     sign_up(client)
     assert client.get("/accounts/tokens/").status_code == 302
+    work()
     client.post(link_in(mail.outbox[0].body))
     saved(client, "/accounts/login/", login="ana@mail.example", password=PASSWORD)
     assert client.get("/accounts/tokens/").status_code == 200
 
 
-def test_without_one_a_password_is_reset_through_the_outbox(db, client, settings):
+def test_without_one_a_password_is_reset_through_the_outbox(
+    transactional_db, client, settings, capsys
+):
     settings.MAILERS = {"default": {"BACKEND": "leaderboard.accounts.outbox.OutboxBackend"}}
     sign_up(Client())
     saved(client, "/accounts/password/reset/", email="ana@mail.example")
+    assert Mail.objects.first().body in capsys.readouterr().out
     address = f"/admin/leaderboard/mail/{Mail.objects.first().pk}/change/"
     assert "/reset/key/" in Person("root", is_superuser=True).get(address).text
     form = client.get(link_in(Mail.objects.first().body)).url
@@ -93,7 +97,7 @@ def team_page(world):
 
 
 def all_that_organizers_see(world):
-    pages = [f"{ADMIN}/{model}/" for model in ("team", "auditentry", "run")]
+    pages = [f"{ADMIN}/{model}/" for model in ("team", "auditentry", "job")]
     pages += [team_page(world), change(world.campaign)]
     return "".join(world.organizer.get(page).text for page in pages)
 
@@ -109,7 +113,7 @@ def test_people_join_a_team_by_their_own_act(world, way):
     assert not Member.objects.exists()
     assert "ana@mail.example" not in all_that_organizers_see(world)
     assert [message.to for message in mail.outbox] == [["ana@mail.example"]]
-    assert world.organizer.get(f"{ADMIN}/run/?arguments__to__startswith=ana").status_code == 400
+    assert world.organizer.get(f"{ADMIN}/job/?arguments__to__startswith=ana").status_code == 400
     link = link_in(mail.outbox[0].body)
     assert link in person.get(TEAM).text
     assert Person("other").post(link).status_code == 403
@@ -151,6 +155,7 @@ def test_tokens_end_with_the_password(world, client, way):
     assert member.send().status_code == 201
     if way == "reset":
         saved(client, "/accounts/password/reset/", email="a@mail.example")
+        work()
         saved(client, client.get(link_in(mail.outbox[0].body)).url, **new)
     elif way == "change":
         saved(member, "/accounts/password/change/", oldpassword="an old one", **new)

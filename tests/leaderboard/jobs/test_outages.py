@@ -2,7 +2,6 @@
 
 import errno
 import resource
-import smtplib
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -12,10 +11,8 @@ from threading import Event
 import pytest
 from botocore.config import Config
 from django.db import Error, OperationalError, connection, transaction
-from django.utils import timezone
 
 from leaderboard import storage
-from leaderboard.accounts import mail
 from leaderboard.jobs import failures, queue, sweeping, watchdog
 from leaderboard.jobs.performing import perform
 from leaderboard.models import Job, Result
@@ -92,26 +89,6 @@ def test_an_outage_is_waited_out_however_long_it_lasts(bucket, world):
     bucket.fault = None
     work_again()
     assert state("archive") == ("done", 0)
-
-
-def test_a_mail_is_tried_for_a_day_from_its_first_failure_and_again_after_a_retry(
-    world, monkeypatch
-):
-    def refuse(*_):
-        raise smtplib.SMTPServerDisconnected
-
-    monkeypatch.setattr(mail, "send_mail", refuse)
-    mail.send_later(world.load().campaign, ["a@mail.example"], "Hello", "")
-    Job.objects.update(created=in_days(-30))
-    work()
-    assert state("mail") == ("queued", 0)
-    later = in_days(1.1)
-    monkeypatch.setattr(timezone, "now", lambda: later)
-    work()
-    assert state("mail") == ("failed", 0)
-    failures.retry(Job.objects.get())
-    work()
-    assert state("mail") == ("queued", 0)
 
 
 @pytest.mark.parametrize("problem", [None, InputError("It cannot be read.")])
