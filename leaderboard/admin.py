@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.contrib.auth.models import Group, User
 
 from leaderboard import models
-from leaderboard.accounts.admin import AccountAdmin, MailAdmin
+from leaderboard.accounts.admin import AccountAdmin, MailAdmin, MailColumn
 from leaderboard.campaigns.admin import audit_log, campaigns, teams
 from leaderboard.dashboard.admin import DashboardPages
 from leaderboard.exchange.admin import ImportPages
@@ -18,6 +18,10 @@ class CampaignAdmin(ImportPages, DashboardPages, campaigns.CampaignEditor):
     """A campaign's form, with the pages that other features add to it."""
 
 
+class JobAdminWithMail(MailColumn, JobAdmin):
+    """The list of jobs, in which a superuser sees what each mail is."""
+
+
 def register_all() -> None:
     # Importing Django's own UserAdmin registers these two.
     admin.site.unregister([User, Group])
@@ -27,6 +31,6 @@ def register_all() -> None:
     admin.site.register(models.Team, teams.TeamAdmin)
     admin.site.register(models.Submission, SubmissionAdmin)
     admin.site.register(models.JudgmentFile, JudgmentAdmin)
-    admin.site.register(models.Job, JobAdmin)
+    admin.site.register(models.Job, JobAdminWithMail)
     admin.site.register(models.AuditEntry, audit_log.AuditAdmin)
     admin.site.register(models.Mail, MailAdmin)
