@@ -180,7 +180,10 @@ STORAGES = {
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = [
+    "allauth.account.auth_backends.AuthenticationBackend",
+    "leaderboard.accounts.backends.UnverifiedAddressBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -193,7 +196,12 @@ _outbox = {"BACKEND": "leaderboard.accounts.outbox.OutboxBackend"}
 MAILERS = {"default": service_urls.mail(_text("EMAIL_URL")) if HAS_MAIL_SERVER else _outbox}
 DEFAULT_FROM_EMAIL = _text("LEADERBOARD_MAIL_FROM", "mtboard@localhost")
 ACCOUNT_ADAPTER = "leaderboard.accounts.adapter.AccountAdapter"
+ACCOUNT_FORMS = {"signup": "leaderboard.accounts.forms.SignupForm"}
+# Beside allauth's own. The key is the address that gets the mail.
+ACCOUNT_RATE_LIMITS = {"correct_email": "5/h/user,10/m/ip,5/m/key"}
 ACCOUNT_LOGIN_METHODS = {"email", "username"}
+# Not by a mailed code, which would lie in its job, and might expire there.
+ACCOUNT_REAUTHENTICATION_METHODS = {"password"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "username*", "password1*", "password2*"]
 ACCOUNT_EMAIL_VERIFICATION = "mandatory" if HAS_MAIL_SERVER else "optional"
 ACCOUNT_EMAIL_SUBJECT_PREFIX = f"[{SITE_NAME}] "

@@ -66,6 +66,7 @@ urlpatterns = [
     path("submissions/<slug:key>/", include(_submission)),
     path("invitations/<slug:secret>/", teams.invitation_page, name="invitation"),
     path("accounts/tokens/", accounts.tokens_page, name="tokens"),
+    path("accounts/correct-email/", accounts.correction_page, name="correct-email"),
     path("accounts/", include("allauth.urls")),
     path("api/v1/docs", api_page.page, name="api-docs"),
     path("api/v1/", api.urls),

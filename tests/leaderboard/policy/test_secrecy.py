@@ -55,6 +55,8 @@ QUERIES = ["", "?entries=all&subset=domain%3Dnews&metric=chrf"]
 # Routes that give nobody a result for a plain request, and why.
 NEVER_ANSWERED = {
     "/api/v1/": "the API's root has no page",
+    "/accounts/reauthenticate/code/": "no code is mailed",
+    "/accounts/reauthenticate/code/confirm/": "no code is mailed",
     "/admin/<url>": "the admin's catch-all",
     "/admin/autocomplete/": "no admin has such a field",
     "/admin/leaderboard/submission/<object_id>/delete/": "submissions are never deleted",
