@@ -62,7 +62,7 @@ NEVER_ANSWERED = {
     "/admin/leaderboard/submission/<object_id>/delete/": "submissions are never deleted",
     **{
         f"/admin/leaderboard/{model}/{page}/": "read-only"
-        for model in ("run", "auditentry", "mail")
+        for model in ("job", "auditentry", "mail")
         for page in ("add", "<object_id>/delete")
     },
 }
