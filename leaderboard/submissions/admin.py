@@ -1,3 +1,5 @@
+"""Submissions in the admin: add one for a team, describe it, or take it off the board."""
+
 from typing import Any
 
 from django import forms
@@ -7,7 +9,7 @@ from django.http import HttpRequest
 
 from leaderboard import storage
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
-from leaderboard.models import Campaign, Job, Submission, TaskVersion
+from leaderboard.models import Campaign, Job, Submission, Task, TaskVersion
 from leaderboard.models.revisions import lock_and_invalidate
 from leaderboard.policy.finding import acting_as, as_organizer, each_task
 from leaderboard.policy.viewers import Role
@@ -16,11 +18,12 @@ from leaderboard.submissions.checks import check_file
 from leaderboard.submissions.entries import team_entries
 from leaderboard.tasks.unsettled import load_settled
 from leaderboard.web.fields import FilesField, InTimeField, shown_in_form
-from leaderboard.web.merging import MergingModelForm
-from leaderboard.web.reading_first import ReadsFilesFirst
+from leaderboard.web.progress import Step
+from leaderboard.web.reading_first import FileReadingForm, ReadsFilesFirst
+from scoring.readers.files import File
 
 
-class SubmissionForm(MergingModelForm):
+class SubmissionForm(FileReadingForm):
     file = FilesField(help_text="Checked like any upload, but no deadline or quota applies.")
     in_time = InTimeField()
 
@@ -34,14 +37,25 @@ class SubmissionForm(MergingModelForm):
             if not data["file"]:
                 raise forms.ValidationError({"file": "Choose the output."})
             if task.is_released and not (data["in_time"] or data["baseline"]):
-                rules = as_organizer(task)
-                data["phase"] = data.get("phase") or rules.main_phase
-                self.instance.after_release = True
-                if rules.has_ended_by_release(data["phase"]):
-                    self.add_error("in_time", InTimeField.NEEDED)
-            with shown_in_form():
-                self.checked = check_file(load_settled(as_organizer(task).version), data["file"][0])
+                self._mark_as_after_release(task)
+            self._check_output(task, data["file"][0])
         return super().clean()
+
+    def _mark_as_after_release(self, task: Task) -> None:
+        """Note that it came late, which only a phase that outlasts the release allows."""
+        access = as_organizer(task)
+        phase = self.cleaned_data.get("phase") or access.main_phase
+        self.cleaned_data["phase"] = phase
+        self.instance.after_release = True
+        if access.has_ended_by_release(phase):
+            self.add_error("in_time", InTimeField.NEEDED)
+
+    def _check_output(self, task: Task, file: File) -> None:
+        with shown_in_form():
+            self.progress(Step("Reading the test set"))
+            loaded = load_settled(as_organizer(task).version)
+            self.progress(Step("Checking the output", name=file.name))
+            self.checked = check_file(loaded, file, readings=self.readings)
 
 
 class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):

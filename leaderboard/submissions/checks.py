@@ -1,5 +1,6 @@
 """Read an upload as the worker will, without scoring it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from django.conf import settings
@@ -10,7 +11,8 @@ from leaderboard.policy.task_access import TaskAccess
 from leaderboard.tasks.files import require_size
 from leaderboard.tasks.loading import LoadedVersion
 from leaderboard.tasks.unsettled import load_settled
-from leaderboard.web.heavy_files import read_safely
+from leaderboard.web.heavy_files import Readings, read_safely
+from leaderboard.web.progress import Progress, Step, no_progress
 from scoring.errors import about
 from scoring.readers.files import File, unpack
 from scoring.readers.outputs import SystemOutput, output_parts
@@ -35,6 +37,7 @@ class Checked:
     order_warnings: list[str]
 
 
+_LONGEST_NAME = 100
 ORDER_WARNING = (
     "It has no ids, so its lines were taken in the order of the template, which is not that of the"
     " gold file. If they follow the gold file, give them ids."
@@ -42,12 +45,14 @@ ORDER_WARNING = (
 
 
 def text_digest(lines: list[str]) -> str:
-    """The same for the same lines, whatever format they came in."""
+    """Hash an output's lines, so that equal outputs match whatever format they came in."""
     return storage.digest_of("\0".join(lines).encode())
 
 
 def checked(loaded: LoadedVersion, file: File, member: str, output: SystemOutput) -> Checked:
-    test_set, lines = loaded.public.test_set, in_order(output.lines, loaded.public_order)
+    """Check an output that has been read, and gather its warnings."""
+    test_set = loaded.public.test_set
+    lines = in_order(output.lines, loaded.public_order)
     with about(member or file.name):
         warnings = [*output.warnings, *loaded.public.scorer().check(lines)]
     warnings += find_warnings(lines, test_set.source, test_set.languages[1], test_set.kind)
@@ -63,9 +68,11 @@ def checked(loaded: LoadedVersion, file: File, member: str, output: SystemOutput
     )
 
 
-def check_file(loaded: LoadedVersion, file: File) -> Checked:
+def check_file(loaded: LoadedVersion, file: File, *, readings: Readings | None = None) -> Checked:
+    """Read and check a file that holds one output."""
     require_size(file)
-    return replace(read_safely([file], _check_file, loaded, file), file=file)
+    result = read_safely([file], _check_file, loaded, file, readings=readings)
+    return replace(result, file=file)
 
 
 def _check_file(loaded: LoadedVersion, file: File) -> Checked:
@@ -73,50 +80,100 @@ def _check_file(loaded: LoadedVersion, file: File) -> Checked:
 
 
 def name_only(file: File) -> File:
-    """For a result that may come from another process, which need not send the bytes back."""
+    """Drop a file's bytes, so that a child process need not send them back with its result."""
     return File(file.name, b"")
 
 
-def check_systems(loaded: LoadedVersion, file: File) -> list[tuple[str, Checked]]:
-    """Every output in an organizer's file, with a name for it."""
+def check_all_systems(
+    loaded: LoadedVersion,
+    files: Sequence[File],
+    *,
+    progress: Progress = no_progress,
+    readings: Readings | None = None,
+) -> list[tuple[str, Checked]]:
+    """Check every output in an organizer's files, and report them as one numbered series.
+
+    A file counts as one system until it is opened, so the total grows at one that holds more.
+    """
+    systems: list[tuple[str, Checked]] = []
+    for position, file in enumerate(files, start=1):
+        in_series = _within_series(progress, before=len(systems), after=len(files) - position)
+        if len(files) > 1:
+            in_series(_system_step(system_name(file.name), number=1, total=1))
+        else:
+            progress(Step("Reading the systems", name=file.name))
+        systems += check_systems(loaded, file, progress=in_series, readings=readings)
+    return systems
+
+
+def check_systems(
+    loaded: LoadedVersion,
+    file: File,
+    *,
+    progress: Progress = no_progress,
+    readings: Readings | None = None,
+) -> list[tuple[str, Checked]]:
+    """Check every output in an organizer's file, and return each with its system's name."""
     require_size(file)
-    found = read_safely([file], _check_systems, loaded, file)
-    return [(name, replace(result, file=file)) for name, result in found]
+    systems = read_safely(
+        [file], _check_systems, loaded, file, progress=progress, readings=readings
+    )
+    return [(name, replace(result, file=file)) for name, result in systems]
 
 
-def _check_systems(loaded: LoadedVersion, file: File) -> list[tuple[str, Checked]]:
-    members, found = unpack(file, settings.LIMITS), []
-    for member in members:
+def _check_systems(
+    loaded: LoadedVersion, file: File, progress: Progress
+) -> list[tuple[str, Checked]]:
+    members = unpack(file, settings.LIMITS)
+    systems: list[tuple[str, Checked]] = []
+    for position, member in enumerate(members, start=1):
+        in_series = _within_series(progress, before=len(systems), after=len(members) - position)
+        path = member.name if len(members) > 1 else ""
+        if path:
+            in_series(_system_step(system_name(member.name), number=1, total=1))
         content = loaded.read_content(member)
         with about(member.name):
             parts = output_parts(content, loaded.test_set)
-            outputs = [loaded.place(content, part) for part in parts]
         is_collection = len(parts) > 1 or (content.format == "xml" and content.having("reference"))
-        for output in outputs:
-            name = (is_collection and output.name) or system_name(member.name)
-            path = member.name if len(members) > 1 else ""
-            found.append((name[:100], checked(loaded, name_only(file), path, output)))
-    return found
+        for number, part in enumerate(parts, start=1):
+            name = part.name if is_collection and part.name else system_name(member.name)
+            name = name[:_LONGEST_NAME]
+            in_series(_system_step(name, number=number, total=len(parts)))
+            with about(member.name):
+                output = loaded.place(content, part)
+            systems.append((name, checked(loaded, name_only(file), path, output)))
+    return systems
+
+
+def _system_step(name: str, *, number: int, total: int) -> Step:
+    return Step("Checking system", name=name, number=number, total=total)
+
+
+def _within_series(progress: Progress, *, before: int, after: int) -> Progress:
+    """Renumber one file's steps, for a series that has so many systems before and after them."""
+
+    def report(step: Step) -> None:
+        progress(replace(step, number=before + step.number, total=before + step.total + after))
+
+    return report
 
 
 def with_history(access: TaskAccess, result: Checked) -> Checked:
-    same = access.task.submissions.filter(
-        team=access.in_campaign.team, text_digest=result.text_digest
-    )
-    if access.in_campaign.team and (earlier := same.first()):
-        warning = (
-            f"It is the same as your team's earlier submission {earlier.name} ({earlier.key})."
-        )
-        return replace(result, warnings=[*result.warnings, warning])
-    return result
+    """Add a warning if the team has submitted the same lines before."""
+    team = access.in_campaign.team
+    if team is None:
+        return result
+    earlier = access.task.submissions.filter(team=team, text_digest=result.text_digest).first()
+    if earlier is None:
+        return result
+    warning = f"It is the same as your team's earlier submission {earlier.name} ({earlier.key})."
+    return replace(result, warnings=[*result.warnings, warning])
 
 
 def dry_run(access: TaskAccess, file: File) -> Checked:
-    """It uses no quota, stores nothing and reveals no score."""
-    if (
-        reason := access.why_not_download()
-        if access.in_campaign.user
-        else "Sign in to check a file."
-    ):
+    """Check a participant's file. This uses no quota, stores nothing and reveals no score."""
+    if not access.in_campaign.user:
+        raise RefusedError("Sign in to check a file.")
+    if reason := access.why_not_download():
         raise RefusedError(reason)
     return with_history(access, check_file(load_settled(access.version), file))

@@ -8,7 +8,8 @@ from leaderboard.models import Task, TaskVersion
 from leaderboard.policy.task_access import PUBLIC_PART, SMALLEST_PUBLIC_SUBSET
 from leaderboard.tasks.facts import version_facts
 from leaderboard.tasks.loading import LoadedVersion, load_version
-from leaderboard.web.heavy_files import read_safely
+from leaderboard.web.heavy_files import Readings, read_safely
+from leaderboard.web.progress import Progress, Step, no_progress
 from scoring.errors import InputError
 from scoring.languages import language_code
 from scoring.metrics.contract import Kind
@@ -18,42 +19,64 @@ from scoring.readers.public import require_columns
 from scoring.significance.procedure import Procedure
 
 MOST_METRICS = 30
+_LONGEST_METRIC = 300
 
 
 def spec_of(task: Task) -> dict[str, Any]:
+    """Return the settings that scores depend on, as a `TaskVersion` stores them."""
     return {name: getattr(task, name) for name in Task.SCORING_FIELDS}
 
 
-def examine(task: Task) -> dict[str, Any]:
+def examine(
+    task: Task, *, progress: Progress = no_progress, readings: Readings | None = None
+) -> dict[str, Any]:
     """Check that the files and settings fit together, and return the facts of such a version."""
-    if not 0 < len(task.metrics) <= MOST_METRICS or len(set(task.metrics)) < len(task.metrics):
+    _require_valid_metrics(task)
+    Procedure(task.test).require_fit(Kind(task.kind))
+    language_code(task.source_language)
+    progress(Step("Reading the test set"))
+    return read_task_files(task, _read_facts, progress=progress, readings=readings)
+
+
+def _require_valid_metrics(task: Task) -> None:
+    has_repeats = len(set(task.metrics)) < len(task.metrics)
+    if has_repeats or not 1 <= len(task.metrics) <= MOST_METRICS:
         raise InputError(f"Name from 1 to {MOST_METRICS} metrics, each of them once.")
     for spec in task.metrics:
         look_up(spec, task.kind)
-        if len(spec) > 300:
-            raise InputError("A metric with its options can have 300 characters at most.")
-    Procedure(task.test).require_fit(Kind(task.kind))
-    language_code(task.source_language)
-    return read_task_files(task, _read_facts)
+        if len(spec) > _LONGEST_METRIC:
+            raise InputError(
+                f"A metric with its options can have {_LONGEST_METRIC} characters at most."
+            )
 
 
-def read_task_files(task: Task, read: Callable[[LoadedVersion], dict[str, Any]]) -> dict[str, Any]:
-    """Call a function on the task's materials: in a child process, if its files are heavy."""
+def read_task_files(
+    task: Task,
+    read: Callable[..., dict[str, Any]],
+    *,
+    progress: Progress | None = None,
+    readings: Readings | None = None,
+) -> dict[str, Any]:
+    """Call `read` with the task's `LoadedVersion`: in a child process, if its files are heavy."""
     loaded = load_version(spec_of(task))
     unread = () if loaded.is_read else task.files
     files = (File(each["name"], storage.fetch(each["digest"])) for each in unread)
-    return read_safely(files, read, loaded)
+    return read_safely(files, read, loaded, progress=progress, readings=readings)
 
 
-def _read_facts(loaded: LoadedVersion) -> dict[str, Any]:
+def _read_facts(loaded: LoadedVersion, progress: Progress) -> dict[str, Any]:
     require_columns(loaded.test_set, loaded.spec["source_columns"])
+    progress(Step("Preparing the metrics"))
     return version_facts(loaded)
 
 
 def require_large_parts(task: Task, facts: dict[str, Any]) -> None:
-    """Refuse a public part that would give segments away, unless the task has such a one."""
-    published = task.pk and task.versions.filter(state=TaskVersion.State.PUBLISHED).first()
-    if _has_small_part(facts) and not (published and _has_small_part(published.facts)):
+    """Refuse a public part that would give segments away, unless the task has one already."""
+    published = None
+    if task.pk:
+        published = task.versions.filter(state=TaskVersion.State.PUBLISHED).first()
+    had_small_part = published is not None and _has_small_part(published.facts)
+    if _has_small_part(facts) and not had_small_part:
         raise InputError(
             f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
             " A score on fewer would give their references away."

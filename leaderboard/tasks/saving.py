@@ -8,6 +8,7 @@ from leaderboard.models import Task, TaskVersion
 from leaderboard.tasks import examining, versions
 from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.switches import announce_results, remember_releases
+from leaderboard.web.heavy_files import Readings
 from scoring.errors import InputError
 from scoring.metrics.contract import Kind
 from scoring.metrics.presets import PRESETS, USUAL_METRICS
@@ -23,7 +24,11 @@ def fill_in_metrics(task: Task, preset: str = "") -> None:
 
 
 def save_task(
-    task: Task, fields: Collection[str], who: object, publish_when_scored: bool = False
+    task: Task,
+    fields: Collection[str],
+    who: object,
+    publish_when_scored: bool = False,
+    readings: Readings | None = None,
 ) -> TaskVersion | None:
     """Save a new task, or these `fields` of a stored one, which others may have changed since.
 
@@ -36,7 +41,7 @@ def save_task(
         if before:
             task.refresh_from_db()
             _follow_changes(before, task)
-        return versions.revise(task, who, publish_when_scored)
+        return versions.revise(task, who, publish_when_scored, readings=readings)
 
 
 def _follow_changes(before: Task, task: Task) -> None:

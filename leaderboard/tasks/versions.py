@@ -11,6 +11,7 @@ from leaderboard.jobs.turns import one_at_a_time
 from leaderboard.models import Job, Queue, Task, TaskVersion
 from leaderboard.models.fields import random_key
 from leaderboard.tasks.examining import examine, spec_of
+from leaderboard.web.heavy_files import Readings
 
 State = TaskVersion.State
 # A lock. Scores that no version has are removed under it, and a new version may be about to.
@@ -22,7 +23,11 @@ def _version(task: Task, state: str) -> TaskVersion | None:
 
 
 def revise(
-    task: Task, who: object, publish_when_scored: bool = False, again: bool = False
+    task: Task,
+    who: object,
+    publish_when_scored: bool = False,
+    again: bool = False,
+    readings: Readings | None = None,
 ) -> TaskVersion | None:
     """Follow a saved task's settings. Returns the draft, if there now is one.
 
@@ -45,7 +50,7 @@ def revise(
         draft = _new_draft(
             task,
             spec=spec,
-            facts=facts or examine(task),
+            facts=facts or examine(task, readings=readings),
             salt=salt,
             publish_when_scored=publish_when_scored,
         )

@@ -1,3 +1,5 @@
+"""The admin site: who is let in, its first page, and the addresses that no model owns."""
+
 from typing import Any, cast
 
 from django.conf import settings
@@ -7,9 +9,10 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import path, reverse
 
 from leaderboard.policy import viewers
+from leaderboard.web.progress import progress_view
 
 _ORDER = (
     "Campaign",
@@ -49,8 +52,11 @@ class OrganizerSite(admin.AdminSite):
         return redirect("account_change_password")
 
     def get_urls(self) -> Any:
-        # That one redirects to any object's address by its number, whoever's it is.
-        return [url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"]
+        # view_on_site redirects to any object's address by its number, whoever's it is.
+        inherited = [
+            url for url in super().get_urls() if getattr(url, "name", "") != "view_on_site"
+        ]
+        return [path("progress/", self.admin_view(progress_view), name="progress"), *inherited]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> Any:
         apps = super().get_app_list(request, app_label)

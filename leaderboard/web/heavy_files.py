@@ -1,4 +1,12 @@
-"""A web process reads light files itself. Heavy ones are read in a child, a few at a time."""
+"""Keep large files from using up a web process.
+
+A web process reads light files itself. Heavy ones are read in a child process, and only by the
+few requests that have one of the process's places. A worker reads all files itself, since it has
+limits of its own.
+
+The request being served is in a context variable. Pages and workers reach `read_safely` through
+the same functions, and a page that forgot to pass an argument would read without any limit.
+"""
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -15,24 +23,45 @@ from django.db import connection
 
 from leaderboard.errors import BusyError
 from leaderboard.web.child import call_in_child
+from leaderboard.web.progress import Progress
 from scoring.errors import InputError
 from scoring.readers.files import File, weigh_contents
 from scoring.readers.limits import MEGABYTE, Budget
 
 # The most that is light, once unpacked. It is read in well under a second.
 LIGHT_BYTES = 8 * MEGABYTE
-_LIGHT_MARKS, _LIGHT_LINES, _LIGHT_MEMBERS = 250_000, 100_000, 100
+_LIGHT_MARKS = 250_000
+_LIGHT_LINES = 100_000
+_LIGHT_MEMBERS = 100
 # In a request's environment: its thread serves no pages, and so may wait for a place.
 MAY_WAIT = "leaderboard.may_wait"
+
+
+class Readings:
+    """Remembers the result or refusal of each reading, so that none is done twice."""
+
+    def __init__(self) -> None:
+        self._outcomes: dict[bytes, object] = {}
+
+    def once[Result](self, identity: object, read: Callable[[], Result]) -> Result:
+        """Call `read`, or repeat what it gave for an equal `identity`."""
+        key = _fingerprint(identity)
+        if key not in self._outcomes:
+            try:
+                self._outcomes[key] = read()
+            except InputError as refusal:
+                self._outcomes[key] = _without_traceback(refusal)
+        outcome = self._outcomes[key]
+        if isinstance(outcome, InputError):
+            raise _without_traceback(outcome)
+        return cast(Result, outcome)
 
 
 @dataclass
 class _Request:
     may_wait: bool
     has_place: bool = False
-    remembers_light_files: bool = False
-    # The result or refusal of each reading, so that none is done twice.
-    outcomes: dict[bytes, object] = field(default_factory=dict)
+    heavy_readings: Readings = field(default_factory=Readings)
 
 
 _request: ContextVar[_Request | None] = ContextVar("request", default=None)
@@ -41,7 +70,7 @@ _places = BoundedSemaphore(settings.HEAVY_FILES)
 
 @contextmanager
 def serving_a_request(may_wait: bool = False) -> Iterator[None]:
-    """Outside this, every file is read in place: a worker has limits of its own."""
+    """Mark the block as a web request, and give back its place at the end if it took one."""
     request = _Request(may_wait)
     token = _request.set(request)
     try:
@@ -55,20 +84,44 @@ def serving_a_request(may_wait: bool = False) -> Iterator[None]:
 def take_place() -> None:
     """Become one of the few requests that may hold a heavy file, until this one ends."""
     request = _request.get()
-    if request and not request.has_place:
-        # Never inside a transaction, whose locks the holders of the places may need.
-        request.has_place = _places.acquire(request.may_wait and not connection.in_atomic_block)
-        if not request.has_place:
-            raise BusyError(
-                "The site is busy with other large files. Nothing was changed; try again in a"
-                " minute."
-            )
+    if request is None or request.has_place:
+        return
+    # Never wait inside a transaction, whose locks the holders of the places may need.
+    may_wait = request.may_wait and not connection.in_atomic_block
+    request.has_place = _places.acquire(blocking=may_wait)
+    if not request.has_place:
+        raise BusyError(
+            "The site is busy with other large files. Nothing was changed; try again in a minute."
+        )
 
 
-def remember_all_readings() -> None:
-    """For a request that will read its files twice. Heavy ones are remembered in any case."""
-    if request := _request.get():
-        request.remembers_light_files = True
+def read_safely[Result](
+    files: Iterable[File],
+    function: Callable[..., Result],
+    *arguments: Any,
+    progress: Progress | None = None,
+    readings: Readings | None = None,
+) -> Result:
+    """Call a function that reads `files`: in a child process, if they are too heavy for a request.
+
+    The function and its arguments must be fit to pickle. If there is a `progress`, the function
+    gets one as a keyword. With `readings`, a call that they remember is not made again.
+    """
+    identity = (function, arguments)
+
+    def read_in_child() -> Result:
+        take_place()
+        return call_in_child(function, *arguments, progress=progress)
+
+    def read() -> Result:
+        request = _request.get()
+        if request and not _are_light(files):
+            return request.heavy_readings.once(identity, read_in_child)
+        if progress:
+            return function(*arguments, progress=progress)
+        return function(*arguments)
+
+    return readings.once(identity, read) if readings else read()
 
 
 def _are_light(files: Iterable[File]) -> bool:
@@ -83,36 +136,16 @@ def _are_light(files: Iterable[File]) -> bool:
     return True
 
 
-def read_safely[Result](
-    files: Iterable[File], function: Callable[..., Result], *arguments: Any
-) -> Result:
-    """Call a function that reads these files. It and its arguments must be fit to pickle."""
-    request = _request.get()
-    if request is None:
-        return function(*arguments)
-    is_light = _are_light(files)
-    if is_light and not request.remembers_light_files:
-        return function(*arguments)
-    key = _fingerprint(function, arguments)
-    if key not in request.outcomes:
-        try:
-            if is_light:
-                request.outcomes[key] = function(*arguments)
-            else:
-                take_place()
-                request.outcomes[key] = call_in_child(function, *arguments)
-        except InputError as refusal:
-            # Without its frames, which would keep the file in memory.
-            request.outcomes[key] = type(refusal)(str(refusal))
-    if isinstance(outcome := request.outcomes[key], InputError):
-        raise type(outcome)(str(outcome))
-    return cast(Result, outcome)
+def _without_traceback(refusal: InputError) -> InputError:
+    """Copy a refusal without its frames, which would keep the file in memory."""
+    return type(refusal)(str(refusal))
 
 
-def _fingerprint(*values: object) -> bytes:
+def _fingerprint(value: object) -> bytes:
+    """Hash a value's pickle as it is written, so that no copy of a large file is made."""
     digest = sha256()
     pickler = pickle.Pickler(SimpleNamespace(write=digest.update))
     # Equal values then give equal bytes, whether or not they share parts.
     pickler.fast = True
-    pickler.dump(values)
+    pickler.dump(value)
     return digest.digest()

@@ -7,7 +7,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from leaderboard.models import Task
-from leaderboard.submissions.checks import Checked, check_systems
+from leaderboard.submissions.checks import Checked, check_all_systems
 from leaderboard.tasks import examining, saving
 from leaderboard.tasks.admin.reading_fields import (
     COLUMN_FIELDS,
@@ -22,17 +22,19 @@ from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.previews import refused_preview, tables_in
 from leaderboard.web.fields import FilesField, InTimeField, LabelsField, MetricsField, shown_in_form
 from leaderboard.web.heavy_files import read_safely
-from leaderboard.web.merging import MergingModelForm
+from leaderboard.web.reading_first import FileReadingForm
 from scoring.errors import InputError
 from scoring.metrics.presets import PRESETS
 from scoring.significance.procedure import TESTS
 
 ROLES = ("source", "references", "documents", "subsets", "resources")
 _NOT_NEEDED_FOR_A_PREVIEW = {"campaign", "title", "slug", "in_time"}
+_SYSTEMS_DESCRIBED = 10
+_SYSTEM_TABLES_SHOWN = 3
 
 
-class _ByKind(forms.Select):
-    """Each option says which kinds of task it fits; the page's script hides the others."""
+class _SelectByKind(forms.Select):
+    """A list whose options say which kinds of task they fit, so a script can hide the others."""
 
     def create_option(self, name: str, value: Any, *rest: Any, **options: Any) -> Any:
         option = super().create_option(name, value, *rest, **options)
@@ -46,17 +48,16 @@ class _ByKind(forms.Select):
         return option
 
 
-class TaskForm(MergingModelForm):
+class TaskForm(FileReadingForm):
     preset = forms.ChoiceField(
         choices=[("", "None"), *((name, preset.title) for name, preset in PRESETS.items())],
         required=False,
-        widget=_ByKind,
+        widget=_SelectByKind,
         help_text="Fills in the kind and the metrics.",
     )
     metrics = MetricsField(
         help_text="With commas between; the first is the primary one. For example: bleu, chrf, ter,"
-        " or"
-        " accuracy, f1:label=1. Empty: the usual ones for the kind."
+        " or accuracy, f1:label=1. Empty: the usual ones for the kind."
     )
     labels = LabelsField(
         widget=forms.Textarea({"rows": 2}),
@@ -113,46 +114,66 @@ class TaskForm(MergingModelForm):
 
     class Meta:
         widgets = {
-            "test": _ByKind,
+            "test": _SelectByKind,
             "description": forms.Textarea({"rows": 4, "class": "vLargeTextField"}),
         }
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.found_systems: list[tuple[str, Checked]] = []
+        self.checked_systems: list[tuple[str, Checked]] = []
         self._facts: dict[str, Any] | None = None
         self._as_loaded = self._values()
         for role, name in COLUMN_FIELDS.items():
             named = self.instance.columns.get(role, [])
             self.initial[name] = named if role == "reference" else "".join(named)
+        self._show_stored_files()
+
+    def _show_stored_files(self) -> None:
+        """Name the stored files beside their inputs, and offer to remove the optional ones."""
         removable = []
         for role in ROLES:
-            if names := ", ".join(
-                each["name"] for each in self.instance.files if each["role"] == role
-            ):
-                self.fields[role].widget.attrs["data-stored"] = names
-                self.fields[role].widget.attrs["data-digests"] = self._digests(role)
-                removable += [(role, names)] if role != "references" else []
-        if isinstance(remove := self.fields.get("remove"), forms.MultipleChoiceField):
+            names = ", ".join(each["name"] for each in self._stored_files(role))
+            if not names:
+                continue
+            self.fields[role].widget.attrs["data-stored"] = names
+            self.fields[role].widget.attrs["data-digests"] = self._digests(role)
+            if role != "references":
+                removable.append((role, names))
+        remove = self.fields.get("remove")
+        if isinstance(remove, forms.MultipleChoiceField):
             remove.choices = removable
 
+    def _stored_files(self, role: str) -> list[dict[str, str]]:
+        return [each for each in self.instance.files if each["role"] == role]
+
     def _digests(self, role: str) -> str:
-        return " ".join(each["digest"] for each in self.instance.files if each["role"] == role)
+        return " ".join(each["digest"] for each in self._stored_files(role))
+
+    def _is_replaced(self, role: str) -> bool:
+        return bool(self.cleaned_data.get(role)) or role in self.cleaned_data.get("remove", ())
 
     def clean(self) -> Any:
-        """Files have no value that `MergingForm` could compare, so their digests stand in."""
-        data, is_from_a_page = self.cleaned_data, "initial-title" in self.data
-        for role in ROLES if is_from_a_page else ():
-            is_replaced = data.get(role) or role in data.get("remove", ())
-            if is_replaced and self.data.get(f"opened-{role}", "") != self._digests(role):
+        data = self.cleaned_data
+        is_from_a_page = "initial-title" in self.data
+        if is_from_a_page:
+            self._refuse_conflicting_files()
+        if data.get("systems") and self.instance.is_released and not data["in_time"]:
+            self.add_error("in_time", InTimeField.NEEDED)
+        return super().clean()
+
+    def _refuse_conflicting_files(self) -> None:
+        """Refuse to replace a file that someone else changed since the page was opened.
+
+        Files have no value that `MergingForm` could compare, so their digests stand in.
+        """
+        for role in ROLES:
+            opened_with = self.data.get(f"opened-{role}", "")
+            if self._is_replaced(role) and opened_with != self._digests(role):
                 self.add_error(
                     role,
                     "Someone changed this after you opened the page. Nothing was saved; choose your"
                     " file again to replace theirs.",
                 )
-        if data.get("systems") and self.instance.is_released and not data["in_time"]:
-            self.add_error("in_time", InTimeField.NEEDED)
-        return super().clean()
 
     def _values(self) -> dict[str, Any]:
         return {field.name: field.value_from_object(self.instance) for field in Task._meta.fields}
@@ -163,57 +184,77 @@ class TaskForm(MergingModelForm):
         return [name for name, value in self._values().items() if value != self._as_loaded[name]]
 
     def _post_clean(self) -> None:
-        """After the instance has the form's values."""
+        """Apply the fields that are not the model's own, and read the files.
+
+        Django copies the other values to the instance in this step, so `clean` is too early.
+        """
         super()._post_clean()  # type: ignore[misc]
         if self.errors.keys() - _NOT_NEEDED_FOR_A_PREVIEW:
             return
-        task, data = self.instance, self.cleaned_data
         try:
             with shown_in_form():
-                # An empty list is a value here, where Django would keep the old one.
-                task.metrics, task.labels = data["metrics"], data["labels"]
-                if set(data["source_columns"]) != set(self._as_loaded["source_columns"]):
-                    task.source_columns = data["source_columns"]
-                else:
-                    task.source_columns = self._as_loaded["source_columns"]
-                task.columns = {
-                    role: named if isinstance(named, list) else [named]
-                    for role, name in COLUMN_FIELDS.items()
-                    if (named := data[name])
-                }
-                saving.fill_in_metrics(task, data["preset"])
-                for role in ROLES:
-                    if data[role] or role in data.get("remove", ()):
-                        set_files(task, role, data[role])
-                self._facts = examining.examine(task)
-                examining.require_large_parts(task, self._facts)
-                loaded = load_version(examining.spec_of(task))
-                self.found_systems = [
-                    each for file in data["systems"] for each in check_systems(loaded, file)
-                ]
+                self._apply_settings()
+                self._apply_files()
+                self._read_files()
         except ValidationError as error:
             self.add_error(None, error)
 
+    def _apply_settings(self) -> None:
+        task = self.instance
+        data = self.cleaned_data
+        # An empty list is a value here, where Django would keep the old one.
+        task.metrics = data["metrics"]
+        task.labels = data["labels"]
+        # The same columns in another order are no change, and so make no new version.
+        stored_columns = self._as_loaded["source_columns"]
+        is_unchanged = set(data["source_columns"]) == set(stored_columns)
+        task.source_columns = stored_columns if is_unchanged else data["source_columns"]
+        task.columns = {}
+        for role, name in COLUMN_FIELDS.items():
+            if chosen := data[name]:
+                task.columns[role] = chosen if isinstance(chosen, list) else [chosen]
+        saving.fill_in_metrics(task, data["preset"])
+
+    def _apply_files(self) -> None:
+        for role in ROLES:
+            if self._is_replaced(role):
+                set_files(self.instance, role, self.cleaned_data[role])
+
+    def _read_files(self) -> None:
+        task = self.instance
+        self._facts = examining.examine(task, progress=self.progress, readings=self.readings)
+        examining.require_large_parts(task, self._facts)
+        self.checked_systems = check_all_systems(
+            load_version(examining.spec_of(task)),
+            self.cleaned_data["systems"],
+            progress=self.progress,
+            readings=self.readings,
+        )
+
     def is_valid(self) -> bool:
-        """A preview is checked like any save, and then shown instead."""
+        """Say no to a preview, after checking it like a save, so that Django shows the form."""
         return super().is_valid() and PREVIEW_BUTTON not in self.data
 
-    def show_reading(self) -> None:
-        """Fill in how the files are read. It is for a form that is about to be shown."""
+    def prepare_to_be_shown(self) -> None:
+        """Fill in the preview of how the files are read."""
         preview: dict[str, Any] = {}
         with suppress(InputError):
             preview = self._preview_of_test_set()
-            files = self.cleaned_data.get("systems", [])[:3] if self.is_bound else []
-            loaded = load_version(examining.spec_of(self.instance))
-            outputs = read_safely(files, tables_in, loaded, files, "output")
+            outputs = self._tables_of_systems()
             preview = preview | {"tables": [*preview["tables"], *outputs]}
-        systems = [str(result.reading) for _, result in self.found_systems[:10]]
+        systems = [str(result.reading) for _, result in self.checked_systems[:_SYSTEMS_DESCRIBED]]
         problems = self._problems() or preview.get("problems", [])
         shown = {"systems": systems, "problems": problems, "is_unsaved": self.is_bound}
         show_preview(self, preview | shown)
 
+    def _tables_of_systems(self) -> list[dict[str, Any]]:
+        chosen = self.cleaned_data.get("systems", []) if self.is_bound else []
+        files = chosen[:_SYSTEM_TABLES_SHOWN]
+        loaded = load_version(examining.spec_of(self.instance))
+        return read_safely(files, tables_in, loaded, files, "output", readings=self.readings)
+
     def _problems(self) -> list[str]:
-        """The errors that stop a preview. It opens far below the places where Django shows them."""
+        """List the errors that stop a preview, which opens far below where Django shows them."""
         return [
             f"{self[name].label}: {error}" if name in self.fields else str(error)
             for name, errors in self.errors.items()
@@ -222,13 +263,16 @@ class TaskForm(MergingModelForm):
         ]
 
     def _preview_of_test_set(self) -> dict[str, Any]:
-        task, facts = self.instance, self._facts
+        task = self.instance
+        facts = self._facts
         if not self.is_bound and task.pk:
             facts = task.versions.latest("number").facts
         try:
-            facts = facts if facts and "reading" in facts else examining.examine(task)
+            if not facts or "reading" not in facts:
+                facts = examining.examine(task, readings=self.readings)
         except InputError as refusal:
             # The form for a new task has no files yet, and that is no fault.
             problems = [str(refusal)] if task.pk else []
-            return examining.read_task_files(task, refused_preview) | {"problems": problems}
+            tables = examining.read_task_files(task, refused_preview, readings=self.readings)
+            return tables | {"problems": problems}
         return {**facts["reading"], "warnings": facts["warnings"]}

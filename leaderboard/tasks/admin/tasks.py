@@ -39,6 +39,7 @@ def _switch_action(flag: str) -> Callable[..., Any]:
 
 class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
     form = TaskForm
+    add_form_template = change_form_template = "tasks/admin/task_form.html"
     list_display = ("title", "campaign", "kind", "submitted", "results_published", "version")
     list_filter = (("campaign", OwnChoices), "kind", "results_published")
     list_select_related = ("campaign",)
@@ -105,12 +106,6 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
             ("Publishing", {"fields": list(SWITCHES), "classes": ["collapse"]}),
         ]
 
-    def render_change_form(
-        self, request: HttpRequest, context: dict[str, Any], *rest: Any, **options: Any
-    ) -> HttpResponse:
-        context["adminform"].form.show_reading()
-        return super().render_change_form(request, context, *rest, **options)
-
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return {} if obj else {"slug": ["title"]}
 
@@ -167,10 +162,10 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
         return format_html("{} {}{}", text, suites if facts["suites"] else "", self.version(task))
 
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
-        saving.save_task(obj, form.changed_fields, request.user)
-        accepting.add_systems(obj, form.found_systems, request.user)
+        saving.save_task(obj, form.changed_fields, request.user, readings=form.readings)
+        accepting.add_systems(obj, form.checked_systems, request.user)
         warnings = list(obj.versions.latest("number").facts["warnings"])
-        for name, result in form.found_systems:
+        for name, result in form.checked_systems:
             warnings += [f"{name}: {warning}" for warning in result.order_warnings]
         for warning in warnings:
             self.message_user(request, warning, "warning")

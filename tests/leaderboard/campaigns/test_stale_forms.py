@@ -24,9 +24,9 @@ def test_a_tasks_form_undoes_no_step_and_no_new_version(world):
 
 
 def test_nor_one_that_is_taken_while_its_files_are_read(world, monkeypatch):
-    def examine_slowly(task):
+    def examine_slowly(task, **options):
         Task.objects.update(closed=True)
-        return examine(task)
+        return examine(task, **options)
 
     examine = examining.examine
     world.load()

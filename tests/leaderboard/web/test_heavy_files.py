@@ -27,9 +27,9 @@ def children(monkeypatch):
     """For each child that was started, how many transactions were open."""
     started = []
 
-    def call(*arguments):
+    def call(*arguments, **options):
         started.append(len(connection.atomic_blocks))
-        return child.call_in_child(*arguments)
+        return child.call_in_child(*arguments, **options)
 
     monkeypatch.setattr(heavy_files, "call_in_child", call)
     return started
@@ -45,7 +45,7 @@ def test_a_heavy_output_is_read_like_a_light_one(world, children):
     assert member.get(f"{heavy.get_absolute_url()}files/upload").content == packed
     assert member.get(f"{heavy.get_absolute_url()}files/output").content == as_bytes(GOOD)
     refusal = member.send([*GOOD, "One too many.", *PADDING], f"{API}/validate")
-    assert (refusal.status_code, len(children)) == (400, 3)
+    assert (refusal.status_code, len(children)) == (400, 2)
     assert "It has 61 lines" in refusal.json()["detail"]
 
 
