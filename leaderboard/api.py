@@ -1,10 +1,15 @@
-"""Wiring: the API, made of each feature's routes, and how its errors read."""
+"""Wiring: the API, made of each feature's routes; its page; and how its errors read."""
 
-from typing import Any
+from typing import cast
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from ninja import NinjaAPI
+from django.urls import reverse
+from django.utils.csp import CSP
+from django.utils.functional import lazy
+from django.views.decorators.csp import csp_override
+from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, ValidationError
 
 from leaderboard.accounts.api_auth import BearerToken, anyone
@@ -18,39 +23,99 @@ from leaderboard.tasks.api import router as tasks
 from scoring.errors import InputError
 from scoring.version import VERSION
 
+_DESCRIPTION = """\
+Reading what is public needs no token. For the rest, [make one]({tokens}) and send it as
+`Authorization: Bearer TOKEN`. To try a request on this page, give the token to **Authorize**.
+
+An error has a `detail` that says what to do. 202 means that a result is still being computed: ask
+again shortly.
+
+## Submit from a terminal
+
+Use `mtboard submit` or curl:
+
+```
+export MTBOARD_URL={site} MTBOARD_TOKEN=…
+mtboard submit CAMPAIGN/TASK output.txt --primary
+
+curl -H "Authorization: Bearer $MTBOARD_TOKEN" -F file=@output.txt \\
+  $MTBOARD_URL/api/v1/campaigns/CAMPAIGN/tasks/TASK/submissions
+```
+"""
+
+
+def _description() -> str:
+    return _DESCRIPTION.format(site=settings.SITE_URL, tokens=settings.SITE_URL + reverse("tokens"))
+
+
 api = NinjaAPI(
     title="mtboard",
     version=VERSION,
+    # Lazy, since neither the URLs nor the port of `mtboard serve` are known at import.
+    description=cast(str, lazy(_description, str)()),
     urls_namespace="api",
     auth=[BearerToken(), anyone],
+    docs=Swagger(
+        settings={
+            # Without a validator there is no badge, which another host would serve.
+            "validatorUrl": None,
+            # It puts a link inside each request's button, which screen readers cannot reach.
+            "deepLinking": False,
+        }
+    ),
+    # `docs_page` serves it, under the name that templates use.
     docs_url=None,
 )
-
 
 for _router in (campaigns, tasks, submissions, results, judgments, exchange):
     api.add_router("", _router)
 
 
-def _problem(request: HttpRequest, error: Any) -> HttpResponse:
-    if isinstance(error, InputError):
-        return JsonResponse({"detail": str(error)}, status=getattr(error, "status", 400))
-    if isinstance(error, Http404):
-        return JsonResponse({"detail": str(error) or "Not found."}, status=404)
-    if isinstance(error, AuthenticationError):
-        return JsonResponse({"detail": "Send a token, as Authorization: Bearer TOKEN."}, status=401)
-    if isinstance(error, ValidationError):
-        problems = (f"{each['loc'][-1]}: {each['msg']}." for each in error.errors)
-        return JsonResponse({"detail": " ".join(problems)}, status=400)
-    is_pending = isinstance(error, PendingError)
-    detail = "It is being computed." if is_pending else "The site cannot reach its storage."
-    status = 202 if is_pending else 503
-    return JsonResponse(
-        {"detail": f"{detail} Ask again shortly."}, status=status, headers={"Retry-After": "2"}
-    )
+# Swagger UI's style sheet has its icons as data: addresses.
+@csp_override(settings.SECURE_CSP | {"img-src": [CSP.SELF, "data:"]})
+def docs_page(request: HttpRequest) -> HttpResponse:
+    """Show Ninja's page of the API, where each request can be tried."""
+    return api.docs.render_page(request, api)
 
 
-for _error in (
-    *(InputError, Http404, AuthenticationError, ValidationError),
-    *(PendingError, UnavailableError, OperationalError, InterfaceError),
-):
-    api.add_exception_handler(_error, _problem)
+def _problem(detail: str, status: int) -> HttpResponse:
+    return JsonResponse({"detail": detail}, status=status)
+
+
+def _ask_again(reason: str, status: int) -> HttpResponse:
+    response = _problem(f"{reason} Ask again shortly.", status)
+    response["Retry-After"] = "2"
+    return response
+
+
+@api.exception_handler(InputError)
+def _refused(request: HttpRequest, error: InputError) -> HttpResponse:
+    return _problem(str(error), getattr(error, "status", 400))
+
+
+@api.exception_handler(Http404)
+def _not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return _problem(str(error) or "Not found.", 404)
+
+
+@api.exception_handler(AuthenticationError)
+def _no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    return _problem("Send a token, as Authorization: Bearer TOKEN.", 401)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    problems = (f"{each['loc'][-1]}: {each['msg']}." for each in error.errors)
+    return _problem(" ".join(problems), 400)
+
+
+@api.exception_handler(PendingError)
+def _pending(request: HttpRequest, error: PendingError) -> HttpResponse:
+    return _ask_again("It is being computed.", 202)
+
+
+@api.exception_handler(UnavailableError)
+@api.exception_handler(OperationalError)
+@api.exception_handler(InterfaceError)
+def _unavailable(request: HttpRequest, error: Exception) -> HttpResponse:
+    return _ask_again("The site cannot reach its storage.", 503)

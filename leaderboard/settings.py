@@ -94,6 +94,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    # For the files of the API's page, which Ninja otherwise loads from a CDN.
+    "ninja",
 ]
 MIDDLEWARE = [
     "leaderboard.operations.middleware.admit_request",

@@ -5,11 +5,10 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from leaderboard.accounts import views as accounts
 from leaderboard.admin import register_all
-from leaderboard.api import api
+from leaderboard.api import api, docs_page
 from leaderboard.campaigns.views import campaigns, teams
 from leaderboard.exchange import views as exchange
 from leaderboard.judgments import views as judgments
-from leaderboard.operations import api_page
 from leaderboard.operations import views as operations
 from leaderboard.results.views import boards, overall, pairs
 from leaderboard.submissions.views import submissions, uploads
@@ -68,7 +67,7 @@ urlpatterns = [
     path("accounts/tokens/", accounts.tokens_page, name="tokens"),
     path("accounts/correct-email/", accounts.correction_page, name="correct-email"),
     path("accounts/", include("allauth.urls")),
-    path("api/v1/docs", api_page.page, name="api-docs"),
+    path("api/v1/docs", docs_page, name="api-docs"),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
     path("metrics", operations.metrics, name="metrics"),
