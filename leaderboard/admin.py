@@ -23,6 +23,7 @@ class JobAdminWithMail(MailColumn, JobAdmin):
 
 
 def register_all() -> None:
+    """Give the admin site each model's admin."""
     # Importing Django's own UserAdmin registers these two.
     admin.site.unregister([User, Group])
     admin.site.register(User, AccountAdmin)

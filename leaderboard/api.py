@@ -1,7 +1,5 @@
 """Wiring: the API, made of each feature's routes; its page; and how its errors read."""
 
-from typing import cast
-
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -52,7 +50,7 @@ api = NinjaAPI(
     title="mtboard",
     version=VERSION,
     # Lazy, since neither the URLs nor the port of `mtboard serve` are known at import.
-    description=cast(str, lazy(_description, str)()),
+    description=lazy(_description, str)(),
     urls_namespace="api",
     auth=[BearerToken(), anyone],
     docs=Swagger(

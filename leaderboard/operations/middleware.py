@@ -28,7 +28,7 @@ def too_large_message() -> str:
 
 
 def admit_request(get_response: Handler) -> Handler:
-    """Notes the time, answers probes whatever their host, and refuses a large body unread."""
+    """Note the time, answer probes whatever their host, and refuse a large body unread."""
 
     def handle(request: HttpRequest) -> HttpResponse:
         request.META.setdefault(RECEIVED, timezone.now())
@@ -41,17 +41,25 @@ def admit_request(get_response: Handler) -> Handler:
         started = time.monotonic()
         response = _within_limits(get_response, request, size)
         if logger.isEnabledFor(logging.INFO):
-            # The route rather than the path, which may hold a secret.
-            route = request.resolver_match.route if request.resolver_match else ""
-            facts = {"method": request.method, "route": route, "status": response.status_code}
-            logger.info("request", extra=facts | {"seconds": round(time.monotonic() - started, 4)})
+            _log_request(request, response, seconds=time.monotonic() - started)
         return response
 
     return handle
 
 
+def _log_request(request: HttpRequest, response: HttpResponse, seconds: float) -> None:
+    facts = {
+        "method": request.method,
+        # The route rather than the path, which may hold a secret.
+        "route": request.resolver_match.route if request.resolver_match else "",
+        "status": response.status_code,
+        "seconds": round(seconds, 4),
+    }
+    logger.info("request", extra=facts)
+
+
 def _within_limits(get_response: Handler, request: HttpRequest, size: int) -> HttpResponse:
-    """Only a few requests at once may hold a large body, or read a heavy file."""
+    """Run the view, while letting only a few requests at once hold a large or heavy file."""
     with heavy_files.serving_a_request(heavy_files.MAY_WAIT in request.META):
         try:
             if size > heavy_files.LIGHT_BYTES:
@@ -65,14 +73,14 @@ def _within_limits(get_response: Handler, request: HttpRequest, size: int) -> Ht
 
 
 def _plain_problem(request: HttpRequest, message: str, status: int) -> HttpResponse:
-    """Needs neither the session nor the database."""
+    """Answer with an error that needs neither the session nor the database."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(render_to_string("web/problem.html", {"message": message}), status=status)
 
 
 class Outcomes(MiddlewareMixin):
-    """Turns the services' refusals into pages."""
+    """Turns a view's refusal, pending result or outage into a page."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, PendingError):

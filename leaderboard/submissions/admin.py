@@ -12,6 +12,7 @@ from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
 from leaderboard.models import Campaign, Job, Submission, Task, TaskVersion
 from leaderboard.models.revisions import lock_and_invalidate
 from leaderboard.policy.finding import acting_as, as_organizer, each_task
+from leaderboard.policy.task_access import TaskAccess
 from leaderboard.policy.viewers import Role
 from leaderboard.submissions import accepting, editing
 from leaderboard.submissions.checks import check_file
@@ -71,26 +72,34 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
         "standing",
     )
     list_filter = (
-        *(("task__campaign", OwnChoices), ("task", OwnChoices), ("phase", OwnChoices)),
-        *("primary", "constrained", "system_type", "baseline", "withdrawn"),
+        ("task__campaign", OwnChoices),
+        ("task", OwnChoices),
+        ("phase", OwnChoices),
+        "primary",
+        "constrained",
+        "system_type",
+        "baseline",
+        "withdrawn",
     )
     list_select_related = ("team", "task")
     search_fields = ("name", "team__name", "key")
     fixed_fields = ("task", "team")
-    readonly_fields = ("key", "received", "uploader", "file_name", "noted")
+    readonly_fields = ("key", "received", "uploader", "file_name", "warnings_and_answers")
     actions = None
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         facts = list(self.readonly_fields) if obj else ["file", "in_time"]
         described = ["name", "description", "system_type", "constrained", "primary", "baseline"]
-        return [
+        fieldsets = [
             (None, {"fields": ["task", "team", "phase", *facts]}),
             ("The system", {"fields": described}),
-            *([("Off the board", {"fields": ["withdrawn", "disqualified"]})] if obj else []),
         ]
+        if obj:
+            fieldsets.append(("Off the board", {"fields": ["withdrawn", "disqualified"]}))
+        return fieldsets
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """It can be withdrawn or disqualified, which leaves a record."""
+        """Forbid deleting. Withdrawing or disqualifying leaves a record instead."""
         return False
 
     def get_queryset(self, request: HttpRequest) -> Any:
@@ -113,12 +122,12 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
         changelist = super().get_changelist_instance(request)
         rows = changelist.result_list
         campaigns = Campaign.objects.filter(pk__in={row.task.campaign_id for row in rows})
-        tasks = [
-            access for each in campaigns for access in each_task(acting_as(Role.ORGANIZER, each))
-        ]
-        theirs = Submission.objects.filter(team__in={row.team_id for row in rows}).scored()
-        standing = set(theirs.standing().values_list("pk", flat=True))
-        entries = team_entries(tasks, theirs)
+        tasks: list[TaskAccess] = []
+        for campaign in campaigns:
+            tasks += each_task(acting_as(Role.ORGANIZER, campaign))
+        of_their_teams = Submission.objects.filter(team__in={row.team_id for row in rows}).scored()
+        standing = set(of_their_teams.standing().values_list("pk", flat=True))
+        entries = team_entries(tasks, of_their_teams)
         for row in rows:
             row.is_standing = row.pk in standing
             row.is_entry = row.pk in entries or (row.baseline and row.is_standing)
@@ -128,12 +137,16 @@ class SubmissionAdmin(ReadsFilesFirst, ScopedAdmin):
     def standing(self, submission: Any) -> str:
         if submission.is_standing:
             return "yes" if submission.is_entry else "no: contrastive"
-        if submission.disqualified or submission.withdrawn:
-            return "no: disqualified" if submission.disqualified else "no: withdrawn"
-        return "no: after the release" if submission.job_status == "done" else "no: not scored"
+        if submission.disqualified:
+            return "no: disqualified"
+        if submission.withdrawn:
+            return "no: withdrawn"
+        if submission.job_status == Job.Status.DONE:
+            return "no: after the release"
+        return "no: not scored"
 
     @admin.display(description="Warnings and answers")
-    def noted(self, submission: Submission) -> str:
+    def warnings_and_answers(self, submission: Submission) -> str:
         answers = (f"{slug}: {answer}" for slug, answer in submission.answers.items())
         return "\n".join([*submission.warnings, *answers]) or "None"
 

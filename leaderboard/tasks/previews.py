@@ -19,7 +19,7 @@ Columns = list[list[Any]]
 
 
 def read_preview(loaded: LoadedVersion) -> dict[str, Any]:
-    """What the task form shows of files that can be read. A version stores it."""
+    """Describe files that can be read, for the task form. A version stores the result."""
     test_set = loaded.test_set
     items = {
         "Id": test_set.item_ids,
@@ -39,7 +39,7 @@ def read_preview(loaded: LoadedVersion) -> dict[str, Any]:
 
 
 def refused_preview(loaded: LoadedVersion) -> dict[str, Any]:
-    """What it shows of files that are refused: their tables, to choose columns from."""
+    """Describe files that are refused: only their tables, to choose columns from."""
     tables = [
         *tables_in(loaded, loaded.files("references"), "reference"),
         *tables_in(loaded, loaded.files("source"), "source"),
@@ -48,13 +48,15 @@ def refused_preview(loaded: LoadedVersion) -> dict[str, Any]:
 
 
 def tables_in(loaded: LoadedVersion, files: Iterable[File], role: Role) -> list[dict[str, Any]]:
-    """The first rows of those files that are tables, before any column is chosen."""
-    purpose, tables = Purpose(role, loaded.spec["kind"], loaded.options), []
+    """Return the first rows of those files that are tables, before any column is chosen."""
+    purpose = Purpose(role, loaded.spec["kind"], loaded.options)
+    tables = []
     for file in files:
         # Why a file cannot be read at all is said elsewhere.
         with suppress(InputError):
             member = unpack(file, settings.LIMITS)[0]
-            if isinstance(sheet := parse(member, purpose, settings.LIMITS), Sheet):
+            sheet = parse(member, purpose, settings.LIMITS)
+            if isinstance(sheet, Sheet):
                 tables.append(_table(member.name, role, sheet.first_rows()))
     return tables
 
@@ -67,7 +69,7 @@ def _columns(columns: dict[str, list[str]]) -> Columns:
     return [[heading, cells] for heading, cells in columns.items()]
 
 
-def as_rows(columns: list[list[Any]]) -> dict[str, Any]:
-    """Columns with their headings, as web/admin/first_rows.html takes them."""
+def as_rows(columns: Columns) -> dict[str, Any]:
+    """Turn columns into headings and rows, as web/admin/first_rows.html takes them."""
     cells = (values for _, values in columns)
     return {"headings": [name for name, _ in columns], "rows": list(zip(*cells, strict=False))}

@@ -14,7 +14,7 @@ from django.urls import path, reverse
 from leaderboard.policy import viewers
 from leaderboard.web.progress import progress_view
 
-_ORDER = (
+_MODEL_ORDER = (
     "Campaign",
     "Task",
     "Team",
@@ -28,6 +28,7 @@ _ORDER = (
 
 
 def user_of(request: HttpRequest) -> User:
+    """Return the user of an admin request, who is always signed in."""
     return cast(User, request.user)
 
 
@@ -41,7 +42,7 @@ class OrganizerSite(admin.AdminSite):
         return request.user.is_authenticated and viewers.is_admitted_to_admin(user_of(request))
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """Through the site's own sign-in, which has the rate limits."""
+        """Send visitors to the site's own sign-in, which has the rate limits."""
         if not request.user.is_authenticated:
             return redirect_to_login(request.GET.get("next", reverse("admin:index")))
         if not self.has_permission(request):
@@ -61,7 +62,8 @@ class OrganizerSite(admin.AdminSite):
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> Any:
         apps = super().get_app_list(request, app_label)
         for app in apps:
-            app["models"].sort(key=lambda model: _ORDER.index(model["object_name"]))
+            app["models"].sort(key=lambda model: _MODEL_ORDER.index(model["object_name"]))
+        # Django sorts by name, which puts the accounts before the campaigns.
         return apps[::-1]
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> Any:

@@ -15,7 +15,7 @@ class Choice(NamedTuple):
 def choices(
     request: HttpRequest, name: str, options: Iterable[tuple[str, str]], current: str
 ) -> list[Choice]:
-    """Links that change one part of the address. A single option is no choice."""
+    """Make a link for each (value, title) that sets the parameter `name`, if there are several."""
     links = []
     for value, title in options:
         query = request.GET.copy()

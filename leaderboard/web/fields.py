@@ -19,6 +19,7 @@ from scoring.readers.files import File
 
 @contextmanager
 def shown_in_form() -> Iterator[None]:
+    """Turn a refusal or an outage into an error of the form."""
     try:
         yield
     except (InputError, UnavailableError) as error:
@@ -26,7 +27,7 @@ def shown_in_form() -> Iterator[None]:
 
 
 class ListField(forms.CharField):
-    """Items with commas or line ends between them."""
+    """A list, typed with commas or line ends between its items."""
 
     def __init__(self, **options: Any) -> None:
         options.setdefault("widget", forms.TextInput({"class": "vLargeTextField"}))
@@ -35,11 +36,13 @@ class ListField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         if not isinstance(value, list):
             return value
-        return ("\n" if isinstance(self.widget, forms.Textarea) else ", ").join(map(str, value))
+        separator = "\n" if isinstance(self.widget, forms.Textarea) else ", "
+        return separator.join(map(str, value))
 
     def items(self, value: Any) -> list[str]:
         text = self.to_python(value) or ""
-        return [item.strip() for item in text.split("\n" if "\n" in text else ",") if item.strip()]
+        separator = "\n" if "\n" in text else ","
+        return [item.strip() for item in text.split(separator) if item.strip()]
 
     def clean(self, value: Any) -> Any:
         super().clean(value)
@@ -50,12 +53,14 @@ class ListField(forms.CharField):
 
 
 class MetricsField(ListField):
+    """A list of metrics, each with its options."""
+
     def items(self, value: Any) -> list[str]:
         return split_metrics(self.to_python(value) or "")
 
 
 class LabelsField(ListField):
-    """One on each line, as it is. On a single line, commas separate them."""
+    """A list of labels: one on each line, as it is, or all on one line with commas between."""
 
     def prepare_value(self, value: Any) -> Any:
         is_alone = isinstance(value, list) and len(value) == 1
@@ -67,7 +72,7 @@ class LabelsField(ListField):
 
 
 class FilesField(forms.FileField):
-    """Gives a list of `File`, even where only one may be chosen."""
+    """An upload that cleans to a list of `File`, even where only one may be chosen."""
 
     def __init__(self, many: bool = False, **options: Any) -> None:
         options.setdefault("required", False)
@@ -80,12 +85,17 @@ class FilesField(forms.FileField):
         return bool(data)
 
     def clean(self, data: Any, initial: Any = None) -> list[File]:
-        given = data if isinstance(data, list) and data else [data or None]
-        return [uploaded(file) for each in given if (file := super(FilesField, self).clean(each))]
+        # With no file, Django still checks once, for whether one is required.
+        chosen = data if isinstance(data, list) and data else [data or None]
+        files = []
+        for each in chosen:
+            if file := super().clean(each):
+                files.append(uploaded(file))
+        return files
 
 
 class InTimeField(forms.BooleanField):
-    """An organizer's word that what they add came before the task's release."""
+    """A box by which an organizer says that what they add came before the task's release."""
 
     NEEDED = "Nothing received after a release can be on the official board."
 
@@ -98,12 +108,12 @@ class InTimeField(forms.BooleanField):
 
 
 class DeadlineField(forms.DateTimeField):
-    """Typed and shown in Anywhere on Earth, as calls for participation give it."""
+    """A time typed and shown in Anywhere on Earth, as calls for participation give it."""
 
     def __init__(self, **options: Any) -> None:
         options["label"] = f"{options['label']} (AoE)"
         options["widget"] = forms.DateTimeInput(
-            {"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S"
+            attrs={"type": "datetime-local", "step": 1}, format="%Y-%m-%dT%H:%M:%S"
         )
         super().__init__(**options)
 

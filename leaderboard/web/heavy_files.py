@@ -126,7 +126,7 @@ def read_safely[Result](
 
 def _are_light(files: Iterable[File]) -> bool:
     limits = replace(settings.LIMITS, archive_files=_LIGHT_MEMBERS)
-    budget = Budget(LIGHT_BYTES, _LIGHT_MARKS, _LIGHT_LINES, limits)
+    budget = Budget(size=LIGHT_BYTES, marks=_LIGHT_MARKS, lines=_LIGHT_LINES, limits=limits)
     try:
         for file in files:
             budget.spend(file.data)

@@ -14,7 +14,7 @@ from leaderboard.web.responses import uploaded
 
 
 class KeepingFileInput(forms.FileInput):
-    """Shown with files, it stores them, and adds a ticked box that sends them again.
+    """Stores the files of a form that comes back, and adds a ticked box that sends them again.
 
     The box's value is signed, so that nobody can name a stored file that they did not choose.
     """
@@ -37,8 +37,10 @@ class KeepingFileInput(forms.FileInput):
             ) from None
         except signing.BadSignature:
             return chosen
-        again = [SimpleUploadedFile(each, storage.fetch(digest)) for each, digest in kept]
-        return again if self.allow_multiple_selected else again[0]
+        restored = [
+            SimpleUploadedFile(file_name, storage.fetch(digest)) for file_name, digest in kept
+        ]
+        return restored if self.allow_multiple_selected else restored[0]
 
     def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
         context = super().get_context(name, value, attrs)

@@ -10,10 +10,11 @@ from django.utils.text import Truncator
 
 
 class MergingForm(forms.BaseForm):
-    """Each field carries the value that it was opened with, in a hidden input.
+    """Merges its user's changes with those that others saved since the page was opened.
 
-    A field that the user left alone takes the value stored now. One that both the user and someone
-    else changed is an error, which shows the other value; saving again then replaces it.
+    Each field carries the value that it was opened with, in a hidden input. A field that the user
+    left alone takes the value stored now. One that both the user and someone else changed is an
+    error, which shows the other value; saving again then replaces it.
     """
 
     _conflicts: list[forms.BoundField] | None = None
@@ -46,15 +47,12 @@ class MergingForm(forms.BaseForm):
         if not self.edits_a_row:
             return super().changed_data
         self._merge()
-        return [
-            field.name
-            for field in self
-            if (
-                _differ(field, _stored(field), self._sent.getlist(field.html_name))
-                if field.field.show_hidden_initial
-                else field.field.has_changed(field.initial, field.data)
-            )
-        ]
+        return [field.name for field in self if self._differs_from_stored(field)]
+
+    def _differs_from_stored(self, field: forms.BoundField) -> bool:
+        if field.field.show_hidden_initial:
+            return _differ(field, _stored(field), self._sent.getlist(field.html_name))
+        return field.field.has_changed(field.initial, field.data)
 
     @property
     def _sent(self) -> QueryDict:
@@ -71,7 +69,8 @@ class MergingForm(forms.BaseForm):
             return conflicts
         self.data = data = self._sent.copy()
         for field in fields:
-            opened, ours = data.getlist(field.html_initial_name), data.getlist(field.html_name)
+            opened = data.getlist(field.html_initial_name)
+            ours = data.getlist(field.html_name)
             stored = _stored(field)
             if not _differ(field, opened, ours):
                 data.setlist(field.html_name, stored)
@@ -88,7 +87,7 @@ class MergingModelForm(MergingForm, forms.ModelForm[Any]):
 
 
 def _stored(field: forms.BoundField) -> list[str]:
-    """The value stored now, as a browser would send it."""
+    """Return the value stored now, as a browser would send it."""
     value = field.field.prepare_value(field.initial)
     if isinstance(field.field, forms.BooleanField):
         return [str(bool(value))]
@@ -101,10 +100,10 @@ def _differ(field: forms.BoundField, first: list[str], second: list[str]) -> boo
 
 
 def _meaning(field: forms.Field, sent: list[str]) -> object:
-    """Equal for two spellings of one value: browsers rewrite line ends, times and ticks."""
+    """Parse a sent value for comparing, since browsers rewrite line ends, times and ticks."""
     if isinstance(field, forms.ChoiceField):
         return set(filter(None, sent))
-    text = "".join(sent[-1:]).replace("\r\n", "\n")
+    text = sent[-1].replace("\r\n", "\n") if sent else ""
     try:
         return field.to_python(text)
     except ValidationError:

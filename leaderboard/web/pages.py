@@ -16,9 +16,13 @@ from leaderboard.policy.finding import (
 )
 
 View = Callable[..., HttpResponse]
+# Where the API's routes of one task start.
+API_TASK = "/campaigns/{slug:campaign}/tasks/{slug:task}"
 
 
 def campaign_view(view: View) -> View:
+    """Call the view with the viewer's `CampaignAccess`, in place of the campaign's slug."""
+
     @wraps(view)
     def find(request: HttpRequest, campaign: str, **arguments: Any) -> HttpResponse:
         return view(request, access_to_campaign(viewer_of(request), campaign), **arguments)
@@ -27,6 +31,8 @@ def campaign_view(view: View) -> View:
 
 
 def task_view(view: View) -> View:
+    """Call the view with the viewer's `TaskAccess`, in place of the two slugs."""
+
     @wraps(view)
     def find(
         request: HttpRequest, access: CampaignAccess, task: str, **arguments: Any
@@ -37,9 +43,12 @@ def task_view(view: View) -> View:
 
 
 def submission_view(view: View) -> View:
+    """Call the view with the viewer's `TaskAccess` and the submission, in place of its key."""
+
     @wraps(view)
     def find(request: HttpRequest, key: str, **arguments: Any) -> HttpResponse:
-        return view(request, *find_submission(viewer_of(request), key), **arguments)
+        access, submission = find_submission(viewer_of(request), key)
+        return view(request, access, submission, **arguments)
 
     return find
 
@@ -51,13 +60,12 @@ def campaign_page(
     context: Mapping[str, Any],
     status: int = 200,
 ) -> HttpResponse:
+    """Render a page with what the campaign's header and menu need."""
     frame = {"access": access, "campaign": access.campaign}
     return render(request, template, frame | dict(context), status=status)
 
 
 def posted_id(request: HttpRequest, name: str) -> int:
+    """Return a posted id, or 0, which no row has, if it is no number that fits the database."""
     text = request.POST[name]
     return int(text) if text.isdecimal() and len(text) < 18 else 0
-
-
-API_TASK = "/campaigns/{slug:campaign}/tasks/{slug:task}"

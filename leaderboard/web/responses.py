@@ -14,6 +14,7 @@ from scoring.readers.files import File
 from scoring.reports.table import Table
 from scoring.reports.writers import WRITERS, as_json
 
+# For each file extension: the writer's name, and the content type.
 FORMATS = {
     "csv": ("csv", "text/csv"),
     "json": ("json", "application/json"),
@@ -22,25 +23,28 @@ FORMATS = {
 
 
 def uploaded(file: UploadedFile[Any]) -> File:
-    """One byte past the limit is read, which is enough to refuse it."""
+    """Read an upload, up to one byte past the limit, which is enough to refuse it."""
     file.seek(0)
     return File(file.name or "upload", file.read(settings.LIMITS.file_bytes + 1))
 
 
 def attachment(file: File, content_type: str = "application/octet-stream") -> HttpResponse:
     name = "".join(filter(str.isprintable, file.name))
-    disposition = content_disposition_header(True, name) or "attachment"
+    disposition = content_disposition_header(as_attachment=True, filename=name) or "attachment"
     return HttpResponse(file.data, content_type, headers={"Content-Disposition": disposition})
 
 
 def table_file(table: Table, stem: str, extension: str) -> File:
     if extension not in FORMATS:
         raise Http404("A table comes as csv, json or tex.")
-    return File(f"{stem}.{extension}", WRITERS[FORMATS[extension][0]](table).encode())
+    writer, _ = FORMATS[extension]
+    return File(f"{stem}.{extension}", WRITERS[writer](table).encode())
 
 
 def table_response(table: Table, stem: str, extension: str) -> HttpResponse:
-    return attachment(table_file(table, stem, extension), f"{FORMATS[extension][1]}; charset=utf-8")
+    file = table_file(table, stem, extension)
+    _, content_type = FORMATS[extension]
+    return attachment(file, f"{content_type}; charset=utf-8")
 
 
 def svg_response(svg: bytes) -> HttpResponse:
@@ -58,5 +62,5 @@ def zipped(files: Iterable[File]) -> bytes:
 
 
 def json_response(document: object) -> HttpResponse:
-    """Written directly: checking thousands of scores against a schema would take longest."""
+    """Answer with JSON, skipping Ninja's schema check, which is slow on thousands of scores."""
     return HttpResponse(as_json(document), "application/json")

@@ -45,6 +45,9 @@ def each_page(demo, browser, **options):
         for address in addresses:
             visit.go(address).page.wait_for_selector("[data-pending]", state="detached")
             visit.page.wait_for_load_state()
+            if address == "/api/v1/docs":
+                # A script draws it, once it has the schema.
+                visit.page.wait_for_selector(".opblock")
             yield address, visit
 
 

@@ -17,7 +17,7 @@ COLUMN_FIELDS = {
 
 
 class ColumnField(forms.ChoiceField):
-    """Its choices come from the files of the same request, so reading those is the check."""
+    """A choice of a table's column. Any value passes here, since reading the files checks it."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(required=False, **options)
@@ -31,6 +31,8 @@ class ColumnsField(ColumnField, forms.MultipleChoiceField):
 
 
 class PreviewWidget(forms.Widget):
+    """Shows how the files are read, and the button that previews them. It takes no input."""
+
     template_name = "tasks/admin/reading.html"
     preview: dict[str, Any] = {}
 
@@ -47,30 +49,39 @@ class PreviewWidget(forms.Widget):
 
 
 def _headings(tables: list[dict[str, Any]], *roles: str) -> list[str]:
-    found = (name for table in tables if table["role"] in roles for name, _ in table["columns"])
-    return list(dict.fromkeys(found))
+    """List the headings of the tables that have these roles, each once."""
+    headings = []
+    for table in tables:
+        if table["role"] in roles:
+            headings += [heading for heading, _ in table["columns"]]
+    return list(dict.fromkeys(headings))
 
 
 def show_preview(form: forms.BaseForm, preview: dict[str, Any]) -> None:
     """Fill the form's preview and its lists of columns."""
     tables = preview.get("tables", [])
-    gold, either = _headings(tables, "reference"), _headings(tables, "reference", "source")
+    gold = _headings(tables, "reference")
+    gold_or_source = _headings(tables, "reference", "source")
     widget = form.fields["reading"].widget
     assert isinstance(widget, PreviewWidget)
     widget.preview = preview
-    by_rule = [("", "By the rules")]
-    _offer(form, "id_column", gold, [*by_rule, (NO_COLUMN, "None: the order counts")])
-    _offer(form, "reference_columns", gold, [])
-    _offer(form, "source_column", either, by_rule)
-    _offer(form, "source_columns", preview.get("can_be_offered", either), [])
+    by_rule = {"": "By the rules"}
+    _offer(form, "id_column", gold, special=by_rule | {NO_COLUMN: "None: the order counts"})
+    _offer(form, "reference_columns", gold, special={})
+    _offer(form, "source_column", gold_or_source, special=by_rule)
+    _offer(form, "source_columns", preview.get("can_be_offered", gold_or_source), special={})
 
 
-def _offer(
-    form: forms.BaseForm, name: str, headings: list[str], first: list[tuple[str, str]]
-) -> None:
-    """What is chosen stays on the list even if no file has it, so that it can be taken back."""
-    field, value = form.fields[name], form[name].value() or []
+def _offer(form: forms.BaseForm, name: str, headings: list[str], special: dict[str, str]) -> None:
+    """Set a field's choices: the `special` ones, then the headings.
+
+    What is chosen stays on the list even if no file has it, so that it can be taken back.
+    """
+    field = form.fields[name]
     assert isinstance(field, ColumnField)
+    value = form[name].value() or []
     chosen = value if isinstance(value, list) else [value]
-    names = [each for each in dict.fromkeys([*headings, *chosen]) if each not in dict(first)]
-    field.choices = [*first, *((each, each) for each in names)]
+    choices = dict(special)
+    for heading in headings + chosen:
+        choices.setdefault(heading, heading)
+    field.choices = list(choices.items())

@@ -1,3 +1,5 @@
+"""The list of tasks, a task's form, and the review of its new version."""
+
 from collections.abc import Callable
 from itertools import groupby
 from typing import Any
@@ -22,16 +24,39 @@ from leaderboard.web.reading_first import ReadsFilesFirst
 from leaderboard.web.responses import attachment, zipped
 from scoring.readers.files import File
 
+_MAKES_A_VERSION = (
+    "A change here makes a new version. You see how ranks would move before you publish it."
+)
+_READING_FIELDS = (
+    "kind",
+    "reading",
+    "id_column",
+    "reference_columns",
+    "source_column",
+    "output_column",
+    "source_columns",
+    "header",
+    "input_format",
+    "unlabelled",
+)
+_SCORING_FIELDS = ("preset", "metrics", "tokenize", "lowercase", "nfc", "labels")
+_SIGNIFICANCE_FIELDS = ("test", "unit", "samples", "seed", "alpha", "correction")
+_BOARD_FIELDS = ("public_part", "final_part", "ranked_by", "test_label", "in_overall")
+_HUMAN_FIELDS = ("standardize", "human_test", "human_two_sided", "human_correction")
+
 
 def _switch_action(flag: str) -> Callable[..., Any]:
-    @admin.action(description=SWITCHES[flag][0])
+    """Make the action that turns on one of the tasks' switches, once the organizer confirms."""
+    title, explanation = SWITCHES[flag]
+
+    @admin.action(description=title)
     def action(model_admin: TaskAdmin, request: HttpRequest, chosen: QuerySet[Task]) -> Any:
         listed = [as_organizer(task) for task in chosen]
-        if question := model_admin.confirmation(request, *SWITCHES[flag], listed):
+        if question := model_admin.confirmation(request, title, explanation, listed):
             return question
-        for _, same in groupby(chosen.order_by("campaign"), lambda task: task.campaign_id):
-            switches.switch_on(list(same), flag, request.user)
-        return model_admin.message_user(request, f"{SWITCHES[flag][0]}: done.")
+        for _, tasks in groupby(chosen.order_by("campaign"), lambda task: task.campaign_id):
+            switches.switch_on(list(tasks), flag, request.user)
+        return model_admin.message_user(request, f"{title}: done.")
 
     action.__name__ = flag
     return action
@@ -52,57 +77,23 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
         js = ["leaderboard/task-form.js"]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        files = ["references", "source", "documents", "subsets", "resources"]
+        about = ["campaign", "title", "slug", "description"]
+        if obj:
+            about.insert(0, "summary")
+        test_set = ["references", "source", "documents", "subsets", "resources"]
         if obj and any(each["role"] != "references" for each in obj.files):
-            files.append("remove")
-        systems = ["systems", "in_time"] if obj and obj.is_released else ["systems"]
-        rescoring = (
-            "A change here makes a new version. You see how ranks would move before you publish it."
-        )
-        reading = ["kind", "reading", "id_column", "reference_columns", "source_column"]
-        reading += ["output_column", "source_columns", "header", "input_format", "unlabelled"]
-        testing = ["test", "unit", "samples", "seed", "alpha", "correction"]
-        humans = ["standardize", "human_test", "human_two_sided", "human_correction"]
+            test_set.append("remove")
+        test_set += ["source_language", "target_language", "systems"]
+        if obj and obj.is_released:
+            test_set.append("in_time")
         return [
-            (
-                None,
-                {
-                    "fields": [
-                        *(["summary"] if obj else []),
-                        "campaign",
-                        "title",
-                        "slug",
-                        "description",
-                    ]
-                },
-            ),
-            (
-                "Test set",
-                {
-                    "fields": [*files, "source_language", "target_language", *systems],
-                    "description": rescoring if obj else "",
-                },
-            ),
-            ("How the files are read", {"fields": reading}),
-            (
-                "Scoring",
-                {"fields": ["preset", "metrics", "tokenize", "lowercase", "nfc", "labels"]},
-            ),
-            ("Significance", {"fields": testing, "classes": ["collapse"]}),
-            (
-                "Board",
-                {
-                    "fields": [
-                        "public_part",
-                        "final_part",
-                        "ranked_by",
-                        "test_label",
-                        "in_overall",
-                    ],
-                    "classes": ["collapse"],
-                },
-            ),
-            ("Human ranking", {"fields": humans, "classes": ["collapse"]}),
+            (None, {"fields": about}),
+            ("Test set", {"fields": test_set, "description": _MAKES_A_VERSION if obj else ""}),
+            ("How the files are read", {"fields": _READING_FIELDS}),
+            ("Scoring", {"fields": _SCORING_FIELDS}),
+            ("Significance", {"fields": _SIGNIFICANCE_FIELDS, "classes": ["collapse"]}),
+            ("Board", {"fields": _BOARD_FIELDS, "classes": ["collapse"]}),
+            ("Human ranking", {"fields": _HUMAN_FIELDS, "classes": ["collapse"]}),
             ("Publishing", {"fields": list(SWITCHES), "classes": ["collapse"]}),
         ]
 
@@ -140,26 +131,25 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
 
     @admin.display(description="Version")
     def version(self, task: Any) -> str:
-        review = reverse("admin:review", args=[task.pk])
-        return (
-            format_html('<a href="{}">Review the new version</a>', review)
-            if task.has_draft
-            else "Published"
-        )
+        if not task.has_draft:
+            return "Published"
+        address = reverse("admin:review", args=[task.pk])
+        return format_html('<a href="{}">Review the new version</a>', address)
 
     @admin.display(description="As published")
     def summary(self, task: Task) -> str:
         version = as_organizer(task).version
         facts = version.facts
         text = (
-            f"Version {version.number}: {facts['segments']:,} segments, {facts['documents']:,}"
-            " documents,"
-            f" references {', '.join(facts['references'])}; tested by {facts['unit']}."
+            f"Version {version.number}: {facts['segments']:,} segments,"
+            f" {facts['documents']:,} documents, references {', '.join(facts['references'])};"
+            f" tested by {facts['unit']}."
         )
-        suites = format_html(
-            '<a href="{}">Download the test suites</a>. ', reverse("admin:suites", args=[task.pk])
-        )
-        return format_html("{} {}{}", text, suites if facts["suites"] else "", self.version(task))
+        suites = ""
+        if facts["suites"]:
+            address = reverse("admin:suites", args=[task.pk])
+            suites = format_html('<a href="{}">Download the test suites</a>. ', address)
+        return format_html("{} {}{}", text, suites, self.version(task))
 
     def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
         saving.save_task(obj, form.changed_fields, request.user, readings=form.readings)
@@ -180,9 +170,10 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
             self.page_url("review/", self.review, "review"),
             self.page_url("suites.zip", self.suites, "suites"),
         ]
-        return [*pages, *super().get_urls()]
+        return pages + super().get_urls()
 
     def review(self, request: HttpRequest, task: Task) -> HttpResponse:
+        """Show what the task's new version would change, or publish or discard it."""
         draft = task.versions.filter(state=TaskVersion.State.DRAFT).first()
         if (number := request.POST.get("discard", "")).isdecimal():
             versions.discard(task, request.user, int(number))
@@ -191,25 +182,29 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
             versions.publish(task, request.user, int(number))
             self.message_user(request, f"Version {number} is published.")
         elif draft:
-            access, waiting = as_organizer(task), versions.unfinished(draft).count()
-            context = {
-                "task": task,
-                "draft": draft,
-                "waiting": waiting,
-                "is_pending": waiting > 0,
-                "changes": review.changes(access.version, draft),
-            }
-            if not waiting:
-                context["boards"] = [
-                    *review.board_moves(access, draft),
-                    *review.human_moves(access, draft),
-                ]
-                context["losses"] = versions.losses(draft)
-            return self.page(
-                request, "dashboard/review.html", f"{task}: version {draft.number}", context
-            )
+            return self._review_page(request, task, draft)
         return redirect("admin:dashboard", task.campaign_id)
 
+    def _review_page(self, request: HttpRequest, task: Task, draft: TaskVersion) -> HttpResponse:
+        access = as_organizer(task)
+        waiting = versions.unfinished(draft).count()
+        context = {
+            "task": task,
+            "draft": draft,
+            "waiting": waiting,
+            "is_pending": waiting > 0,
+            "changes": review.changes(access.version, draft),
+        }
+        if not waiting:
+            context["boards"] = [
+                *review.board_moves(access, draft),
+                *review.human_moves(access, draft),
+            ]
+            context["losses"] = versions.losses(draft)
+        title = f"{task}: version {draft.number}"
+        return self.page(request, "dashboard/review.html", title, context)
+
     def suites(self, request: HttpRequest, task: Task) -> HttpResponse:
+        """Download the test suites' source and the systems' translations, as one zip."""
         archive = zipped(suite_files(as_organizer(task)))
         return attachment(File(f"{task.slug}-test-suites.zip", archive), "application/zip")
