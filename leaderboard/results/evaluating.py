@@ -108,6 +108,8 @@ def _metric_job(parent: Job, spec: str, on_queue: Queue) -> Job:
 def score_on_one_metric(job: Job) -> None:
     """Fill in one result that was put off, from the output's stored lines."""
     version, submission = _subject_of(job)
+    if version.state == TaskVersion.State.RETIRED:
+        return queue.finish(job)
     spec = job.arguments["metric"]
     lines_digest = version.outputs.get(submission=submission).lines_digest
     lines = outputs.without_suites(load_settled(version), outputs.fetch_lines(lines_digest))

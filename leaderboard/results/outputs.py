@@ -6,6 +6,7 @@ from leaderboard.models import Submission, TaskVersion
 from leaderboard.policy.task_access import UNSETTLED
 from leaderboard.tasks.loading import LoadedVersion
 from leaderboard.tasks.unsettled import load_settled
+from leaderboard.web import heavy_files
 from scoring.readers.public import in_order
 
 # Stands for a line end inside a segment. UTF-8 never has this byte.
@@ -19,7 +20,10 @@ def store_lines(lines: list[str]) -> str:
 
 
 def fetch_lines(digest: str) -> list[str]:
-    encoded = storage.fetch(digest).split(b"\n")[:-1]
+    data = storage.fetch(digest)
+    if len(data) > heavy_files.LIGHT_BYTES:
+        heavy_files.take_place()
+    encoded = data.split(b"\n")[:-1]
     return [line.replace(_INNER_LINE_END, b"\n").decode(errors="surrogatepass") for line in encoded]
 
 

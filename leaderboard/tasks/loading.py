@@ -30,6 +30,24 @@ from scoring.significance.procedure import Procedure
 
 # Raised whenever the same statistics and design give other resamples, so that none is reused.
 _RESAMPLING_REVISION = 1
+# The settings that reach a metric's statistics only through the texts that are read, or not at all.
+_NOT_IN_KEYS = {
+    "metrics",
+    "files",
+    "source_language",
+    "source_columns",
+    "keeps_file_order",
+    "columns",
+    "input_format",
+    "header",
+    "public_part",
+    "final_part",
+    "split_seed",
+    "test",
+    "unit",
+    "samples",
+    "seed",
+}
 
 
 def procedure_of(spec: dict[str, Any]) -> Procedure:
@@ -157,6 +175,10 @@ class LoadedVersion:
     def metric_key(self, spec: str) -> str:
         """A digest of all that a metric's statistics depend on, beside an output's lines."""
         metric = self.scorer().metrics[spec]
+        # Those at a blank default are left out, so that a new setting changes no key.
+        settings_in_use = sorted(
+            (name, value) for name, value in self.spec.items() if value and name not in _NOT_IN_KEYS
+        )
         # Only an option can name a file.
         has_options = "=" in spec + self.spec["tokenize"]
         resources = [each for each in self.spec["files"] if each["role"] == "resources"]
@@ -166,7 +188,7 @@ class LoadedVersion:
                 spec,
                 without_release(metric.signature),
                 metric.revision,
-                [self.spec[name] for name in ("kind", "tokenize", "lowercase", "nfc")],
+                settings_in_use,
                 [each["digest"] for each in resources if has_options],
             ]
         )

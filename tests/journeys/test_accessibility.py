@@ -3,7 +3,7 @@ import pytest
 from tests.browsing import Visit
 
 TASK, ADMIN = "/campaigns/demo/tasks/de-en/", "/admin/leaderboard/"
-LISTS = ("campaign", "task", "team", "submission", "judgmentfile", "run", "auditentry", "mail")
+LISTS = ("campaign", "task", "team", "submission", "judgmentfile", "job", "auditentry", "mail")
 
 
 def pages(demo):

@@ -34,7 +34,7 @@ def send(site, team, path, name, data):
 
 
 def readers(site):
-    return [each for each in site.web.children() if "leaderboard.child" in each.cmdline()]
+    return [each for each in site.web.children() if "leaderboard.web.child" in each.cmdline()]
 
 
 def test_pages_answer_and_memory_stays_within_the_share(site):

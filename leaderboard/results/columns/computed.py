@@ -46,17 +46,32 @@ def _memory_of_large(board: Hashable) -> _Memory:
     return _Memory()
 
 
+@dataclass
+class _CellMemory:
+    """A board's cells, after the outputs that they are of and their task's revision then."""
+
+    read: tuple[Hashable, dict[tuple[int, str], Cell]] | None = None
+
+
 @lru_cache(maxsize=256)
-def _cells_at(
-    revision: str, design: str, reference: str, outputs: tuple[int, ...]
-) -> dict[tuple[int, str], Cell]:
-    """The cells while the task has that revision, which every new result replaces."""
-    return read_cells(dict.fromkeys(outputs, design), reference)
+def _memory_of_cells(board: Hashable) -> _CellMemory:
+    return _CellMemory()
+
+
+def _cells_of(rows: Rows) -> dict[tuple[int, str], Cell]:
+    """The rows' cells. Every new result replaces the task's revision, so they are kept under it."""
+    memory = _memory_of_cells((rows.version.key, rows.subset.key, rows.choice))
+    outputs = frozenset(entry.output_id for entry in rows.entries)
+    state, read = (rows.access.task.revision, outputs), memory.read
+    if read is None or read[0] != state:
+        designs = dict.fromkeys(outputs, rows.subset.design)
+        read = memory.read = state, read_cells(designs, rows.subset.reference)
+    return read[1]
 
 
 def forget_boards() -> None:
     """Empty this process's memory of boards."""
-    for cached in (_memory_of_small, _memory_of_large, _cells_at):
+    for cached in (_memory_of_small, _memory_of_large, _memory_of_cells):
         cached.cache_clear()
 
 
@@ -68,12 +83,8 @@ class ComputedColumn(Column):
 
     @cached_property
     def cells(self) -> list[Cell]:
-        rows = self.rows
-        outputs = tuple(entry.output_id for entry in rows.entries)
-        cells = _cells_at(
-            rows.access.task.revision, rows.subset.design, rows.subset.reference, outputs
-        )
-        return [cells[output, self.spec] for output in outputs]
+        cells = _cells_of(self.rows)
+        return [cells[entry.output_id, self.spec] for entry in self.rows.entries]
 
     @property
     def scores(self) -> list[int]:
