@@ -36,17 +36,17 @@ def team_called(campaign: Campaign, name: str) -> Team:
     return namesake(campaign, name) or campaign.teams.create(name=name)
 
 
-def create_team(access: CampaignAccess, name: str, affiliation: str) -> Team:
-    campaign = access.campaign
+def create_team(in_campaign: CampaignAccess, name: str, affiliation: str) -> Team:
+    campaign = in_campaign.campaign
     with changing(campaign.pk):
-        if not access.user or campaign.members.filter(user=access.user).exists():
+        if not in_campaign.user or campaign.members.filter(user=in_campaign.user).exists():
             raise RefusedError(_ONE_TEAM)
         if namesake(campaign, name):
             raise RefusedError("That name is taken. To join that team, ask it for an invitation.")
         approved = not campaign.approve_teams
         team = campaign.teams.create(name=name, affiliation=affiliation, approved=approved)
-        Member.objects.create(team=team, campaign=campaign, user=access.user)
-        record(campaign.pk, access.user, "created the team", team)
+        Member.objects.create(team=team, campaign=campaign, user=in_campaign.user)
+        record(campaign.pk, in_campaign.user, "created the team", team)
     return team
 
 
@@ -74,10 +74,10 @@ def send_invitation(invitation: Invitation) -> None:
     mail.send_later(invitation.campaign, [address], "An invitation", body)
 
 
-def revoke(access: CampaignAccess, invitation_id: int) -> None:
-    unused = access.campaign.invitations.filter(pk=invitation_id, accepted_by=None)
-    if access.team and (invitation := unused.filter(team=access.team).first()):
-        record(access.campaign.pk, access.user, "revoked the invitation of", invitation)
+def revoke(in_campaign: CampaignAccess, invitation_id: int) -> None:
+    unused = in_campaign.campaign.invitations.filter(pk=invitation_id, accepted_by=None)
+    if in_campaign.team and (invitation := unused.filter(team=in_campaign.team).first()):
+        record(in_campaign.campaign.pk, in_campaign.user, "revoked the invitation of", invitation)
         invitation.delete()
 
 
@@ -99,16 +99,16 @@ def accept_invitation(viewer: Viewer, invitation: Invitation) -> None:
         record(campaign.pk, viewer.user, "joined", invitation.team or campaign)
 
 
-def leave(access: CampaignAccess) -> None:
-    team = access.team
-    with changing(access.campaign.pk):
+def leave(in_campaign: CampaignAccess) -> None:
+    team = in_campaign.team
+    with changing(in_campaign.campaign.pk):
         # Else a new team would be a new quota.
         if not team or team.submissions.exists():
             raise RefusedError(
                 "Once a team has submitted, only an organizer can change its members."
             )
-        team.members.filter(user=access.user).delete()
-        record(access.campaign.pk, access.user, "left the team", team)
+        team.members.filter(user=in_campaign.user).delete()
+        record(in_campaign.campaign.pk, in_campaign.user, "left the team", team)
         if not team.members.exists():
             team.delete()
 
@@ -158,8 +158,10 @@ def approve(team: Team, who: object) -> None:
             mail.tell_team(team, "Your team is approved", f"{team} can now submit.")
 
 
-def accept_terms(access: CampaignAccess, terms_digest: str) -> None:
-    if not access.user or terms_digest != access.terms_digest:
+def accept_terms(in_campaign: CampaignAccess, terms_digest: str) -> None:
+    if not in_campaign.user or terms_digest != in_campaign.terms_digest:
         raise RefusedError("The terms have just changed. Read them again.")
-    Acceptance.objects.create(campaign=access.campaign, user=access.user, terms_digest=terms_digest)
-    record(access.campaign.pk, access.user, "accepted the terms of", access.campaign)
+    Acceptance.objects.create(
+        campaign=in_campaign.campaign, user=in_campaign.user, terms_digest=terms_digest
+    )
+    record(in_campaign.campaign.pk, in_campaign.user, "accepted the terms of", in_campaign.campaign)

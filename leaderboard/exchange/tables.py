@@ -51,10 +51,10 @@ def task_table(access: TaskAccess, name: str, selection: Selection) -> Table:
     return TASK_TABLES[name](access, selection)
 
 
-def campaign_table(access: CampaignAccess, name: str, selection: Selection) -> Table:
+def campaign_table(in_campaign: CampaignAccess, name: str, selection: Selection) -> Table:
     if name not in CAMPAIGN_TABLES:
         raise Http404(f"The tables are {', '.join(CAMPAIGN_TABLES)}.")
-    return CAMPAIGN_TABLES[name](access, selection)
+    return CAMPAIGN_TABLES[name](in_campaign, selection)
 
 
 def every_table(in_campaign: CampaignAccess, variants: bool) -> Iterator[tuple[str, Table]]:

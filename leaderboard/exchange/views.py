@@ -19,15 +19,15 @@ TABLES_ON_A_PAGE = 6
 
 @campaign_view
 def campaign_table_file(
-    request: HttpRequest, access: CampaignAccess, name: str, extension: str
+    request: HttpRequest, in_campaign: CampaignAccess, name: str, extension: str
 ) -> HttpResponse:
-    found = campaign_table(access, name, selected(request))
-    return table_response(found, file_stem(found, access.campaign.slug, name), extension)
+    found = campaign_table(in_campaign, name, selected(request))
+    return table_response(found, file_stem(found, in_campaign.campaign.slug, name), extension)
 
 
 @campaign_view
-def snapshot(request: HttpRequest, access: CampaignAccess, number: int) -> HttpResponse:
-    found = get_object_or_404(access.campaign.snapshots, number=number)
+def snapshot(request: HttpRequest, in_campaign: CampaignAccess, number: int) -> HttpResponse:
+    found = get_object_or_404(in_campaign.campaign.snapshots, number=number)
     titles = list(enumerate(snapshots.frozen_titles(found), 1))
     page = Paginator(titles, TABLES_ON_A_PAGE).get_page(request.GET.get("page"))
     context = {
@@ -36,16 +36,18 @@ def snapshot(request: HttpRequest, access: CampaignAccess, number: int) -> HttpR
         "page": page,
         "tables": [(at, snapshots.frozen_table(found, at)) for at, _ in page],
     }
-    return campaign_page(request, access, "exchange/snapshot.html", context)
+    return campaign_page(request, in_campaign, "exchange/snapshot.html", context)
 
 
 @campaign_view
 def snapshot_table(
-    request: HttpRequest, access: CampaignAccess, number: int, name: int, extension: str
+    request: HttpRequest, in_campaign: CampaignAccess, number: int, name: int, extension: str
 ) -> HttpResponse:
-    found = get_object_or_404(access.campaign.snapshots, number=number)
+    found = get_object_or_404(in_campaign.campaign.snapshots, number=number)
     data = snapshots.frozen_file(found, f"{name}.{extension}")
-    return attachment(File(f"{access.campaign.slug}.results-{number}.{name}.{extension}", data))
+    return attachment(
+        File(f"{in_campaign.campaign.slug}.results-{number}.{name}.{extension}", data)
+    )
 
 
 @task_view

@@ -65,9 +65,9 @@ def metric_pair_table(found: Correlations) -> Table:
     return _of_criterion(table, access, found.criterion, "metric against metric", labels)
 
 
-def correlation_overview(access: CampaignAccess, selection: Selection) -> Table:
+def correlation_overview(in_campaign: CampaignAccess, selection: Selection) -> Table:
     statistic = selection.statistic or "pearson"
-    found = campaign_correlations(access) if statistic in STATISTICS else []
+    found = campaign_correlations(in_campaign) if statistic in STATISTICS else []
     if not found:
         raise Http404("This campaign shows no such correlations.")
     shared = Counter(each.access.task.pk for each in found)
@@ -82,4 +82,4 @@ def correlation_overview(access: CampaignAccess, selection: Selection) -> Table:
     ]
     table = human.campaign_correlation_table(columns, statistic)
     what = f"agreement with people ({STATISTICS[statistic]})"
-    return labelled(table, access.campaign.title, [Label(in_file_name=statistic)], what)
+    return labelled(table, in_campaign.campaign.title, [Label(in_file_name=statistic)], what)

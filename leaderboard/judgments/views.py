@@ -86,12 +86,12 @@ def scatter_plot(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 
 
 @campaign_view
-def overview_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
+def overview_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
     selection = selected(request)
     context = {
         "heading": "Metrics and people",
         "name": "correlations",
-        "table": correlation_overview(access, selection),
+        "table": correlation_overview(in_campaign, selection),
         "filters": {
             "Statistic": choices(
                 request, "statistic", STATISTICS.items(), selection.statistic or "pearson"
@@ -99,4 +99,4 @@ def overview_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
         },
         "terms": " ".join(STATISTICS),
     }
-    return campaign_page(request, access, "results/campaign_table.html", context)
+    return campaign_page(request, in_campaign, "results/campaign_table.html", context)

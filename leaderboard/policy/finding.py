@@ -31,17 +31,19 @@ def access_to_campaign(viewer: Viewer, slug: str) -> CampaignAccess:
     return CampaignAccess(viewer, get_object_or_404(campaigns(viewer), slug=slug))
 
 
-def _published(access: CampaignAccess) -> QuerySet[TaskVersion]:
+def _published(in_campaign: CampaignAccess) -> QuerySet[TaskVersion]:
     versions = TaskVersion.objects.filter(state=TaskVersion.State.PUBLISHED)
-    return versions.filter(task__campaign=access.campaign).select_related("task").order_by("task")
+    return (
+        versions.filter(task__campaign=in_campaign.campaign).select_related("task").order_by("task")
+    )
 
 
-def access_to_task(access: CampaignAccess, slug: str) -> TaskAccess:
-    return TaskAccess(access, get_object_or_404(_published(access), task__slug=slug))
+def access_to_task(in_campaign: CampaignAccess, slug: str) -> TaskAccess:
+    return TaskAccess(in_campaign, get_object_or_404(_published(in_campaign), task__slug=slug))
 
 
-def each_task(access: CampaignAccess) -> list[TaskAccess]:
-    return [TaskAccess(access, version) for version in _published(access)]
+def each_task(in_campaign: CampaignAccess) -> list[TaskAccess]:
+    return [TaskAccess(in_campaign, version) for version in _published(in_campaign)]
 
 
 def acting_as(role: Role, campaign: Campaign, patience: Patience = Patience.PAGE) -> CampaignAccess:

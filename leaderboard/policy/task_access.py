@@ -27,9 +27,9 @@ SMALLEST_PUBLIC_SUBSET = 5
 class TaskAccess:
     """The same, for the published version of one task."""
 
-    def __init__(self, access: CampaignAccess, version: TaskVersion) -> None:
-        self.in_campaign, self.version, self.task = access, version, version.task
-        self.campaign, self.now = access.campaign, access.now
+    def __init__(self, in_campaign: CampaignAccess, version: TaskVersion) -> None:
+        self.in_campaign, self.version, self.task = in_campaign, version, version.task
+        self.campaign, self.now = in_campaign.campaign, in_campaign.now
 
     @cached_property
     def phases(self) -> list[Phase]:

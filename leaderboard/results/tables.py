@@ -69,8 +69,8 @@ def fold_table(across: AcrossFolds) -> Table:
     return _of_board(table, across.board, "folds on")
 
 
-def overall_labels(access: CampaignAccess, found: Overall) -> list[Label]:
-    is_usual = found.method == access.campaign.overall_method
+def overall_labels(in_campaign: CampaignAccess, found: Overall) -> list[Label]:
+    is_usual = found.method == in_campaign.campaign.overall_method
     method = Label() if is_usual else Label(METHODS[found.method], found.method)
     return [track_label(found.track), method]
 
@@ -84,7 +84,7 @@ def _task_heading(board: boards.Board, metric: Description) -> str:
     return f"{subject} ({metric_column(metric).title})"
 
 
-def overall_table(access: CampaignAccess, found: Overall) -> Table:
+def overall_table(in_campaign: CampaignAccess, found: Overall) -> Table:
     rows: list[list[Cell]] = [
         [
             *(place.rank, found.names[place.entrant], place.value, place.tasks_entered),
@@ -103,7 +103,9 @@ def overall_table(access: CampaignAccess, found: Overall) -> Table:
     ]
     notes = [describe_method(found.method), "No test stands behind this order."]
     table = Table("Overall ranking", columns, rows, notes=notes)
-    return labelled(table, access.campaign.title, overall_labels(access, found), "overall ranking")
+    return labelled(
+        table, in_campaign.campaign.title, overall_labels(in_campaign, found), "overall ranking"
+    )
 
 
 def submission_tables(access: TaskAccess, submission: Submission) -> dict[str, Table]:

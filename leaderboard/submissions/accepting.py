@@ -49,10 +49,10 @@ def _request_key(nonce: str, file: File) -> str:
     return nonce and storage.digest_of(f"{nonce} {storage.digest_of(file.data)}".encode())
 
 
-def already_accepted(access: CampaignAccess, file: File, nonce: str) -> SubmissionQuerySet:
-    if not nonce or not access.team:
+def already_accepted(in_campaign: CampaignAccess, file: File, nonce: str) -> SubmissionQuerySet:
+    if not nonce or not in_campaign.team:
         return Submission.objects.none()
-    return access.team.submissions.filter(request_key=_request_key(nonce, file)).order_by("pk")
+    return in_campaign.team.submissions.filter(request_key=_request_key(nonce, file)).order_by("pk")
 
 
 def accept(

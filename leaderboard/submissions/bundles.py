@@ -84,16 +84,16 @@ def obstacles(placements: list[Placement], is_previewed: bool = False) -> list[s
 
 
 def submit_bundle(
-    access: CampaignAccess,
+    in_campaign: CampaignAccess,
     file: File,
     details: Mapping[str, Any],
     nonce: str,
     is_previewed: bool = False,
 ) -> tuple[list[Submission], list[str]]:
     """Accept every output, or none. Returns the submissions, and a line for each part left out."""
-    if earlier := list(accepting.already_accepted(access, file, nonce)):
+    if earlier := list(accepting.already_accepted(in_campaign, file, nonce)):
         return earlier, []
-    placements = plan(access, file)
+    placements = plan(in_campaign, file)
     if problems := obstacles(placements, is_previewed):
         raise InputError(" ".join([*problems[:10], "Nothing was submitted."]))
     ready = [(each.access, each.result) for each in placements if each.access and each.result]

@@ -35,19 +35,25 @@ class Entry:
 
 
 def public_names(
-    access: CampaignAccess, key: str, name: str, team_id: int, team: str, alias: str, baseline: bool
+    in_campaign: CampaignAccess,
+    key: str,
+    name: str,
+    team_id: int,
+    team: str,
+    alias: str,
+    baseline: bool,
 ) -> tuple[str, str]:
     """The system's and the team's, as the viewer may know them."""
-    if access.sees_names(team_id, baseline):
+    if in_campaign.sees_names(team_id, baseline):
         return name, team
     return f"System {key}", f"Team {alias[:5]}"
 
 
 def public_time(
-    access: CampaignAccess, received: datetime, team_id: int, baseline: bool
+    in_campaign: CampaignAccess, received: datetime, team_id: int, baseline: bool
 ) -> datetime:
     """When it came. Under an alias, only the day: imported systems come in the order of names."""
-    if access.sees_names(team_id, baseline):
+    if in_campaign.sees_names(team_id, baseline):
         return received
     return received.astimezone(ANYWHERE_ON_EARTH).replace(hour=0, minute=0, second=0, microsecond=0)
 
@@ -79,7 +85,9 @@ class Candidates:
     def has_contrastive(self) -> bool:
         return len(self._leading) < len(self._all)
 
-    def entries(self, access: CampaignAccess, track: str = "", every: bool = True) -> list[Entry]:
+    def entries(
+        self, in_campaign: CampaignAccess, track: str = "", every: bool = True
+    ) -> list[Entry]:
         """Those of a track: `every` one, or one for each team. Oldest first, as far as is known."""
         chosen = self._all
         if track:
@@ -87,7 +95,7 @@ class Candidates:
         if not every:
             chosen = _one_for_each_team(chosen)
         primaries = {each.output for each in self._leading if not each.baseline}
-        entries = _read_entries(access, [each.output for each in chosen], primaries)
+        entries = _read_entries(in_campaign, [each.output for each in chosen], primaries)
         return sorted(entries, key=lambda entry: (entry.received, entry.key))
 
 
@@ -98,7 +106,7 @@ def _one_for_each_team(by_precedence: list[_Candidate]) -> list[_Candidate]:
 
 
 def _read_entries(
-    access: CampaignAccess, outputs: list[int], primaries: set[int]
+    in_campaign: CampaignAccess, outputs: list[int], primaries: set[int]
 ) -> Iterator[Entry]:
     rows = (
         Submission.objects.filter(outputs__in=outputs)
@@ -122,7 +130,7 @@ def _read_entries(
     for row in rows:
         require_format(row.outputs__format)
         name, team = public_names(
-            access,
+            in_campaign,
             key=row.key,
             name=row.name,
             team_id=row.team_id,
@@ -141,8 +149,8 @@ def _read_entries(
             constrained=row.constrained,
             system_type=row.system_type,
             baseline=row.baseline,
-            received=public_time(access, row.received, row.team_id, row.baseline),
-            is_own=access.is_own(row.team_id),
+            received=public_time(in_campaign, row.received, row.team_id, row.baseline),
+            is_own=in_campaign.is_own(row.team_id),
         )
 
 

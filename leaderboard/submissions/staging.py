@@ -16,24 +16,24 @@ _KEPT_SECONDS = 3600
 _PIECE = 2 * MEGABYTE
 
 
-def _key(access: CampaignAccess, part: object = "name") -> str:
-    return f"staged:{access.campaign.pk}:{access.user and access.user.pk}:{part}"
+def _key(in_campaign: CampaignAccess, part: object = "name") -> str:
+    return f"staged:{in_campaign.campaign.pk}:{in_campaign.user and in_campaign.user.pk}:{part}"
 
 
-def stage(access: CampaignAccess, file: File) -> str:
+def stage(in_campaign: CampaignAccess, file: File) -> str:
     """Keep the file for an hour, in place of the person's last. Returns what names it."""
     for start in range(0, len(file.data), _PIECE):
-        cache.set(_key(access, start), file.data[start : start + _PIECE], _KEPT_SECONDS)
-    cache.set(_key(access), (file.name, len(file.data)), _KEPT_SECONDS)
+        cache.set(_key(in_campaign, start), file.data[start : start + _PIECE], _KEPT_SECONDS)
+    cache.set(_key(in_campaign), (file.name, len(file.data)), _KEPT_SECONDS)
     return digest_of(file.data)
 
 
-def staged_file(access: CampaignAccess, digest: str) -> File:
-    name, size = cache.get(_key(access), ("", 0))
+def staged_file(in_campaign: CampaignAccess, digest: str) -> File:
+    name, size = cache.get(_key(in_campaign), ("", 0))
     if size > heavy_files.LIGHT_BYTES:
         heavy_files.take_place()
     data = BytesIO()
-    data.writelines(cache.get(_key(access, start), b"") for start in range(0, size, _PIECE))
+    data.writelines(cache.get(_key(in_campaign, start), b"") for start in range(0, size, _PIECE))
     file = File(name, data.getvalue())
     if not name or digest_of(file.data) != digest:
         raise InputError(

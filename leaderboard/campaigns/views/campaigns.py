@@ -36,10 +36,10 @@ def campaign(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
 
 
 @campaign_view
-def page(request: HttpRequest, access: CampaignAccess, slug: str) -> HttpResponse:
+def page(request: HttpRequest, in_campaign: CampaignAccess, slug: str) -> HttpResponse:
     return campaign_page(
         request,
-        access,
+        in_campaign,
         "campaigns/page.html",
-        {"page": get_object_or_404(access.campaign.pages, slug=slug)},
+        {"page": get_object_or_404(in_campaign.campaign.pages, slug=slug)},
     )

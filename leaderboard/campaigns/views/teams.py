@@ -80,14 +80,14 @@ def team_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse
 
 
 @campaign_view
-def terms_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
-    if not access.campaign.terms:
+def terms_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    if not in_campaign.campaign.terms:
         raise Http404("This campaign has no terms.")
     if request.method == "POST":
-        teams.accept_terms(access, request.POST.get("terms", ""))
+        teams.accept_terms(in_campaign, request.POST.get("terms", ""))
         messages.success(request, "You have accepted the terms.")
-        return redirect(access.campaign)
-    return campaign_page(request, access, "campaigns/terms.html", {})
+        return redirect(in_campaign.campaign)
+    return campaign_page(request, in_campaign, "campaigns/terms.html", {})
 
 
 @login_required

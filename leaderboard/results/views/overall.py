@@ -13,15 +13,15 @@ from scoring.significance.overall import METHODS
 
 
 @campaign_view
-def overall_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
-    found = overall(access, selected(request))
+def overall_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    found = overall(in_campaign, selected(request))
     methods = [(name, METHODS[name].capitalize()) for name in found.methods]
     context = {
         "heading": "Overall ranking",
         "name": "overall",
-        "table": tables.overall_table(access, found),
+        "table": tables.overall_table(in_campaign, found),
         "filters": {"Combine by": choices(request, "method", methods, found.method)},
-        "showing": in_words(tables.overall_labels(access, found)),
+        "showing": in_words(tables.overall_labels(in_campaign, found)),
         "terms": "overall",
     }
-    return campaign_page(request, access, "results/campaign_table.html", context)
+    return campaign_page(request, in_campaign, "results/campaign_table.html", context)

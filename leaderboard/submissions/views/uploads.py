@@ -77,12 +77,12 @@ def submit_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 
 @login_required
 @campaign_view
-def bundle_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
+def bundle_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
     """The first post shows what goes where; the second, which names the staged file, submits it."""
-    context: dict[str, Any] = {"form": UploadForm(access.campaign)}
+    context: dict[str, Any] = {"form": UploadForm(in_campaign.campaign)}
     status = 200
     if request.method == "POST":
-        form = context["form"] = UploadForm(access.campaign, request.POST, request.FILES)
+        form = context["form"] = UploadForm(in_campaign.campaign, request.POST, request.FILES)
         is_confirmed = "confirm" in request.POST and not request.FILES
         form.fields["file"].required = not is_confirmed
         try:
@@ -90,17 +90,17 @@ def bundle_page(request: HttpRequest, access: CampaignAccess) -> HttpResponse:
                 status = 400
             elif is_confirmed:
                 rate_limit(request, "upload")
-                file = staging.staged_file(access, request.POST["confirm"])
+                file = staging.staged_file(in_campaign, request.POST["confirm"])
                 nonce = form.cleaned_data["nonce"]
-                bundles.submit_bundle(access, file, form.details(), nonce, is_previewed=True)
-                return redirect("team", access.campaign.slug)
+                bundles.submit_bundle(in_campaign, file, form.details(), nonce, is_previewed=True)
+                return redirect("team", in_campaign.campaign.slug)
             else:
                 rate_limit(request, "upload")
                 file = uploaded(form.cleaned_data["file"])
-                placements = context["placements"] = bundles.plan(access, file)
+                placements = context["placements"] = bundles.plan(in_campaign, file)
                 if not bundles.obstacles(placements, is_previewed=True):
-                    context["staged"] = staging.stage(access, file)
+                    context["staged"] = staging.stage(in_campaign, file)
                     context["count"] = sum(bool(each.access) for each in placements)
         except (InputError, UnavailableError) as error:
             status = _refusal(form, error)
-    return campaign_page(request, access, "submissions/bundle.html", context, status)
+    return campaign_page(request, in_campaign, "submissions/bundle.html", context, status)
