@@ -12,8 +12,10 @@ class CampaignAccess:
     """One viewer's standing in a campaign that they may see."""
 
     def __init__(self, viewer: Viewer, campaign: Campaign) -> None:
-        self.viewer, self.campaign = viewer, campaign
-        self.user, self.now = viewer.user, viewer.now
+        self.viewer = viewer
+        self.campaign = campaign
+        self.user = viewer.user
+        self.now = viewer.now
 
     @cached_property
     def is_organizer(self) -> bool:
@@ -28,10 +30,12 @@ class CampaignAccess:
 
     @cached_property
     def terms_digest(self) -> str:
+        """Identifies the terms' wording, so that a change of it needs a new acceptance."""
         return digest_of(" ".join(self.campaign.terms.split()).encode())
 
     @cached_property
     def owes_terms(self) -> bool:
+        """Whether the viewer has yet to accept the current terms."""
         if not self.campaign.terms or self.is_organizer:
             return False
         accepted = self.campaign.acceptances.filter(terms_digest=self.terms_digest)
@@ -55,6 +59,7 @@ class CampaignAccess:
 
     @cached_property
     def extensions(self) -> list[Extension]:
+        """Those of every team, since any of them keeps a task taking submissions."""
         return list(Extension.objects.filter(phase__in=self.phases).select_related("team"))
 
     def next_change(self) -> datetime | None:
@@ -64,11 +69,13 @@ class CampaignAccess:
         return min((moment for moment in moments if moment and moment >= self.now), default=None)
 
     def is_own(self, team_id: int) -> bool:
+        """Whether that is the viewer's team."""
         return self.team is not None and self.team.pk == team_id
 
     def is_insider(self, team_id: int) -> bool:
-        """Who sees a submission's file name, warnings, answers and failure."""
+        """Whether the viewer sees that team's file names, warnings, answers and failures."""
         return self.is_organizer or self.is_own(team_id)
 
     def sees_names(self, team_id: int, baseline: bool = False) -> bool:
+        """Whether the viewer sees a submission's real names, description and exact time."""
         return baseline or not self.campaign.anonymous or self.is_insider(team_id)

@@ -17,6 +17,7 @@ RECEIVED, VIEWER = "mtboard.received", "mtboard.viewer"
 
 
 def viewer_of(request: HttpRequest) -> Viewer:
+    """Who sent a request, and when its last byte came."""
     if isinstance(given := request.META.get(VIEWER), Viewer):
         return given
     return Viewer(
@@ -28,6 +29,7 @@ def viewer_of(request: HttpRequest) -> Viewer:
 
 
 def access_to_campaign(viewer: Viewer, slug: str) -> CampaignAccess:
+    """The viewer's access to a campaign, or a 404."""
     return CampaignAccess(viewer, get_object_or_404(campaigns(viewer), slug=slug))
 
 
@@ -39,10 +41,12 @@ def _published(in_campaign: CampaignAccess) -> QuerySet[TaskVersion]:
 
 
 def access_to_task(in_campaign: CampaignAccess, slug: str) -> TaskAccess:
+    """The viewer's access to the published version of a task, or a 404."""
     return TaskAccess(in_campaign, get_object_or_404(_published(in_campaign), task__slug=slug))
 
 
 def each_task(in_campaign: CampaignAccess) -> list[TaskAccess]:
+    """The viewer's access to each task that has a published version."""
     return [TaskAccess(in_campaign, version) for version in _published(in_campaign)]
 
 
@@ -52,7 +56,14 @@ def acting_as(role: Role, campaign: Campaign, patience: Patience = Patience.PAGE
 
 
 def as_organizer(task: Task) -> TaskAccess:
+    """A task as any of its organizers finds it, for work that has no viewer."""
     return access_to_task(acting_as(Role.ORGANIZER, task.campaign), task.slug)
+
+
+def refreshed(access: TaskAccess) -> TaskAccess:
+    """The same viewer's access as it is stored now, to check again once a lock is held."""
+    in_campaign = access_to_campaign(access.in_campaign.viewer, access.campaign.slug)
+    return access_to_task(in_campaign, access.task.slug)
 
 
 def find_campaign(request: HttpRequest, campaign: str) -> CampaignAccess:
@@ -64,9 +75,11 @@ def find_task(request: HttpRequest, campaign: str, task: str) -> TaskAccess:
 
 
 def find_submission(viewer: Viewer, key: str) -> tuple[TaskAccess, Submission]:
-    every = Submission.objects.select_related("task__campaign", "team", "phase")
-    submission = get_object_or_404(every, key=key, task__campaign__in=campaigns(viewer))
-    access = access_to_task(CampaignAccess(viewer, submission.task.campaign), submission.task.slug)
+    """A submission that the viewer may know of, with the access to its task; or a 404."""
+    submissions = Submission.objects.select_related("task__campaign", "team", "phase")
+    submission = get_object_or_404(submissions, key=key, task__campaign__in=campaigns(viewer))
+    in_campaign = CampaignAccess(viewer, submission.task.campaign)
+    access = access_to_task(in_campaign, submission.task.slug)
     if not access.submissions().filter(pk=submission.pk).exists():
         raise Http404("No Submission matches the given query.")
     return access, submission

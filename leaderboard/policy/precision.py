@@ -5,5 +5,5 @@ from scoring.significance.precision import Precision
 
 
 def shown_precision(access: TaskAccess) -> Precision:
-    """Every figure that depends on the references passes through it."""
+    """How far to round for this viewer. Every figure that depends on the references needs it."""
     return Precision(is_exact=access.sees_exact_scores)

@@ -1,6 +1,6 @@
-"""Who may see or do what, and when. Pages, API, charts, exports and downloads all ask here."""
+"""What one viewer may see and do in a task, and when."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 
 from django.db.models import Q
@@ -25,48 +25,62 @@ SMALLEST_PUBLIC_SUBSET = 5
 
 
 class TaskAccess:
-    """The same, for the published version of one task."""
+    """One viewer's standing in the published version of one task."""
 
     def __init__(self, in_campaign: CampaignAccess, version: TaskVersion) -> None:
-        self.in_campaign, self.version, self.task = in_campaign, version, version.task
-        self.campaign, self.now = in_campaign.campaign, in_campaign.now
+        self.in_campaign = in_campaign
+        self.version = version
+        self.task = version.task
+        self.campaign = in_campaign.campaign
+        self.now = in_campaign.now
 
     @cached_property
     def phases(self) -> list[Phase]:
-        every = self.in_campaign.phases.items()
-        return [phase for phase, tasks in every if phase.all_tasks or self.task.pk in tasks]
+        """The phases that have this task, in the order of their opening."""
+        return [
+            phase
+            for phase, task_ids in self.in_campaign.phases.items()
+            if phase.all_tasks or self.task.pk in task_ids
+        ]
 
     @cached_property
     def main_phase(self) -> Phase | None:
-        """The official one. Submissions that have no phase belong to it."""
+        """The official phase: the last evaluation, or else the last of any kind.
+
+        Submissions that have no phase belong to it.
+        """
         evaluations = [phase for phase in self.phases if phase.kind == Phase.Kind.EVALUATION]
         return next(reversed(evaluations or self.phases), None)
 
     @cached_property
     def board_phase(self) -> Phase | None:
+        """The phase whose board opens first: the latest to begin, until the main one has."""
         begun = [phase for phase in self.phases if phase.opens <= self.now]
-        return begun[-1] if begun and self.main_phase not in begun else self.main_phase
+        if begun and self.main_phase not in begun:
+            return begun[-1]
+        return self.main_phase
 
     @property
     def is_unscheduled(self) -> bool:
-        """A task that a campaign's phases all leave out is not yet open."""
+        """Whether the campaign's phases all leave this task out, so that it is not yet open."""
         return self.in_campaign.has_schedule and not self.phases
 
     def extension(self, phase: Phase) -> Extension | None:
-        mine = (
-            each for each in self.in_campaign.extensions if self.in_campaign.is_own(each.team_id)
-        )
-        return next((each for each in mine if each.phase_id == phase.pk), None)
+        """The extension that the viewer's team has in a phase."""
+        for extension in self.in_campaign.extensions:
+            if self.in_campaign.is_own(extension.team_id) and extension.phase_id == phase.pk:
+                return extension
+        return None
 
     def deadline(self, phase: Phase) -> datetime | None:
-        """The viewer's own, with any extension."""
+        """When a phase closes for the viewer, with any extension. None is never."""
         extension = self.extension(phase)
         if phase.closes and extension and extension.until:
             return max(phase.closes, extension.until)
         return phase.closes
 
     def is_shut(self, phase: Phase | None) -> bool:
-        """Closed whatever the dates: by the organizers, or, if official, by a release."""
+        """Whether a phase is closed whatever its dates: by the organizers, or by a release."""
         return self.task.closed or self.has_ended_by_release(phase)
 
     def has_ended_by_release(self, phase: Phase | None) -> bool:
@@ -79,36 +93,45 @@ class TaskAccess:
 
     @cached_property
     def _has_entries_from_before_release(self) -> bool:
-        """Without them, a task with no evaluation is for practice, on public references."""
+        """Whether the main phase has entries that a release could spoil.
+
+        Without them, a task with no evaluation is for practice, on public references.
+        """
         earlier = self.task.submissions.standing().filter(after_release=False, baseline=False)
         return earlier.filter(self._in_phase(self.main_phase)).exists()
 
     def is_open(self, phase: Phase | None) -> bool:
+        """Whether a phase takes the viewer's uploads now. None is for a task without phases."""
         if self.is_shut(phase):
             return False
         if phase is None:
             return not self.in_campaign.has_schedule
-        return phase.opens <= self.now <= (self.deadline(phase) or self.now)
+        deadline = self.deadline(phase)
+        return phase.opens <= self.now and (deadline is None or self.now <= deadline)
 
     @cached_property
     def extensions(self) -> list[Extension]:
         """The teams' own deadlines that are still to come, and later than their phase's."""
-        closes = {phase.pk: phase.closes for phase in self.phases if not self.is_shut(phase)}
+        closes = {
+            phase.pk: phase.closes
+            for phase in self.phases
+            if phase.closes and not self.is_shut(phase)
+        }
         return [
-            each
-            for each in self.in_campaign.extensions
-            if each.until
-            and each.until >= self.now
-            and each.until > (closes.get(each.phase_id) or each.until)
+            extension
+            for extension in self.in_campaign.extensions
+            if extension.until
+            and extension.until >= self.now
+            and extension.phase_id in closes
+            and extension.until > closes[extension.phase_id]
         ]
 
     @cached_property
     def open_phase(self) -> Phase | None:
         """Where an upload goes now. Of two that overlap, the one that ends first."""
         running = [phase for phase in self.phases if self.is_open(phase)]
-        return min(
-            running, key=lambda phase: (not phase.closes, phase.closes or self.now), default=None
-        )
+        endless = datetime.max.replace(tzinfo=UTC)
+        return min(running, key=lambda phase: phase.closes or endless, default=None)
 
     @property
     def is_open_now(self) -> bool:
@@ -116,13 +139,14 @@ class TaskAccess:
 
     @cached_property
     def takes_submissions(self) -> bool:
-        """Now or later, from anyone."""
+        """Whether any team can still submit, now or later."""
         if not self.phases:
             return not self.is_shut(None)
         ends = [phase.closes for phase in self.phases if not self.is_shut(phase)]
         return bool(self.extensions) or any(not end or end >= self.now for end in ends)
 
     def why_not_submit(self) -> str:
+        """Why the viewer cannot submit now; empty if they can. Quotas are checked elsewhere."""
         if not self.in_campaign.user:
             return "Sign in to submit."
         if not self.in_campaign.team:
@@ -130,7 +154,8 @@ class TaskAccess:
         if not self.in_campaign.team.approved:
             return "Your team is waiting for an organizer's approval."
         if not self.is_open_now:
-            if self.takes_submissions and not any(each.opens <= self.now for each in self.phases):
+            has_begun = any(phase.opens <= self.now for phase in self.phases)
+            if self.takes_submissions and not has_begun:
                 return "This task is not open yet."
             if self.task.is_released and not self.task.closed:
                 return "This task is closed to submissions: its references or outputs are out."
@@ -140,6 +165,7 @@ class TaskAccess:
         return self.why_not_download()
 
     def why_not_download(self) -> str:
+        """Why the viewer cannot have the task's files now; empty if they can."""
         if self.in_campaign.is_organizer:
             return ""
         if self.is_unscheduled or (self.phases and self.now < self.phases[0].opens):
@@ -153,10 +179,13 @@ class TaskAccess:
         return phase.shows if phase else Phase.Shows.VALIDATION
 
     def _in_phase(self, phase: Phase | None) -> Q:
-        return Q(phase=phase) | Q(phase=None) if phase == self.main_phase else Q(phase=phase)
+        """A filter for a phase's submissions. The main phase also has those that name none."""
+        if phase == self.main_phase:
+            return Q(phase=phase) | Q(phase=None)
+        return Q(phase=phase)
 
     def _scores_visible(self, phase: Phase | None) -> Q:
-        """Among a phase's submissions and the baselines."""
+        """A filter for those of a phase's submissions and baselines whose scores are shown."""
         shows = Phase.Shows.EVERYTHING if self.in_campaign.is_organizer else self.shows(phase)
         rows = self._in_phase(phase) | Q(baseline=True)
         if shows == Phase.Shows.EVERYTHING:
@@ -180,52 +209,68 @@ class TaskAccess:
         return rows.standing() | rows.filter(team=self.in_campaign.team)
 
     def submissions(self) -> SubmissionQuerySet:
-        """Those that the viewer may know of."""
+        """The submissions that the viewer may know of: their team's, and the visibly scored."""
         own = Q(team=self.in_campaign.team) if self.in_campaign.team else Q(pk__in=[])
         return self.task.submissions.filter(own | Q(pk__in=self.scored().values("pk")))
 
     @property
     def sees_exact_scores(self) -> bool:
-        """Further decimals would let a team probe the reference with its uploads."""
+        """Whether scores are unrounded. More decimals would let uploads probe the reference."""
         return self.in_campaign.is_organizer or not self.takes_submissions
 
     @property
     def sees_final_scores(self) -> bool:
+        """Whether the viewer sees more than the scores on the public part."""
         has_public_part = bool(self.version.spec["public_part"])
         return self.in_campaign.is_organizer or self.task.results_published or not has_public_part
 
     def sees_subset(self, key: str, is_revealing: bool) -> bool:
-        """A revealing subset gives away a few segments' score, alone or with the other subsets."""
+        """Whether the viewer sees the board of a subset.
+
+        A revealing subset gives away a few segments' score, alone or with the other subsets.
+        """
         if not self.sees_final_scores:
             return key == PUBLIC_PART
         return not is_revealing or self.sees_references
 
     @property
     def sees_references(self) -> bool:
-        return self._has(self.task.references_released)
+        return self._gets_files(self.task.references_released)
 
     @property
     def sees_details(self) -> bool:
-        """Segment scores, n-gram counts, confusions and curves, each a probe of the reference."""
+        """Whether the viewer sees segment scores, n-gram counts, confusions and curves.
+
+        Each of them is a probe of the reference.
+        """
         return self.sees_references and self.sees_final_scores
 
     def sees_output(self, team_id: int) -> bool:
-        return self.in_campaign.is_own(team_id) or self._has(self.task.outputs_released)
+        """Whether the viewer may read the scored lines of that team's submissions."""
+        return self.in_campaign.is_own(team_id) or self._gets_files(self.task.outputs_released)
 
     def sees_upload(self, submission: Submission) -> bool:
-        """A file that an organizer added may hold other systems, or the references."""
+        """Whether the viewer may have the file as it was sent.
+
+        A file that an organizer added may hold other systems, or the references.
+        """
         is_theirs = self.in_campaign.is_own(submission.team_id) and not submission.by_organizer
         return self.in_campaign.is_organizer or is_theirs
 
-    def _has(self, released: bool) -> bool:
+    def _gets_files(self, released: bool) -> bool:
+        """Whether the viewer gets files that are for organizers alone until they are released."""
         return self.in_campaign.is_organizer or (released and not self.why_not_download())
 
     @property
     def sees_human(self) -> bool:
+        """Whether the viewer sees the human results."""
         return self.in_campaign.is_organizer or self.task.human_published
 
     def may_choose(self, submission: Submission) -> bool:
-        """To pick a primary or withdraw after the deadline would be to pick with hindsight."""
+        """Whether the viewer may make a submission primary, or withdraw it.
+
+        To pick a primary or withdraw after the deadline would be to pick with hindsight.
+        """
         phase = submission.phase or self.main_phase
         return (
             self.in_campaign.is_own(submission.team_id)

@@ -11,7 +11,7 @@ from leaderboard.models import Campaign, Invitation, Member
 
 
 class Role(Enum):
-    """Whose view some work takes that is done for no account."""
+    """Whose view is taken by work that is done for no account, such as an export."""
 
     ORGANIZER = auto()
     VISITOR = auto()
@@ -30,6 +30,8 @@ class Patience(Enum):
 
 @dataclass(frozen=True)
 class Viewer:
+    """Who is looking, and at what time. A visitor has no `user`."""
+
     user: User | None
     now: datetime
     role: Role | None = None
@@ -37,6 +39,7 @@ class Viewer:
 
 
 def organized(user: User | None) -> QuerySet[Campaign]:
+    """The campaigns that a user organizes. A superuser organizes all."""
     if user is None or not user.is_active:
         return Campaign.objects.none()
     return Campaign.objects.all() if user.is_superuser else user.organized.all()
@@ -47,7 +50,7 @@ def may_create_campaigns(user: User) -> bool:
 
 
 def may_delete_frozen_results(user: User) -> bool:
-    """Others cite them, so they are not one organizer's to remove."""
+    """Only a superuser may: others cite them, so they are not one organizer's to remove."""
     return user.is_superuser
 
 
@@ -56,6 +59,7 @@ def is_admitted_to_admin(user: User) -> bool:
 
 
 def campaigns(viewer: Viewer) -> QuerySet[Campaign]:
+    """The campaigns that a viewer may see: public ones, their own, and those that invited them."""
     if viewer.role:
         return Campaign.objects.all()
     visible = Q(visibility=Campaign.Visibility.PUBLIC)
