@@ -1,6 +1,5 @@
 """Checking, sending and following submissions."""
 
-from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -25,14 +24,14 @@ from leaderboard.submissions import accepting, bundles, checks, editing, schemas
 from leaderboard.submissions.forms import DescriptionForm, DetailsForm
 from leaderboard.web.pages import API_TASK
 from leaderboard.web.responses import uploaded
-from scoring.errors import InputError
 
 router = Router(tags=["Submissions"])
 PAGE_SIZE = 100
 SUBMISSION = "/submissions/{slug:key}"
 
 
-def _written(found: SubmissionCard) -> dict[str, Any]:
+def _written(shown: SubmissionCard) -> dict[str, Any]:
+    """A card in the shape of `schemas.Submission`."""
     scores = {
         spec: {
             "value": score.estimate.value,
@@ -41,33 +40,24 @@ def _written(found: SubmissionCard) -> dict[str, Any]:
             "status": score.status,
             "reason": score.reason,
         }
-        for spec, score in found.scores.items()
+        for spec, score in shown.scores.items()
     }
-    address = settings.SITE_URL + reverse("submission", args=[found.key])
-    return asdict(found) | {"id": found.key, "url": address, "scores": scores}
-
-
-def _details(form: DescriptionForm, only: Collection[str] | None = None) -> dict[str, Any]:
-    if not form.is_valid():
-        raise InputError(
-            " ".join(
-                f"{name}: {' '.join(map(str, errors))}" for name, errors in form.errors.items()
-            )
-        )
-    return form.details(only)
+    address = settings.SITE_URL + reverse("submission", args=[shown.key])
+    return asdict(shown) | {"id": shown.key, "url": address, "scores": scores}
 
 
 def _posted(request: HttpRequest, campaign: Campaign, details: schemas.Details) -> dict[str, Any]:
+    """Count an upload against the rate limit, and return its checked details."""
     rate_limit(request, "upload")
-    return _details(DetailsForm(campaign, request.POST.dict() | details.model_dump()))
+    return DetailsForm(campaign, request.POST.dict() | details.model_dump()).details()
 
 
 @router.post(API_TASK + "/validate", auth=WRITING, response=schemas.Check)
 def validate(request: HttpRequest, campaign: str, task: str, file: File[UploadedFile]) -> Any:
     """A dry run with a submission's refusals and warnings. It uses no quota and gives no score."""
-    found = find_task(request, campaign, task)
+    access = find_task(request, campaign, task)
     rate_limit(request, "upload")
-    result = checks.dry_run(found, uploaded(file))
+    result = checks.dry_run(access, uploaded(file))
     return {
         "valid": True,
         "segments": result.segments,
@@ -86,14 +76,11 @@ def submit(
 ) -> Any:
     """Submit an output. Answer a question with the field answer_SLUG. A request that is repeated
     with the same Idempotency-Key header and file makes no second submission."""
-    found = find_task(request, campaign, task)
-    fields, nonce = (
-        _posted(request, found.campaign, details),
-        request.headers.get("Idempotency-Key", ""),
-    )
-    return Status(
-        201, _written(card(found, accepting.submit(found, uploaded(file), fields, nonce)))
-    )
+    access = find_task(request, campaign, task)
+    fields = _posted(request, access.campaign, details)
+    nonce = request.headers.get("Idempotency-Key", "")
+    submission = accepting.submit(access, uploaded(file), fields, nonce)
+    return Status(201, _written(card(access, submission)))
 
 
 @router.post("/campaigns/{slug:campaign}/validate", auth=WRITING)
@@ -142,13 +129,13 @@ def list_submissions(
 ) -> Any:
     """The submissions that you may know of, or your team's alone; newest first, 100 on a page.
     Where a name is hidden, `received` is the start of the day in AoE."""
-    found = find_task(request, campaign, task)
-    rows = found.submissions()
-    rows = rows.filter(team=found.in_campaign.team) if own else rows
-    pages = Paginator(newest_first(found, rows), PAGE_SIZE)
+    access = find_task(request, campaign, task)
+    rows = access.submissions()
+    rows = rows.filter(team=access.in_campaign.team) if own else rows
+    pages = Paginator(newest_first(access, rows), PAGE_SIZE)
     ids = list(pages.page(page)) if page in pages.page_range else []
     by_id = rows.select_related("team", "phase").in_bulk(ids)
-    listed = cards([found], [by_id[each] for each in ids if each in by_id])
+    listed = cards([access], [by_id[pk] for pk in ids if pk in by_id])
     return {"submissions": list(map(_written, listed)), "count": pages.count}
 
 
@@ -162,12 +149,11 @@ def read_submission(request: HttpRequest, key: str) -> Any:
 def describe(request: HttpRequest, key: str, changes: schemas.Redescription) -> Any:
     """Change the name, type, description or answers of your team's submission."""
     access, submission = find_submission(viewer_of(request), key)
-    editing.require_own(access, submission)
     sent = changes.model_dump(exclude_none=True) | DescriptionForm.answer_fields(changes.answers)
     form = DescriptionForm(
         access.campaign, DescriptionForm.answer_fields(submission.answers) | sent
     )
-    editing.describe(access, submission, _details(form, only=sent))
+    editing.describe(access, submission, form, only=sent)
     return read_submission(request, key)
 
 

@@ -46,21 +46,23 @@ class Match(NamedTuple):
     is_harmless: bool = False
 
 
-def match_parts(file: File, tasks: list[Target]) -> list[Match]:
+def match_parts(file: File, targets: list[Target]) -> list[Match]:
+    """Find the task of each file in a bundle, and check the file against it."""
     members = unpack(file, settings.LIMITS)
     return [
         match
         for member in members
-        for match in _place_member(file, member, member.name if len(members) > 1 else "", tasks)
+        for match in _place_member(file, member, member.name if len(members) > 1 else "", targets)
     ]
 
 
-def _place_member(file: File, member: File, path: str, tasks: list[Target]) -> Iterator[Match]:
+def _place_member(file: File, member: File, path: str, targets: list[Target]) -> Iterator[Match]:
+    """Match one file: by its documents' ids if it has some, and else by its name."""
     name = PurePosixPath(member.name)
-    if _NOTES.search(name.name) and not any(name.stem == task.slug for task in tasks):
+    if _NOTES.search(name.name) and not any(name.stem == target.slug for target in targets):
         yield Match(member.name, "", problem=f"{member.name}: Not an output.", is_harmless=True)
         return
-    candidates = _by_name(member.name, tasks)
+    candidates = _by_name(member.name, targets)
     named = candidates if len(candidates) == 1 else []
     try:
         content: Content | None = read_content(member, Purpose("output"), settings.LIMITS)
@@ -69,40 +71,41 @@ def _place_member(file: File, member: File, path: str, tasks: list[Target]) -> I
             yield Match(member.name, "", problem=str(error))
             return
         content = None
-    content = content if content and content.documents else None
+    if content and not content.documents:
+        content = None
     # The ids of a test set that is not out yet are not to be tried.
-    available = [task for task in tasks if task.is_out]
-    found = _by_ids(content, available, named) if content else named
-    if not found:
-        slugs = " and ".join(task.slug for task in candidates)
+    available = [target for target in targets if target.is_out]
+    chosen = _by_ids(content, available, named) if content else named
+    if not chosen:
+        slugs = " and ".join(target.slug for target in candidates)
         hint = f"Its name fits {slugs}." if slugs else "Its name and its ids are no task's."
         advice = "Put one task's short name in its path, or take it out."
         yield Match(member.name, "", problem=f"{member.name}: {hint} {advice}")
         return
-    placements = [_place(task, file, member, path, content) for task in found]
-    yield from placements
-    if content and all(each.result for each in placements):
-        yield from _other_pairs(member, content, found)
+    matches = [_place(target, file, member, path, content) for target in chosen]
+    yield from matches
+    if content and all(match.result for match in matches):
+        yield from _other_pairs(member, content, chosen)
 
 
-def _place(task: Target, file: File, member: File, path: str, content: Content | None) -> Match:
-    if task.why_not_submit:
-        return Match(member.name, task.slug, problem=f"{member.name}: {task.why_not_submit}")
-    loaded = task.loaded
+def _place(target: Target, file: File, member: File, path: str, content: Content | None) -> Match:
+    """Check a file as an output for one task. `content` saves reading it again."""
+    if target.why_not_submit:
+        return Match(member.name, target.slug, problem=f"{member.name}: {target.why_not_submit}")
+    loaded = target.loaded
     try:
-        read = (
-            content if content and not loaded.options.input_format else loaded.read_content(member)
-        )
+        if not content or loaded.options.input_format:
+            content = loaded.read_content(member)
         with about(member.name):
-            output = loaded.place(read, sole_output(read, loaded.test_set))
-        return Match(member.name, task.slug, checked(loaded, name_only(file), path, output))
+            output = loaded.place(content, sole_output(content, loaded.test_set))
+        return Match(member.name, target.slug, checked(loaded, name_only(file), path, output))
     except InputError as error:
-        return Match(member.name, task.slug, problem=str(error))
+        return Match(member.name, target.slug, problem=str(error))
 
 
-def _other_pairs(member: File, content: Content, tasks: list[Target]) -> Iterator[Match]:
+def _other_pairs(member: File, content: Content, targets: list[Target]) -> Iterator[Match]:
     """The language pairs of a file that go to none of the tasks."""
-    scored = {name for task in tasks for name in task.loaded.test_set.documents or ()}
+    scored = {name for target in targets for name in target.loaded.test_set.documents or ()}
     used = {document.pair for name, document in content.documents.items() if name in scored}
     for pair in dict.fromkeys(document.pair for document in content.documents.values()):
         if used and pair not in used and any(pair):
@@ -114,37 +117,42 @@ def _words(text: str) -> str:
     return "-" + "-".join(re.findall(r"[^\W_]+", text.lower())) + "-"
 
 
-def _by_name(path: str, tasks: list[Target]) -> list[Target]:
+def _by_name(path: str, targets: list[Target]) -> list[Target]:
     """The tasks whose short names are in a path, within the name of one folder or of the file."""
     names = [_words(name) for name in path.split("/")]
-    slugs = {task: _words(task.slug) for task in tasks}
-    found = [task for task, slug in slugs.items() if any(slug in name for name in names)]
+    slugs = {target: _words(target.slug) for target in targets}
+    fitting = [target for target, slug in slugs.items() if any(slug in name for name in names)]
     # Of mnli and mnli-mm, the longer.
-    found = [
-        task
-        for task in found
-        if not any(slugs[task] in slugs[other] != slugs[task] for other in found)
+    fitting = [
+        target
+        for target in fitting
+        if not any(slugs[target] in slugs[other] != slugs[target] for other in fitting)
     ]
     # In ours.en-de.en, de-en is not spelt as its task spells it.
     for name in path.lower().split("/"):
-        rivals = [task for task in found if slugs[task] in _words(name)]
-        if any(task.slug.lower() in name for task in rivals):
-            found = [task for task in found if task not in rivals or task.slug.lower() in name]
-    return found
+        rivals = [target for target in fitting if slugs[target] in _words(name)]
+        if any(target.slug.lower() in name for target in rivals):
+            fitting = [
+                target for target in fitting if target not in rivals or target.slug.lower() in name
+            ]
+    return fitting
 
 
-def _by_ids(content: Content, tasks: list[Target], named: list[Target]) -> list[Target]:
-    """Tasks with one source share their documents, so the language or the name must decide."""
+def _by_ids(content: Content, targets: list[Target], named: list[Target]) -> list[Target]:
+    """The tasks that have a file's documents, or else those that it is `named` after.
+
+    Tasks with one source share their documents, so the language or the name must decide.
+    """
     languages = {part.language for part in content.having("output")}
     sharing = []
-    for task in tasks:
-        test_set = task.loaded.test_set
+    for target in targets:
+        test_set = target.loaded.test_set
         shared = frozenset(test_set.documents or ()).intersection(content.documents)
-        if shared and any(same_language(each, test_set.languages[1]) for each in languages):
-            sharing.append((task, shared))
+        if shared and any(same_language(language, test_set.languages[1]) for language in languages):
+            sharing.append((target, shared))
     rivals = Counter(shared for _, shared in sharing)
     return [
-        task
-        for task, shared in sharing
-        if rivals[shared] == 1 or task in named or len(languages) > 1
+        target
+        for target, shared in sharing
+        if rivals[shared] == 1 or target in named or len(languages) > 1
     ] or named

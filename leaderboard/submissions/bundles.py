@@ -33,6 +33,7 @@ class Placement:
 
 
 def plan(in_campaign: CampaignAccess, file: File) -> list[Placement]:
+    """Where each part of a bundle would go, and what stands in its way. Nothing is stored."""
     if not in_campaign.team:
         raise RefusedError("Create or join a team to submit.")
     if in_campaign.owes_terms:
@@ -41,13 +42,12 @@ def plan(in_campaign: CampaignAccess, file: File) -> list[Placement]:
     tasks = {access.task.slug: access for access in each_task(in_campaign)}
     matches = read_safely([file], match_parts, file, list(map(_target, tasks.values())))
     placements = [_placement(match, tasks.get(match.slug), file) for match in matches]
-    claims = Counter(each.access for each in placements if each.access)
-    return [
-        replace(each, result=None, problem=f"{each.member}: Another file is for that task too.")
-        if each.access and claims[each.access] > 1
-        else each
-        for each in placements
-    ]
+    claims = Counter(placement.access for placement in placements)
+    for at, placement in enumerate(placements):
+        if placement.access and claims[placement.access] > 1:
+            problem = f"{placement.member}: Another file is for that task too."
+            placements[at] = replace(placement, result=None, problem=problem)
+    return placements
 
 
 def _target(access: TaskAccess) -> Target:
@@ -58,12 +58,14 @@ def _target(access: TaskAccess) -> Target:
             access.task.slug, access.version.spec, is_out=False, why_not_submit=str(error)
         )
     is_out = not access.why_not_download()
-    return Target(access.task.slug, access.version.spec, is_out, access.why_not_submit())
+    return Target(
+        access.task.slug, access.version.spec, is_out=is_out, why_not_submit=access.why_not_submit()
+    )
 
 
 def _placement(match: Match, access: TaskAccess | None, file: File) -> Placement:
     if not (access and match.result):
-        return Placement(match.member, access, None, match.problem, match.is_harmless)
+        return Placement(match.member, access, problem=match.problem, is_harmless=match.is_harmless)
     try:
         quotas.require_quota(access)
     except QuotaError as error:
@@ -74,11 +76,11 @@ def _placement(match: Match, access: TaskAccess | None, file: File) -> Placement
 def obstacles(placements: list[Placement], is_previewed: bool = False) -> list[str]:
     """Why it cannot be submitted. A file for no task is one reason, unless its sender saw that."""
     problems = [
-        each.problem
-        for each in placements
-        if each.problem and (each.access or not (is_previewed or each.is_harmless))
+        placement.problem
+        for placement in placements
+        if placement.problem and (placement.access or not (is_previewed or placement.is_harmless))
     ]
-    if not problems and not any(each.result for each in placements):
+    if not problems and not any(placement.result for placement in placements):
         return ["Nothing in the upload is for an open task."]
     return problems
 
@@ -96,6 +98,10 @@ def submit_bundle(
     placements = plan(in_campaign, file)
     if problems := obstacles(placements, is_previewed):
         raise InputError(" ".join([*problems[:10], "Nothing was submitted."]))
-    ready = [(each.access, each.result) for each in placements if each.access and each.result]
-    left_out = [each.problem for each in placements if not each.access]
+    ready = [
+        (placement.access, placement.result)
+        for placement in placements
+        if placement.access and placement.result
+    ]
+    left_out = [placement.problem for placement in placements if not placement.access]
     return accepting.accept(ready, details, nonce), left_out

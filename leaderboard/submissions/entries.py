@@ -16,6 +16,8 @@ from leaderboard.policy.task_access import TaskAccess
 
 @dataclass(slots=True)
 class Entry:
+    """A row of a board, with its names and time as the viewer may know them."""
+
     submission_id: int
     output_id: int
     team_id: int
@@ -31,11 +33,14 @@ class Entry:
 
     @property
     def role(self) -> str:
-        return "baseline" if self.baseline else "primary" if self.primary else "contrastive"
+        if self.baseline:
+            return "baseline"
+        return "primary" if self.primary else "contrastive"
 
 
 def public_names(
     in_campaign: CampaignAccess,
+    *,
     key: str,
     name: str,
     team_id: int,
@@ -43,7 +48,7 @@ def public_names(
     alias: str,
     baseline: bool,
 ) -> tuple[str, str]:
-    """The system's and the team's, as the viewer may know them."""
+    """The system's and the team's name, as the viewer may know them."""
     if in_campaign.sees_names(team_id, baseline):
         return name, team
     return f"System {key}", f"Team {alias[:5]}"
@@ -52,7 +57,10 @@ def public_names(
 def public_time(
     in_campaign: CampaignAccess, received: datetime, team_id: int, baseline: bool
 ) -> datetime:
-    """When it came. Under an alias, only the day: imported systems come in the order of names."""
+    """When a submission came, as the viewer may know it.
+
+    Under an alias that is only the day, since imported systems come in the order of their names.
+    """
     if in_campaign.sees_names(team_id, baseline):
         return received
     return received.astimezone(ANYWHERE_ON_EARTH).replace(hour=0, minute=0, second=0, microsecond=0)
@@ -79,7 +87,7 @@ class Candidates:
 
     @property
     def has_tracks(self) -> bool:
-        return len({each.constrained for each in self._all}) > 1
+        return len({candidate.constrained for candidate in self._all}) > 1
 
     @property
     def has_contrastive(self) -> bool:
@@ -91,18 +99,27 @@ class Candidates:
         """Those of a track: `every` one, or one for each team. Oldest first, as far as is known."""
         chosen = self._all
         if track:
-            chosen = [each for each in chosen if each.constrained == (track == "constrained")]
+            chosen = [
+                candidate
+                for candidate in chosen
+                if candidate.constrained == (track == "constrained")
+            ]
         if not every:
             chosen = _one_for_each_team(chosen)
-        primaries = {each.output for each in self._leading if not each.baseline}
-        entries = _read_entries(in_campaign, [each.output for each in chosen], primaries)
+        primaries = {candidate.output for candidate in self._leading if not candidate.baseline}
+        entries = _read_entries(in_campaign, [candidate.output for candidate in chosen], primaries)
         return sorted(entries, key=lambda entry: (entry.received, entry.key))
 
 
 def _one_for_each_team(by_precedence: list[_Candidate]) -> list[_Candidate]:
     """Each team's entry among these, and every baseline."""
-    last_of_team = {each.team: each for each in by_precedence if not each.baseline}
-    return [*last_of_team.values(), *(each for each in by_precedence if each.baseline)]
+    last_of_team = {
+        candidate.team: candidate for candidate in by_precedence if not candidate.baseline
+    }
+    return [
+        *last_of_team.values(),
+        *(candidate for candidate in by_precedence if candidate.baseline),
+    ]
 
 
 def _read_entries(
@@ -164,7 +181,9 @@ def team_entries(tasks: Iterable[TaskAccess], submissions: SubmissionQuerySet) -
 
 
 def distinct_names(entries: list[Entry]) -> list[str]:
+    """The entries' names, with the id added where two are the same."""
     shared = Counter(entry.name for entry in entries)
     return [
-        each.name if shared[each.name] == 1 else f"{each.name} ({each.key})" for each in entries
+        entry.name if shared[entry.name] == 1 else f"{entry.name} ({entry.key})"
+        for entry in entries
     ]

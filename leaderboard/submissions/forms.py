@@ -8,11 +8,14 @@ from django import forms
 from leaderboard.models import Campaign, Submission
 from leaderboard.models.fields import random_secret
 from leaderboard.web.merging import MergingForm
+from scoring.errors import InputError
 
 _ANSWER = "answer_"
 
 
 class DescriptionForm(forms.Form):
+    """What a team may change at any time, with a field for each of the campaign's questions."""
+
     name = forms.CharField(
         label="System name", max_length=100, required=False, help_text="Empty: the file's name."
     )
@@ -31,9 +34,8 @@ class DescriptionForm(forms.Form):
     ) -> None:
         super().__init__(data, files, label_suffix="", **options)
         for question in campaign.questions.all():
-            choices = [
-                (line.strip(),) * 2 for line in question.choices.splitlines() if line.strip()
-            ]
+            lines = [line.strip() for line in question.choices.splitlines()]
+            choices = [(line, line) for line in lines if line]
             shared: dict[str, Any] = {"label": question.text, "required": question.required}
             self.fields[_ANSWER + question.slug] = (
                 forms.ChoiceField(choices=[("", "Choose one"), *choices], **shared)
@@ -43,10 +45,19 @@ class DescriptionForm(forms.Form):
 
     @staticmethod
     def answer_fields(answers: dict[str, str]) -> dict[str, str]:
+        """Answers by their questions' slugs, as data for this form."""
         return {_ANSWER + slug: answer for slug, answer in answers.items()}
 
     def details(self, only: Collection[str] | None = None) -> dict[str, Any]:
-        """What was sent, as fields of `Submission`. `only` names the form's fields to take."""
+        """What was sent, as fields of `Submission`. `only` names the form's fields to take.
+
+        A form that is not valid raises an `InputError` with all its errors.
+        """
+        if not self.is_valid():
+            problems = [
+                f"{name}: {' '.join(map(str, errors))}" for name, errors in self.errors.items()
+            ]
+            raise InputError(" ".join(problems))
         data = {
             name: value for name, value in self.cleaned_data.items() if only is None or name in only
         }
@@ -64,6 +75,8 @@ class RedescriptionForm(MergingForm, DescriptionForm):
 
 
 class DetailsForm(DescriptionForm):
+    """All that is asked with an upload, but for the file."""
+
     constrained = forms.BooleanField(required=False, help_text="It uses only the permitted data.")
     primary = forms.BooleanField(
         required=False, help_text="Your team's official entry. If you pick none, it is your latest."

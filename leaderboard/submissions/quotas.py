@@ -17,12 +17,13 @@ class Quota:
 
 
 def quota_left(access: TaskAccess, phase: Phase | None) -> Quota:
+    """What the viewer's team may still send to a task in a phase, with any extension."""
     if phase is None or access.in_campaign.team is None:
         return Quota()
     used = access.task.submissions.filter(
         team=access.in_campaign.team, phase=phase, refunded=False, by_organizer=False
     )
-    times = [
+    days = [
         at.astimezone(ANYWHERE_ON_EARTH).date() for at in used.values_list("received", flat=True)
     ]
     extension = access.extension(phase)
@@ -31,11 +32,12 @@ def quota_left(access: TaskAccess, phase: Phase | None) -> Quota:
     def left(limit: int | None, count: int) -> int | None:
         return None if limit is None else max(0, limit + extra - count)
 
-    today = times.count(access.now.astimezone(ANYWHERE_ON_EARTH).date())
-    return Quota(left(phase.daily_quota, today), left(phase.total_quota, len(times)))
+    today = days.count(access.now.astimezone(ANYWHERE_ON_EARTH).date())
+    return Quota(today=left(phase.daily_quota, today), total=left(phase.total_quota, len(days)))
 
 
 def require_quota(access: TaskAccess) -> None:
+    """Refuse if the team has no quota left in the open phase."""
     left = quota_left(access, access.open_phase)
     if left.total == 0:
         raise QuotaError(f"Your team has used its whole quota for {access.task.title}.")

@@ -29,6 +29,7 @@ def stage(in_campaign: CampaignAccess, file: File) -> str:
 
 
 def staged_file(in_campaign: CampaignAccess, digest: str) -> File:
+    """The file that `stage` kept, if it still is the one with that digest."""
     name, size = cache.get(_key(in_campaign), ("", 0))
     if size > heavy_files.LIGHT_BYTES:
         heavy_files.take_place()

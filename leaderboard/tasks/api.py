@@ -26,16 +26,16 @@ def list_tasks(request: HttpRequest, campaign: str) -> Any:
 @router.get(API_TASK)
 def read_task(request: HttpRequest, campaign: str, task: str) -> Any:
     """A task with its subsets and criteria, and your deadline and remaining quota."""
-    found = find_task(request, campaign, task)
-    phase = found.open_phase
-    return task_summary(found) | {
-        "version": found.version.number,
+    access = find_task(request, campaign, task)
+    phase = access.open_phase
+    return task_summary(access) | {
+        "version": access.version.number,
         "subsets": {
-            subset.key: subset.segments for subset in subsets.visible_subsets(found).values()
+            subset.key: subset.segments for subset in subsets.visible_subsets(access).values()
         },
-        "criteria": list(criteria(found)),
-        "deadline": phase and found.deadline(phase),
-        "quota_left": asdict(quota_left(found, phase)),
+        "criteria": list(criteria(access)),
+        "deadline": phase and access.deadline(phase),
+        "quota_left": asdict(quota_left(access, phase)),
     }
 
 

@@ -1,4 +1,4 @@
-"""The files that leave the site. Each is refused unless the policy allows it."""
+"""A task's source, template and references as files, for those whom the policy allows."""
 
 from django.http import Http404
 
@@ -11,8 +11,9 @@ from scoring.reports import handouts
 
 
 def task_file(access: TaskAccess, name: str) -> File:
-    """`name` is source, template, or reference- and a reference's name."""
-    facts, stem = access.version.facts, f"{access.campaign.slug}.{access.task.slug}"
+    """The file called source, template, or reference- and a reference's name."""
+    facts = access.version.facts
+    stem = f"{access.campaign.slug}.{access.task.slug}"
     reference = name.removeprefix("reference-")
     is_reference = name != reference and reference in facts["references"] and access.sees_references
     if not (is_reference or name == "template" or (name == "source" and facts["has_source"])):

@@ -8,13 +8,17 @@ from leaderboard.tasks.handouts import handout_warnings, has_source
 from leaderboard.tasks.loading import LoadedVersion
 from leaderboard.tasks.previews import read_preview
 from leaderboard.tasks.small_subsets import revealing_subsets
+from leaderboard.tasks.subsets import Subset, SubsetFacts
 from scoring.metrics.description import Description
 from scoring.readers.warnings import reference_warnings
 from scoring.reports.handouts import output_format, output_headings
 
 
 def has_current_tests(version: TaskVersion) -> bool:
-    """False for a version of the first release, until its subsets of few documents are redone."""
+    """Whether a version's subsets have been tested by today's rules.
+
+    False for one of the first release, until its subsets of few documents are redone.
+    """
     return "units" in version.facts["subsets"][0]
 
 
@@ -26,19 +30,9 @@ def descriptions(version: TaskVersion, reference: str = "") -> dict[str, Descrip
 
 def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
     """The contents of `TaskVersion.facts`."""
-    test_set, subsets = loaded.test_set, loaded.subsets.values()
-    revealing = revealing_subsets(list(subsets), test_set.size)
-    warnings = [
-        *test_set.warnings,
-        *reference_warnings(test_set.references[0], test_set.kind),
-        *handout_warnings(loaded),
-    ]
-    if revealing:
-        titles = ", ".join(subset.title for subset in subsets if subset.key in revealing)
-        warnings.append(
-            "Until the references are released, only organizers see these subsets, which alone or"
-            f" with the others would give away the score of a few segments: {titles}."
-        )
+    test_set = loaded.test_set
+    subsets = list(loaded.subsets.values())
+    revealing = revealing_subsets(subsets, test_set.size)
     return {
         "segments": test_set.size,
         "lines": test_set.layout.length,
@@ -56,21 +50,9 @@ def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
         "suites": len(test_set.layout.suites),
         "languages": list(test_set.languages),
         "references": test_set.reference_names,
-        "warnings": warnings,
-        "unit": loaded.design(next(iter(subsets))).unit,
-        "subsets": [
-            {
-                "key": subset.key,
-                "title": subset.title,
-                "group": subset.group,
-                "reference": subset.reference,
-                "segments": test_set.size if subset.rows is None else len(subset.rows),
-                "is_revealing": subset.key in revealing,
-                "design": loaded.design_key(subset),
-                "units": asdict(loaded.design(subset).summary),
-            }
-            for subset in subsets
-        ],
+        "warnings": _warnings(loaded, revealing),
+        "unit": loaded.design(subsets[0]).unit,
+        "subsets": [_subset_facts(loaded, subset, revealing)._asdict() for subset in subsets],
         "metrics": {
             reference: {
                 spec: asdict(metric.describe())
@@ -79,3 +61,34 @@ def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
             for reference in {subset.reference for subset in subsets}
         },
     }
+
+
+def _warnings(loaded: LoadedVersion, revealing: set[str]) -> list[str]:
+    test_set = loaded.test_set
+    warnings = [
+        *test_set.warnings,
+        *reference_warnings(test_set.references[0], test_set.kind),
+        *handout_warnings(loaded),
+    ]
+    if revealing:
+        titles = ", ".join(
+            subset.title for key, subset in loaded.subsets.items() if key in revealing
+        )
+        warnings.append(
+            "Until the references are released, only organizers see these subsets, which alone or"
+            f" with the others would give away the score of a few segments: {titles}."
+        )
+    return warnings
+
+
+def _subset_facts(loaded: LoadedVersion, subset: Subset, revealing: set[str]) -> SubsetFacts:
+    return SubsetFacts(
+        key=subset.key,
+        title=subset.title,
+        group=subset.group,
+        reference=subset.reference,
+        segments=loaded.test_set.size if subset.rows is None else len(subset.rows),
+        is_revealing=subset.key in revealing,
+        design=loaded.design_key(subset),
+        units=asdict(loaded.design(subset).summary),
+    )

@@ -1,6 +1,7 @@
 """A version's test set, scorer and subsets, read from storage once in each process."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
@@ -77,22 +78,23 @@ class LoadedVersion:
 
     @property
     def is_read(self) -> bool:
+        """Whether this process has read the test set already."""
         return "test_set" in vars(self)
 
     def files(self, role: str) -> list[File]:
-        chosen = (each for each in self.spec["files"] if each["role"] == role)
-        return [File(each["name"], storage.fetch(each["digest"])) for each in chosen]
+        chosen = (entry for entry in self.spec["files"] if entry["role"] == role)
+        return [File(entry["name"], storage.fetch(entry["digest"])) for entry in chosen]
+
+    def _file(self, role: str) -> File | None:
+        return next(iter(self.files(role)), None)
 
     @cached_property
     def test_set(self) -> TestSet:
-        source, documents, subsets = (
-            next(iter(self.files(role)), None) for role in ("source", "documents", "subsets")
-        )
         return read_test_set(
-            self.files("references"),
-            source,
-            documents,
-            subsets,
+            references=self.files("references"),
+            source=self._file("source"),
+            documents=self._file("documents"),
+            subsets=self._file("subsets"),
             kind=self.spec["kind"],
             languages=(self.spec["source_language"], self.spec["target_language"]),
             limits=settings.LIMITS,
@@ -101,7 +103,10 @@ class LoadedVersion:
 
     @cached_property
     def public_order(self) -> list[int] | None:
-        """Scores are stored in the order of the files. Participants know this one alone."""
+        """The rows in the order that participants know, or None for that of the files.
+
+        Scores are stored in the order of the files.
+        """
         return None if self.spec["keeps_file_order"] else public_order(self.test_set)
 
     @cached_property
@@ -116,14 +121,15 @@ class LoadedVersion:
     @cached_property
     def line_numbers(self) -> Array:
         """Each row's place in the public order, from 1."""
-        order = self.public_order
-        return np.asarray(
-            1 + (np.arange(self.test_set.size) if order is None else np.argsort(order))
-        )
+        if self.public_order is None:
+            return np.arange(self.test_set.size) + 1
+        return np.argsort(self.public_order) + 1
 
     def scorer(self, reference: str = "") -> Scorer:
+        """The version's metrics against the reference of that name, or against all."""
         if reference not in self._scorers:
-            names, texts = self.test_set.reference_names, self.test_set.references
+            names = self.test_set.reference_names
+            texts = self.test_set.references
             self._scorers[reference] = Scorer(
                 [texts[names.index(reference)]] if reference else texts,
                 self.spec["metrics"],
@@ -141,21 +147,28 @@ class LoadedVersion:
         return self._scorers[reference]
 
     def _read_resource(self, path: str) -> bytes:
-        """An option can name the task's own files, and nothing else on the server."""
+        """Read a file that an option names: one of the task's own, never one on the server."""
         for file in self.files("resources"):
             if safe_name(file.name) == safe_name(PurePosixPath(path).name):
                 return file.data
         raise InputError(f"The task has no further file called {quoted(path)}. Upload it.")
 
     def design(self, subset: Subset) -> Design:
+        """How a subset's segments are grouped and resampled."""
         if subset.key not in self._designs:
-            size, documents = self.test_set.size, self.test_set.documents
+            size = self.test_set.size
+            documents = self.test_set.documents
             self._designs[subset.key] = Design(self.procedure, size, documents, subset.rows)
         return self._designs[subset.key]
 
     @cached_property
     def subsets(self) -> dict[str, Subset]:
         return find_subsets(self.test_set, self.spec)
+
+    def references_of(self, subset: Subset) -> dict[str, Sequence[str]]:
+        """By name, the references that a subset is scored against."""
+        named = zip(self.test_set.reference_names, self.test_set.references, strict=True)
+        return {name: lines for name, lines in named if subset.reference in ("", name)}
 
     def design_key(self, subset: Subset) -> str:
         """A digest of all that a subset's scores depend on, beside a metric's statistics."""
@@ -181,7 +194,7 @@ class LoadedVersion:
         )
         # Only an option can name a file.
         has_options = "=" in spec + self.spec["tokenize"]
-        resources = [each for each in self.spec["files"] if each["role"] == "resources"]
+        resources = [entry for entry in self.spec["files"] if entry["role"] == "resources"]
         return _digest_of_json(
             [
                 self._texts_digest,
@@ -189,7 +202,7 @@ class LoadedVersion:
                 without_release(metric.signature),
                 metric.revision,
                 settings_in_use,
-                [each["digest"] for each in resources if has_options],
+                [entry["digest"] for entry in resources if has_options],
             ]
         )
 
@@ -219,10 +232,11 @@ class LoadedVersion:
         return replace(output, lines=lines, all_lines=lines, was_reordered=part.keys is None)
 
     def read_content(self, file: File) -> Content:
+        """Parse a file as an output for this test set, without placing its lines yet."""
         return read_content(file, self.test_set.output_purpose, settings.LIMITS)
 
     def read(self, file: File, system: str = "", in_gold_order: bool = False) -> SystemOutput:
-        """`system` picks one from a file that holds several."""
+        """Read an output and align it. `system` picks one from a file that holds several."""
         if in_gold_order:
             return read_output(file, self.test_set, settings.LIMITS, system)
         content = self.read_content(file)
@@ -230,9 +244,16 @@ class LoadedVersion:
             return self.place(content, sole_output(content, self.test_set, system))
 
     def output(self, submission: Submission) -> SystemOutput:
+        """Read a submission's stored file again."""
         file = File(submission.file_name, storage.fetch(submission.digest))
-        choices = submission.member, submission.system, submission.in_gold_order
-        return read_safely([file], self._read_member, file, *choices)
+        return read_safely(
+            [file],
+            self._read_member,
+            file,
+            submission.member,
+            submission.system,
+            submission.in_gold_order,
+        )
 
     def _read_member(
         self, file: File, member: str, system: str, in_gold_order: bool
@@ -245,6 +266,7 @@ def _digest_of_json(parts: list[Any]) -> str:
 
 
 def load_version(spec: dict[str, Any]) -> LoadedVersion:
+    """The `LoadedVersion` of a spec, which this process keeps for later calls."""
     return _load_version(json.dumps(spec, sort_keys=True))
 
 

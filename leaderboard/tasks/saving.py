@@ -15,6 +15,7 @@ from scoring.metrics.presets import PRESETS, USUAL_METRICS
 
 
 def fill_in_metrics(task: Task, preset: str = "") -> None:
+    """Add a preset's kind and metrics. A task that still has none gets its kind's usual ones."""
     if preset:
         if preset not in PRESETS:
             raise InputError(f"Unknown preset. Use one of {', '.join(PRESETS)}.")
@@ -60,7 +61,7 @@ def _follow_changes(before: Task, task: Task) -> None:
 
 
 def _item_ids(task: Task) -> list[str]:
-    """There are none in files that an upgrade made unreadable."""
+    """The ids of a task's items. There are none in files that an upgrade made unreadable."""
     try:
         return load_version(examining.spec_of(task)).test_set.item_ids
     except InputError:

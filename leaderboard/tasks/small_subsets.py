@@ -62,10 +62,10 @@ class _KnownTotals:
 
     def _gain(self, rows: Array) -> tuple[Array, Array]:
         """What one more set adds to each leverage, and its overlap with each known set."""
-        news = np.zeros(len(self.leverages))
-        news[rows] = 1
-        shared = np.array([news[each].sum() for each in self.sets])
-        for each, weight in zip(self.sets, np.linalg.solve(self.overlaps, shared), strict=True):
-            news[each] -= weight
-        length = news @ news
-        return (news**2 / length if length > _ROUNDING else np.zeros_like(news)), shared
+        residual = np.zeros(len(self.leverages))
+        residual[rows] = 1
+        shared = np.array([residual[known].sum() for known in self.sets])
+        for known, weight in zip(self.sets, np.linalg.solve(self.overlaps, shared), strict=True):
+            residual[known] -= weight
+        length = residual @ residual
+        return (residual**2 / length if length > _ROUNDING else np.zeros_like(residual)), shared

@@ -53,9 +53,13 @@ def subset_facts(version: TaskVersion) -> dict[str, SubsetFacts]:
 def visible_subsets(
     access: TaskAccess, version: TaskVersion | None = None
 ) -> dict[str, SubsetFacts]:
-    """Those that the viewer may see. A board opens with the first."""
-    every = subset_facts(version or access.version)
-    return {key: each for key, each in every.items() if access.sees_subset(key, each.is_revealing)}
+    """The subsets that the viewer may see. A board opens with the first."""
+    subsets = subset_facts(version or access.version)
+    return {
+        key: subset
+        for key, subset in subsets.items()
+        if access.sees_subset(key, subset.is_revealing)
+    }
 
 
 def find_subsets(test_set: TestSet, spec: dict[str, Any]) -> dict[str, Subset]:

@@ -6,10 +6,17 @@ from leaderboard.policy.task_access import TaskAccess
 
 
 def task_summary(access: TaskAccess) -> dict[str, Any]:
-    facts, spec = access.version.facts, access.version.spec
+    facts = access.version.facts
+    spec = access.version.spec
+    source_language, target_language = facts["languages"]
     return {
-        **{"slug": access.task.slug, "title": access.task.title, "kind": spec["kind"]},
-        **dict(zip(("source_language", "target_language"), facts["languages"], strict=True)),
-        **{"metrics": spec["metrics"], "segments": facts["segments"], "format": facts["format"]},
+        "slug": access.task.slug,
+        "title": access.task.title,
+        "kind": spec["kind"],
+        "source_language": source_language,
+        "target_language": target_language,
+        "metrics": spec["metrics"],
+        "segments": facts["segments"],
+        "format": facts["format"],
         "open": access.is_open_now,
     }

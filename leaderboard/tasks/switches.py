@@ -1,5 +1,7 @@
 """Close a task, publish its results and release its files."""
 
+from typing import NamedTuple
+
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q
@@ -8,25 +10,34 @@ from leaderboard.accounts import mail
 from leaderboard.campaigns.changes import changing, record
 from leaderboard.models import Campaign, Task
 
+
+class Confirmation(NamedTuple):
+    """What an organizer is asked before a step that cannot be taken back."""
+
+    title: str
+    consequence: str
+
+
+# By the field of `Task` that each turns on.
 SWITCHES = {
-    "closed": (
+    "closed": Confirmation(
         "Close to submissions",
         "Nobody can submit to these tasks, and their scores are shown unrounded.",
     ),
-    "results_published": (
+    "results_published": Confirmation(
         "Publish the results",
         "Everyone sees the final boards of these tasks, and their teams get a mail.",
     ),
-    "human_published": (
+    "human_published": Confirmation(
         "Publish the human results",
         "Everyone sees the human rankings and correlations of these tasks.",
     ),
-    "references_released": (
+    "references_released": Confirmation(
         "Release the references",
         "Participants can download them. What is downloaded cannot be taken back, so the evaluation"
         " of these tasks closes to everyone, extensions included.",
     ),
-    "outputs_released": (
+    "outputs_released": Confirmation(
         "Release the outputs",
         "Participants can download every output on these boards. The evaluation of these tasks"
         " closes to everyone, extensions included.",
@@ -55,6 +66,7 @@ def switch_on(tasks: list[Task], flag: str, who: object) -> None:
 
 
 def announce_results(tasks: list[Task]) -> None:
+    """Mail those whose teams submitted to these tasks, once each."""
     members = User.objects.filter(memberships__team__submissions__task__in=tasks, is_active=True)
     links = "\n".join(
         f"{task.title}: {settings.SITE_URL}{task.get_absolute_url()}" for task in tasks

@@ -11,17 +11,18 @@ from scoring.errors import InputError
 
 
 def _refusal(version: TaskVersion) -> ConflictError:
-    """It names the task, since an export or an overview has many."""
+    """The error for an unsettled test set. It names the task, since an export has many."""
     return ConflictError(UNSETTLED.format(f"the test set of {version.task}"))
 
 
 def require_test_set(version: TaskVersion) -> None:
+    """Refuse to go on if the version's test set is unsettled."""
     if version.unsettled["test_set"]:
         raise _refusal(version)
 
 
 def load_settled(version: TaskVersion) -> LoadedVersion:
-    """The version's load_version, if they still are what its scores were made from."""
+    """Load a version, unless its files no longer read as they did when it was scored."""
     require_test_set(version)
     loaded = load_version(version.spec)
     if not version.is_reread:

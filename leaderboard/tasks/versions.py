@@ -38,11 +38,15 @@ def revise(
     # Before the lock where a new version is certain, since reading may take a while.
     facts = examine(task) if again else None
     with changing(task.campaign_id):
-        published, draft = _version(task, State.PUBLISHED), _version(task, State.DRAFT)
+        published = _version(task, State.PUBLISHED)
+        draft = _version(task, State.DRAFT)
         if draft and draft.spec == spec and not (again or draft.is_unsettled):
             return draft
-        newest = draft or published
-        salt = random_key() if again else newest.salt if newest else ""
+        salt = ""
+        if again:
+            salt = random_key()
+        elif newest := draft or published:
+            salt = newest.salt
         if draft:
             draft.delete()
         if published and published.spec == spec and not (again or published.is_unsettled):
@@ -92,7 +96,10 @@ def _order_scoring(draft: TaskVersion) -> list[Job]:
 
 
 def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
-    """It `is_incidental` if nobody has changed the judgments or their settings."""
+    """Queue the job that computes a task's imported columns again, if it has any.
+
+    It `is_incidental` if nobody has changed the judgments or their settings.
+    """
     if task.judgment_files.exclude(applied={}).exists():
         queue.enqueue(
             Job.Kind.JUDGMENTS,
@@ -124,9 +131,8 @@ def losses(draft: TaskVersion) -> list[str]:
     standing = draft.task.submissions.standing().filter(outputs__version=published)
     failed = draft.jobs.filter(status=Job.Status.FAILED, submission__in=standing.values("pk"))
     lost = [f"{job.subject}: {job.message}" for job in failed.select_related("submission")]
-    before, after = (
-        set(each.imported.values_list("metric", flat=True)) for each in (published, draft)
-    )
+    before = set(published.imported.values_list("metric", flat=True))
+    after = set(draft.imported.values_list("metric", flat=True))
     return lost + [
         f"{metric}: it could not be computed for this version." for metric in before - after
     ]
@@ -140,6 +146,7 @@ def _reviewed_draft(task: Task, number: int) -> TaskVersion:
 
 
 def publish(task: Task, who: object, number: int) -> None:
+    """Publish the draft that was reviewed as version `number`, once it is scored."""
     with changing(task.campaign_id):
         draft = _reviewed_draft(task, number)
         if unfinished(draft).exists():
@@ -166,6 +173,7 @@ def discard(task: Task, who: object, number: int) -> None:
 
 
 def _switch(draft: TaskVersion, who: object) -> None:
+    """Put a draft in the published version's place, and drop the jobs queued for that."""
     versions = TaskVersion.objects.filter(task=draft.task_id)
     old = versions.filter(state=State.PUBLISHED)
     Job.objects.filter(version__in=old, status=Job.Status.QUEUED).delete()

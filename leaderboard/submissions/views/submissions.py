@@ -22,31 +22,36 @@ from leaderboard.web.responses import attachment, svg_response, table_response
 def submission_page(
     request: HttpRequest, access: TaskAccess, submission: Submission
 ) -> HttpResponse:
+    """Show a submission, and take its team's picks, withdrawals and descriptions."""
     action = request.POST.get("action")
-    if action in ("primary", "withdraw"):
-        (editing.make_primary if action == "primary" else editing.withdraw)(access, submission)
+    if action == "primary":
+        editing.make_primary(access, submission)
         return redirect(submission)
-    form, found = None, card(access, submission)
+    if action == "withdraw":
+        editing.withdraw(access, submission)
+        return redirect(submission)
+    form = None
+    shown = card(access, submission)
     if access.in_campaign.is_own(submission.team_id) or action:
-        initial = {name: getattr(found, name) for name in ("name", "system_type", "description")}
-        initial |= RedescriptionForm.answer_fields(found.answers)
+        initial = {name: getattr(shown, name) for name in ("name", "system_type", "description")}
+        initial |= RedescriptionForm.answer_fields(shown.answers)
         form = RedescriptionForm(access.campaign, request.POST or None, initial=initial)
         if form.is_valid():
-            editing.describe(access, submission, form.details(only=form.changed_data))
+            editing.describe(access, submission, form, only=form.changed_data)
             messages.success(request, "The description is saved.")
             return redirect(submission)
-    questions = dict(access.campaign.questions.values_list("slug", "text")) if found.answers else {}
+    questions = dict(access.campaign.questions.values_list("slug", "text")) if shown.answers else {}
     context = {
-        "card": found,
+        "card": shown,
         "form": form if access.in_campaign.is_own(submission.team_id) else None,
         "subset": next(iter(visible_subsets(access).values())),
         "answers": [
-            (questions.get(slug, slug), text) for slug, text in found.answers.items() if text
+            (questions.get(slug, slug), text) for slug, text in shown.answers.items() if text
         ],
         "may_choose": access.may_choose(submission),
         "sees_upload": access.sees_upload(submission),
         "sees_output": access.sees_output(submission.team_id)
-        and found.status == "scored"
+        and shown.status == "scored"
         and has_text(access.version, submission.key),
         "breakdowns": tables.submission_tables(access, submission),
         "charts": {
@@ -60,10 +65,11 @@ def submission_page(
 def chart(
     request: HttpRequest, access: TaskAccess, submission: Submission, name: str
 ) -> HttpResponse:
-    found = charts.submission_charts(access, submission)
-    if name not in found:
+    offered = charts.submission_charts(access, submission)
+    if name not in offered:
         raise Http404("This submission shows no such chart.")
-    return svg_response(found[name][1].render(request.GET.get("theme", "light")))
+    _, chosen = offered[name]
+    return svg_response(chosen.render(request.GET.get("theme", "light")))
 
 
 @submission_view

@@ -34,7 +34,7 @@ class UploadForm(DetailsForm):
 
 
 def _refusal(form: forms.Form, error: Exception) -> int:
-    """Shows the error in the form, which keeps what was typed. Returns the status."""
+    """Show the error in the form, which keeps what was typed. Returns the status."""
     is_outage = isinstance(error, UnavailableError)
     form.add_error(None, UNAVAILABLE if is_outage else str(error))
     return 503 if is_outage else getattr(error, "status", 400)
@@ -42,12 +42,16 @@ def _refusal(form: forms.Form, error: Exception) -> int:
 
 @task_view
 def submit_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
-    form, result, status = UploadForm(access.campaign), None, 200
+    """A task's downloads and its upload form, which submits a file or only checks it."""
+    form = UploadForm(access.campaign)
+    result = None
+    status = 200
     if request.method == "POST":
         form = UploadForm(access.campaign, request.POST, request.FILES)
         is_check = "check" in request.POST
-        for name, field in form.fields.items():
-            field.required &= name == "file" or not is_check
+        if is_check:
+            for name, field in form.fields.items():
+                field.required = name == "file"
         try:
             if not form.is_valid():
                 status = 400
@@ -78,7 +82,10 @@ def submit_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 @login_required
 @campaign_view
 def bundle_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
-    """The first post shows what goes where; the second, which names the staged file, submits it."""
+    """The upload form for several tasks at once.
+
+    The first post shows what goes where; the second, which names the staged file, submits it.
+    """
     context: dict[str, Any] = {"form": UploadForm(in_campaign.campaign)}
     status = 200
     if request.method == "POST":
@@ -100,7 +107,7 @@ def bundle_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpRespon
                 placements = context["placements"] = bundles.plan(in_campaign, file)
                 if not bundles.obstacles(placements, is_previewed=True):
                     context["staged"] = staging.stage(in_campaign, file)
-                    context["count"] = sum(bool(each.access) for each in placements)
+                    context["count"] = sum(bool(placement.access) for placement in placements)
         except (InputError, UnavailableError) as error:
             status = _refusal(form, error)
     return campaign_page(request, in_campaign, "submissions/bundle.html", context, status)

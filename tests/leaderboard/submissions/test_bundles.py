@@ -22,7 +22,7 @@ def test_one_zip_for_many_tasks_is_previewed_then_accepted(two_tasks):
     files = text_file("ours.de-en.txt", GOOD), text_file("de-en-short/out.txt", GOOD[:5])
     bundle = zip_file("all.zip", *files, text_file("README", ["Hello"]))
     preview = two_tasks.post("/campaigns/cup/submit/", {"file": upload(bundle.data, bundle.name)})
-    placed = [each.task and each.task.task.slug for each in preview.context["placements"]]
+    placed = [part.access and part.access.task.slug for part in preview.context["placements"]]
     assert (placed, Submission.objects.count()) == (["de-en", "de-en-short", None], 0)
     for _ in range(2):
         two_tasks.post(
