@@ -1,4 +1,4 @@
-"""Reading campaigns, tasks and results."""
+"""Boards and pairs of systems in the API."""
 
 from typing import Any
 
@@ -51,12 +51,17 @@ def read_leaderboard(
     systems = []
     for at in board[board.metric].order.tolist():
         entry = board.entries[at]
-        facts = {
-            name: getattr(entry, name)
-            for name in ("team", "primary", "constrained", "baseline", "system_type")
-        }
         systems.append(
-            {"id": entry.key, "name": board.comparison.names[at], **facts, "scores": scores[at]}
+            {
+                "id": entry.key,
+                "name": board.comparison.names[at],
+                "team": entry.team,
+                "primary": entry.primary,
+                "constrained": entry.constrained,
+                "baseline": entry.baseline,
+                "system_type": entry.system_type,
+                "scores": scores[at],
+            }
         )
     return json_response(
         {
@@ -90,8 +95,12 @@ def read_pair(
     """Two submissions, by id, under every fitting test."""
     board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
     report = pair_report(board, first, second)
-    facts = {
-        name: getattr(report, name) for name in ("verdict", "wins", "ties", "losses", "p_values")
+    pair = report.pair._asdict() | {
+        "ci": report.difference.interval,
+        "verdict": report.verdict,
+        "wins": report.wins,
+        "ties": report.ties,
+        "losses": report.losses,
+        "p_values": report.p_values,
     }
-    pair = {**report.pair._asdict(), "ci": report.difference.interval, **facts}
     return json_response(pair | _method(board) | _selection(board))

@@ -1,4 +1,4 @@
-"""Submissions, for one viewer."""
+"""Submissions with their status and scores, as one viewer may know them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -34,6 +34,8 @@ class ShownScore(NamedTuple):
 
 @dataclass
 class SubmissionCard:
+    """What pages and the API show of one submission."""
+
     key: str
     task: str
     task_title: str
@@ -73,33 +75,40 @@ class SubmissionCard:
 
 
 def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> list[SubmissionCard]:
-    """`submissions` are ones that the viewer may know of, with their teams and phases loaded."""
+    """A card for each submission, in a few queries however many they are.
+
+    `submissions` are ones that the viewer may know of, with their teams and phases loaded.
+    """
     rows = list(submissions)
     used = {submission.task_id for submission in rows}
     by_id = {access.task.pk: access for access in tasks if access.task.pk in used}
     versions = [access.version for access in by_id.values()]
     jobs = Job.objects.filter(kind=Job.Kind.SCORE, submission__in=rows, version__in=versions)
     states = {
-        submission: (status, message)
-        for submission, status, message in jobs.values_list("submission", "status", "message")
+        pk: (status, message)
+        for pk, status, message in jobs.values_list("submission", "status", "message")
     }
     # After the jobs, so that each that is read as done has its output.
     outputs = Output.objects.filter(submission__in=rows, version__in=versions)
     readings = dict(outputs.values_list("submission", "reading"))
     cells = _visible_cells(by_id, outputs)
-    teams = {each.team_id for each in rows}
+    teams = {submission.team_id for submission in rows}
     entries = team_entries(by_id.values(), Submission.objects.filter(team__in=teams).not_failed())
-    return [
-        _card(
-            by_id[each.task_id],
-            each,
-            *states.get(each.pk, (Job.Status.QUEUED, "")),
-            reading=readings.get(each.pk),
-            cells=cells.get(each.pk, {}),
-            is_entry=each.pk in entries,
+    made = []
+    for submission in rows:
+        status, message = states.get(submission.pk, (Job.Status.QUEUED, ""))
+        made.append(
+            _card(
+                by_id[submission.task_id],
+                submission,
+                status=status,
+                message=message,
+                reading=readings.get(submission.pk),
+                cells=cells.get(submission.pk, {}),
+                is_entry=submission.pk in entries,
+            )
         )
-        for each in rows
-    ]
+    return made
 
 
 def _visible_cells(
@@ -139,17 +148,19 @@ def _card(
     cells: dict[str, Cell],
     is_entry: bool,
 ) -> SubmissionCard:
-    in_campaign, team = access.in_campaign, submission.team
+    in_campaign = access.in_campaign
+    team = submission.team
     name, team_name = public_names(
         in_campaign,
-        submission.key,
-        submission.name,
-        team.pk,
-        team.name,
-        team.alias,
-        submission.baseline,
+        key=submission.key,
+        name=submission.name,
+        team_id=team.pk,
+        team=team.name,
+        alias=team.alias,
+        baseline=submission.baseline,
     )
     phase = submission.phase or access.main_phase
+    sees_names = in_campaign.sees_names(team.pk, submission.baseline)
     card = SubmissionCard(
         key=submission.key,
         task=access.task.slug,
@@ -164,17 +175,19 @@ def _card(
         system_type=submission.system_type,
         baseline=submission.baseline,
         withdrawn=submission.withdrawn,
-        has_exact_time=in_campaign.sees_names(team.pk, submission.baseline),
+        has_exact_time=sees_names,
     )
     if cells:
         for spec, metric in descriptions(access.version).items():
             card.scores[spec] = _shown_score(access, metric, cells[spec])
-    if in_campaign.sees_names(team.pk, submission.baseline):
+    if sees_names:
         card.description = submission.description
     if in_campaign.is_insider(team.pk):
-        card.disqualified, card.message = submission.disqualified, message
+        card.disqualified = submission.disqualified
+        card.message = message
         card.file_name = submission.member or submission.file_name
-        card.warnings, card.answers = submission.warnings, submission.answers
+        card.warnings = submission.warnings
+        card.answers = submission.answers
         card.reading = dict(reading or ())
     return card
 

@@ -12,7 +12,7 @@ from scoring.reports import handouts
 
 
 def submission_file(access: TaskAccess, submission: Submission, name: str) -> File:
-    """`name` is upload, for the bytes as they were sent, or output, for the scored lines."""
+    """The file called upload, with the bytes as sent, or output, with the scored lines."""
     if name == "upload" and access.sees_upload(submission):
         return File(submission.file_name, storage.fetch(submission.digest))
     if name == "output" and access.sees_output(submission.team_id):

@@ -14,7 +14,8 @@ from scoring.languages import evident_language
 
 _FONT_SIZE = 10
 # The width of a Latin letter and the height of a row, in inches.
-_LETTER, _ROW = 0.078, 0.24
+_LETTER = 0.078
+_ROW = 0.24
 _LONGEST_LABEL = 30
 _TEXT = re.compile(r"<text( [^>]*>[^<]*)")
 # Matplotlib's settings are global.
@@ -29,9 +30,28 @@ class Theme(NamedTuple):
     widest: float = 8
 
 
+class Interval(NamedTuple):
+    """A row of the chart of scores."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    cluster: int | None
+
+
+class Point(NamedTuple):
+    """A system in a scatter plot. One that does not count is drawn hollow."""
+
+    name: str
+    x: float
+    y: float
+    counts: bool
+
+
 THEMES = {
-    "light": Theme("#1f2933", "#d5dbe1", "#1d5fa8"),
-    "dark": Theme("#dfe5ec", "#3a4553", "#7db4f5"),
+    "light": Theme(ink="#1f2933", faint="#d5dbe1", accent="#1d5fa8"),
+    "dark": Theme(ink="#dfe5ec", faint="#3a4553", accent="#7db4f5"),
 }
 THEMES |= {f"{name}-narrow": theme._replace(widest=4.2) for name, theme in THEMES.items()}
 Draw = Callable[..., None]
@@ -41,24 +61,16 @@ Draw = Callable[..., None]
 def render(
     draw: Draw, figures: tuple[Any, ...], theme: str = "light", file_format: str = "svg"
 ) -> bytes:
+    """A chart's file. `draw` is a function of this module, and `figures` its own arguments."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     colours = THEMES.get(theme, THEMES["light"])
-    style: dict[Any, Any] = {
-        **dict.fromkeys(
-            ("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), colours.ink
-        ),
-        **dict.fromkeys(("axes.edgecolor", "grid.color"), colours.faint),
-        **dict.fromkeys(("axes.spines.top", "axes.spines.right", "text.parse_math"), False),
-        **{"svg.fonttype": "none", "svg.hashsalt": "mtboard", "font.size": _FONT_SIZE},
-        **{"font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"], "axes.axisbelow": True},
-    }
     file = BytesIO()
     # It warns of glyphs that its own font lacks, which the browser has.
     with (
         _drawing,
-        rc_context(style),
+        rc_context(_style(colours)),
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
         figure = Figure((colours.widest, 1))
@@ -68,6 +80,25 @@ def render(
     if file_format != "svg":
         return file.getvalue()
     return _TEXT.sub(_with_language, file.getvalue().decode()).encode()
+
+
+def _style(colours: Theme) -> dict[Any, Any]:
+    return {
+        "text.color": colours.ink,
+        "text.parse_math": False,
+        "font.size": _FONT_SIZE,
+        "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+        "axes.labelcolor": colours.ink,
+        "axes.edgecolor": colours.faint,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.axisbelow": True,
+        "xtick.color": colours.ink,
+        "ytick.color": colours.ink,
+        "grid.color": colours.faint,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "mtboard",
+    }
 
 
 def _with_language(text: re.Match[str]) -> str:
@@ -83,12 +114,12 @@ def _label(text: str) -> str:
 
 
 def _isolated(label: str) -> str:
-    """So that a right-to-left name runs its own way."""
+    """Wrap a label in Unicode's isolates, so that a right-to-left name runs its own way."""
     return label if label.isascii() else f"\u2068{label}\u2069"
 
 
 def _axes(figure: Any, width: float, height: float, left: float = 0.75) -> Any:
-    """Margins are set in inches, since Matplotlib's own layout would double the time."""
+    """Size the figure and add its axes, in inches. Matplotlib's layout would double the time."""
     width = min(width, figure.get_figwidth())
     figure.set_size_inches(width, height)
     bottom, top, right = 0.55, 0.12, 0.25
@@ -97,22 +128,20 @@ def _axes(figure: Any, width: float, height: float, left: float = 0.75) -> Any:
     )
 
 
-def intervals(
-    figure: Any, colours: Theme, title: str, rows: Sequence[tuple[str, float, float, float, int]]
-) -> None:
-    """Each row is a name, a score, its interval and its cluster."""
-    labels = [_label(row[0]) for row in rows]
+def intervals(figure: Any, colours: Theme, title: str, rows: Sequence[Interval]) -> None:
+    """Draw each system's score on its interval, with a line between clusters."""
+    labels = [_label(row.name) for row in rows]
     axes = _axes(
         figure,
-        8,
-        0.8 + _ROW * max(len(rows), 2),
-        0.3 + _LETTER * 1.08 * max(map(cell_len, labels), default=0),
+        width=8,
+        height=0.8 + _ROW * max(len(rows), 2),
+        left=0.3 + _LETTER * 1.08 * max(map(cell_len, labels), default=0),
     )
     places = range(len(rows))
-    axes.hlines(
-        places, [row[2] for row in rows], [row[3] for row in rows], colours.accent, linewidth=1.6
-    )
-    axes.plot([row[1] for row in rows], places, "o", color=colours.accent, markersize=5)
+    lows = [row.low for row in rows]
+    highs = [row.high for row in rows]
+    axes.hlines(places, lows, highs, colours.accent, linewidth=1.6)
+    axes.plot([row.value for row in rows], places, "o", color=colours.accent, markersize=5)
     for at, label in enumerate(labels):
         # Plain text is several times cheaper than a tick.
         axes.text(
@@ -123,7 +152,7 @@ def intervals(
             va="center",
             transform=axes.get_yaxis_transform(),
         )
-        if at and rows[at][4] != rows[at - 1][4]:
+        if at and rows[at].cluster != rows[at - 1].cluster:
             axes.axhline(at - 0.5, color=colours.ink, linewidth=0.6, linestyle=(0, (4, 3)))
     axes.set(ylim=(max(len(rows), 1) - 0.4, -0.6), yticks=[], xlabel=_label(title))
     axes.grid(axis="x")
@@ -136,11 +165,11 @@ def histogram(
     counts: Sequence[int],
     x_label: str,
     y_label: str,
-    zero: bool,
+    marks_zero: bool,
 ) -> None:
-    axes = _axes(figure, 5.4, 2.9)
+    axes = _axes(figure, width=5.4, height=2.9)
     axes.stairs(counts, edges, fill=True, color=colours.accent)
-    if zero:
+    if marks_zero:
         axes.axvline(0, color=colours.ink, linewidth=1)
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.grid(axis="y")
@@ -149,16 +178,17 @@ def histogram(
 def curve(
     figure: Any, colours: Theme, x: Sequence[float], y: Sequence[float], x_label: str, y_label: str
 ) -> None:
-    axes = _axes(figure, 4.2, 3.8)
+    axes = _axes(figure, width=4.2, height=3.8)
     axes.plot(x, y, color=colours.accent)
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=x_label, ylabel=y_label)
     axes.grid()
 
 
 def timeline(figure: Any, colours: Theme, days: Sequence[Any], counts: Sequence[int]) -> None:
+    """Draw a bar for each day, over at least a week."""
     from matplotlib.ticker import MaxNLocator
 
-    axes = _axes(figure, 8, 2.4)
+    axes = _axes(figure, width=8, height=2.4)
     numbers = [day.toordinal() for day in days]
     axes.bar(numbers, counts, color=colours.accent)
     if days:
@@ -174,19 +204,19 @@ def timeline(figure: Any, colours: Theme, days: Sequence[Any], counts: Sequence[
 def scatter(
     figure: Any,
     colours: Theme,
-    points: Sequence[tuple[str, float, float, bool]],
+    points: Sequence[Point],
     x_label: str,
     y_label: str,
 ) -> None:
-    """Each point is a name, its place, and whether it counts; the others are drawn hollow."""
-    axes = _axes(figure, 5.6, 4.4, 0.85)
+    """Draw the points, each with its name where there is room."""
+    axes = _axes(figure, width=5.6, height=4.4, left=0.85)
     for counted in (True, False):
-        chosen = [point for point in points if point[3] == counted]
+        chosen = [point for point in points if point.counts == counted]
         face = colours.accent if counted else "none"
         axes.scatter(
-            [each[1] for each in chosen],
-            [each[2] for each in chosen],
-            26,
+            [point.x for point in chosen],
+            [point.y for point in chosen],
+            s=26,
             facecolors=face,
             edgecolors=colours.accent,
         )
@@ -197,18 +227,16 @@ def scatter(
     _place_labels(axes, colours, points)
 
 
-def _place_labels(
-    axes: Any, colours: Theme, points: Sequence[tuple[str, float, float, bool]]
-) -> None:
+def _place_labels(axes: Any, colours: Theme, points: Sequence[Point]) -> None:
     """Each label takes the nearest free place around its point, or else is left out."""
     from matplotlib.transforms import Bbox
 
     scale = 72 / axes.figure.dpi
-    spots = [axes.transData.transform(point[1:3]) * scale for point in points]
+    spots = [axes.transData.transform((point.x, point.y)) * scale for point in points]
     frame = Bbox(axes.bbox.get_points() * scale).padded(4)
     taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in spots]
-    for (name, *place, _), (x, y) in zip(points, spots, strict=True):
-        label = _label(name)
+    for point, (x, y) in zip(points, spots, strict=True):
+        label = _label(point.name)
         width = 4.9 * cell_len(label)
         offsets = (
             (side, rise) for rise in (0, 8, -8, 16, -16, 25, -25, 34, -34) for side in (1, -1)
@@ -229,7 +257,9 @@ def _place_labels(
                     "relpos": (side < 0, 0.5),
                 }
                 axes.annotate(
-                    *(_isolated(label), place, (6 * side, rise)),
+                    _isolated(label),
+                    xy=(point.x, point.y),
+                    xytext=(6 * side, rise),
                     textcoords="offset points",
                     ha="left" if side > 0 else "right",
                     va="center",

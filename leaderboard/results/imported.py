@@ -23,6 +23,8 @@ HUMAN_PREFIX = "human:"
 
 @dataclass(frozen=True, eq=False)
 class StoredColumn:
+    """A row of `ImportedScores`, whose arrays are read only when they are used."""
+
     id: int
     key: str
     metric: str
@@ -67,7 +69,7 @@ class StoredColumn:
 
 
 def outside_procedure(procedure: Procedure) -> Procedure:
-    """McNemar's test needs labels; on scores, the sign test is its like."""
+    """The procedure for an outside metric. McNemar's test needs labels, so it is the sign test."""
     return replace(procedure, test="sign") if procedure.test == "mcnemar" else procedure
 
 
@@ -87,9 +89,14 @@ def _arrays(column: int, key: str, field: str) -> dict[str, Array]:
 
 
 def stored_columns(version: TaskVersion, subset: str = "") -> list[StoredColumn]:
+    """A version's imported columns on a subset: outside metrics first, then human criteria."""
     rows = version.imported.filter(subset=subset)
-    found = []
-    for row in rows.values_list("format", "id", "key", "metric", "is_human", "facts"):
-        require_format(row[0])
-        found.append(StoredColumn(*row[1:]))
-    return sorted(found, key=lambda column: column.is_human)
+    columns = []
+    for row in rows.values_list("format", "id", "key", "metric", "is_human", "facts", named=True):
+        require_format(row.format)
+        columns.append(
+            StoredColumn(
+                id=row.id, key=row.key, metric=row.metric, is_human=row.is_human, facts=row.facts
+            )
+        )
+    return sorted(columns, key=lambda column: column.is_human)

@@ -10,7 +10,7 @@ from scoring.reports.table import Table
 
 
 class Label(NamedTuple):
-    """Either is empty where it goes without saying."""
+    """One choice, in words and for a file's name. Either is empty where it goes without saying."""
 
     words: str = ""
     in_file_name: str = ""
@@ -21,7 +21,7 @@ def in_words(labels: Sequence[Label]) -> str:
 
 
 def labelled(table: Table, subject: str, labels: Sequence[Label], what: str) -> Table:
-    """Titled as in "German to English, constrained track: ranked by BLEU"."""
+    """The table with a title such as "German to English, constrained track: ranked by BLEU"."""
     return replace(
         table,
         title=f"{in_words([Label(subject), *labels])}: {what}",
@@ -30,7 +30,10 @@ def labelled(table: Table, subject: str, labels: Sequence[Label], what: str) -> 
 
 
 def file_stem(table: Table, *address: str) -> str:
-    """`address` says which table it is, as with a campaign's slug and the table's name."""
+    """The name of a table's file, without its extension.
+
+    `address` says which table it is, as with a campaign's slug and the table's name.
+    """
     return ".".join([*address, *map(safe_name, table.variant)])
 
 
@@ -39,8 +42,13 @@ def track_label(track: str) -> Label:
 
 
 def board_labels(board: Board) -> list[Label]:
-    """From the board itself, since its defaults too change with the date and the viewer."""
-    labels, subset, selection = [], board.subset, board.selection
+    """What a board was selected by.
+
+    They come from the board itself, since its defaults too change with the date and the viewer.
+    """
+    labels = []
+    subset = board.subset
+    selection = board.selection
     if board.phase and len(board.access.phases) > 1:
         labels.append(Label(board.phase.title, board.phase.slug))
     if subset.key or subset.segments < board.version.facts["segments"]:

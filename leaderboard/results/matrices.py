@@ -29,6 +29,14 @@ _MEANINGS = {
 _ESCAPED = {mark: escape(mark) for mark in _MEANINGS}
 
 
+def _query_without_window(request: HttpRequest) -> str:
+    """The request's filters, escaped, for the links to pairs."""
+    kept = request.GET.copy()
+    for name in ("rows", "columns"):
+        kept.pop(name, None)
+    return escape(f"?{kept.urlencode()}" if kept else "")
+
+
 def matrix_window(
     request: HttpRequest,
     comparison: Comparison,
@@ -36,21 +44,23 @@ def matrix_window(
     keys: list[str] | None = None,
     base: str = "",
 ) -> dict[str, Any]:
-    """With `keys`, each cell links to its pair's page under the board at `base`."""
+    """The template's context for the square of the matrix that the request asks for.
+
+    With `keys`, each cell links to its pair's page under the board at `base`.
+    """
     ranking = comparison.rankings[metric]
     order = ranking.order.tolist()
     blocks = {str(start + 1) if start else "": start for start in range(0, len(order), SIDE)}
     options = [
         (value, f"{start + 1}–{min(start + SIDE, len(order))}") for value, start in blocks.items()
     ]
-    top, left = (blocks.get(request.GET.get(name, ""), 0) for name in ("rows", "columns"))
+    top = blocks.get(request.GET.get("rows", ""), 0)
+    left = blocks.get(request.GET.get("columns", ""), 0)
     down, across = order[top : top + SIDE], order[left : left + SIDE]
-    marks, is_ranked = pair_marks(ranking, down, across), (ranking.clusters > 0).tolist()
+    marks = pair_marks(ranking, down, across)
+    is_ranked = (ranking.clusters > 0).tolist()
     names = {at: escape(comparison.names[at]) for at in [*down, *across]}
-    kept = request.GET.copy()
-    for name in ("rows", "columns"):
-        kept.pop(name, None)
-    query = escape(f"?{kept.urlencode()}" if kept else "")
+    query = _query_without_window(request)
 
     def cell(a: int, b: int, mark: str) -> str:
         # Joined by hand, as a template takes ten times as long over 900 cells. All is escaped.

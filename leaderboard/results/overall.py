@@ -1,6 +1,7 @@
 """A campaign's ranking across its tasks."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.http import Http404
 
@@ -13,35 +14,63 @@ from scoring.metrics.description import Description
 from scoring.significance.overall import Place, fitting_methods, overall_ranking
 
 
+class Entrant(NamedTuple):
+    """Who is followed across tasks: a team by its id, or a baseline by its name."""
+
+    team_id: int | None = None
+    baseline: str | None = None
+
+
+class TaskScores(NamedTuple):
+    """The entrants' scores on the metric that one task's board is ranked by."""
+
+    board: Board
+    metric: Description
+    scores: dict[Entrant, float | None]
+
+
 @dataclass(frozen=True)
 class Overall:
+    """The ranking, with the tasks' scores that it was made from."""
+
     track: str
     method: str
+    # All the methods that fit these tasks.
     methods: list[str]
-    places: list[Place[str]]
-    names: dict[str, str]
-    # Each task's board, its primary metric, and the entrants' scores.
-    tasks: list[tuple[Board, Description, dict[str, float | None]]]
+    places: list[Place[Entrant]]
+    names: dict[Entrant, str]
+    tasks: list[TaskScores]
 
 
 def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
-    """Teams enter with their primary submissions; each baseline enters under its own name."""
-    tasks, names = [], {}
+    """Rank the teams by their primary submissions, and each baseline under its own name."""
+    tasks = []
+    names = {}
     for access in each_task(in_campaign):
         if not access.task.in_overall:
             continue
         ranked = board(access, Selection(track=selection.track))
         scores = {}
         for entry, value in zip(ranked.entries, ranked.ranked_column.figures()[:, 0], strict=True):
-            entrant = f"baseline {entry.name}" if entry.baseline else f"team {entry.team_id}"
-            names[entrant] = f"{entry.name} (baseline)" if entry.baseline else entry.team
+            if entry.baseline:
+                entrant = Entrant(baseline=entry.name)
+                names[entrant] = f"{entry.name} (baseline)"
+            else:
+                entrant = Entrant(team_id=entry.team_id)
+                names[entrant] = entry.team
             scores[entrant] = optional(value)
         if scores:
-            tasks.append((ranked, ranked.metrics[ranked.metric], scores))
-    methods = fitting_methods([metric for _, metric, _ in tasks])
+            tasks.append(TaskScores(ranked, ranked.metrics[ranked.metric], scores))
+    methods = fitting_methods([part.metric for part in tasks])
     if selection.method and selection.method not in methods:
         raise Http404("These tasks cannot be combined in that way.")
     preferred = selection.method or in_campaign.campaign.overall_method
     method = preferred if preferred in methods else methods[0]
-    places = overall_ranking([(metric, scores) for _, metric, scores in tasks], method)
-    return Overall(selection.track, method, methods, places, names, tasks)
+    return Overall(
+        track=selection.track,
+        method=method,
+        methods=methods,
+        places=overall_ranking([(part.metric, part.scores) for part in tasks], method),
+        names=names,
+        tasks=tasks,
+    )

@@ -1,5 +1,6 @@
 """Compare two systems under every test. It resamples, so a worker does it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -29,18 +30,24 @@ def _histogram(values: Array) -> dict[str, Any]:
 
 
 def compute_pair_details(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
-    loaded, spec, ids = load_settled(version), arguments["metric"], arguments["submissions"]
+    """The report that `pair_reports.py` asks for, unrounded."""
+    loaded = load_settled(version)
+    spec = arguments["metric"]
+    ids = arguments["submissions"]
     subset = loaded.subsets[arguments["subset"]]
     stored = stored_scores(version, ids, subset.reference, only=spec)
-    design, kind = loaded.design(subset), Kind(version.spec["kind"])
+    design = loaded.design(subset)
+    kind = Kind(version.spec["kind"])
     if spec not in version.spec["metrics"]:
-        test_set, kind = loaded.test_set, Kind.REGRESSION
+        test_set = loaded.test_set
+        kind = Kind.REGRESSION
         covered = outside_rows(loaded, subset, stored[ids[0]][spec].segments)
         design = Design(loaded.procedure, test_set.size, test_set.documents, covered)
     first, second = measure(
-        design, [(stored[each][spec].metric, stored[each][spec].statistics) for each in ids]
+        design, [(stored[pk][spec].metric, stored[pk][spec].statistics) for pk in ids]
     )
-    interval, rival = difference_interval(first, second), Rivals.of([second])
+    interval = difference_interval(first, second)
+    rival = Rivals.of([second])
     result: dict[str, Any] = {
         "interval": None if np.isnan(interval).any() else interval,
         "tests": {
@@ -52,17 +59,12 @@ def compute_pair_details(version: TaskVersion, arguments: dict[str, Any]) -> dic
         "segments": _histogram(first.segments - second.segments),
     }
     if arguments["ngrams"]:
-        step = -(-design.segments // NGRAM_SEGMENTS)
+        step = math.ceil(design.segments / NGRAM_SEGMENTS)
         rows = np.arange(loaded.test_set.size)[design.rows][::step].tolist()
         result["ngram_segments"] = len(rows)
         submissions = Submission.objects.in_bulk(ids)
-        names, golds = loaded.test_set.reference_names, loaded.test_set.references
-        texts = [scored_lines(version, submissions[each]) for each in ids]
-        texts += [
-            lines
-            for name, lines in zip(names, golds, strict=True)
-            if subset.reference in ("", name)
-        ]
+        outputs = [scored_lines(version, submissions[pk]) for pk in ids]
+        texts = [*outputs, *loaded.references_of(subset).values()]
         ours, theirs, *references = ([lines[row] for row in rows] for lines in texts)
         result["ngrams"] = advantages(ours, theirs, references, loaded.scorer().settings.tokenizer)
     return result

@@ -1,6 +1,7 @@
 """One pair of systems in full."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.http import Http404
 from django.utils.text import capfirst
@@ -27,6 +28,8 @@ Histogram = dict[str, list[float]]
 
 @dataclass(frozen=True)
 class PairReport:
+    """All that a pair's page shows, at the viewer's precision."""
+
     entries: list[Entry]
     pair: Pair
     verdict: str
@@ -46,34 +49,43 @@ class PairReport:
     ngram_segments: int
 
 
-def pair_report(board: Board, first: str, second: str) -> PairReport:
-    require_test_set(board.version)
-    a, b = board.find(first), board.find(second)
-    entries, metric = [board.entries[a], board.entries[b]], board.metrics[board.metric]
-    ids, column = [entry.submission_id for entry in entries], board.ranked_column
-    if a == b or not (column.has_segments(a) and column.has_segments(b)):
-        raise Http404("These two cannot be compared on this metric.")
-    with_ngrams = may_read(board, entries) and board.version.spec["kind"] == "translation"
+def _obtain_details(board: Board, entries: list[Entry]) -> dict[str, Any]:
+    """What `compute_pair_details` gives, from a worker or from the last time it was asked."""
     arguments: dict[str, object] = {
-        "submissions": ids,
+        "submissions": [entry.submission_id for entry in entries],
         "metric": board.metric,
         "subset": board.subset.key,
-        "ngrams": with_ngrams,
-        "column": column.key,
+        "ngrams": may_read(board, entries) and board.version.spec["kind"] == "translation",
+        "column": board.ranked_column.key,
         "revision": _REVISION,
     }
-    (found,) = reports.obtain(
-        [reports.Request(Job.Kind.PAIR, board.version, arguments)],
-        compute_pair_details,
-        board.access.in_campaign.viewer.patience,
-    )
+    request = reports.Request(Job.Kind.PAIR, board.version, arguments)
+    patience = board.access.in_campaign.viewer.patience
+    (details,) = reports.obtain([request], compute_pair_details, patience)
+    return details
 
-    ranking, pair = board[board.metric], board.comparison.pair(a, b, board.metric)
-    precision, segments = ranking.precision, board.subset.segments
-    interval = [precision.score(bound, metric.decimals) for bound in found["interval"] or ()]
-    wins, ties, losses = (precision.count(count, segments) for count in found["counts"])
-    p_values = {name: p and precision.p(p) for name, p in found["tests"].items()}
-    detectable, needed = ranking.detectable_between(a, b), None
+
+def pair_report(board: Board, first: str, second: str) -> PairReport:
+    """Compare two entries, given by their keys, on the board's metric and subset."""
+    require_test_set(board.version)
+    a, b = board.find(first), board.find(second)
+    column = board.ranked_column
+    if a == b or not (column.has_segments(a) and column.has_segments(b)):
+        raise Http404("These two cannot be compared on this metric.")
+    entries = [board.entries[a], board.entries[b]]
+    details = _obtain_details(board, entries)
+
+    metric = board.metrics[board.metric]
+
+    ranking = board[board.metric]
+    pair = board.comparison.pair(a, b, board.metric)
+    precision = ranking.precision
+    segments = board.subset.segments
+    interval = [precision.score(bound, metric.decimals) for bound in details["interval"] or ()]
+    wins, ties, losses = (precision.count(count, segments) for count in details["counts"])
+    p_values = {name: p and precision.p(p) for name, p in details["tests"].items()}
+    detectable = ranking.detectable_between(a, b)
+    needed = None
     if detectable and pair.difference and abs(pair.difference) < detectable:
         needed = int(float(f"{segments_needed(pair.difference, detectable, segments):.2g}"))
     return PairReport(
@@ -90,12 +102,12 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
         p_values=p_values,
         tests=_test_table(board, pair, p_values),
         resampled={
-            "counts": found["resampled"]["counts"],
-            "edges": precision.edges(found["resampled"]["edges"], metric.decimals),
+            "counts": details["resampled"]["counts"],
+            "edges": precision.edges(details["resampled"]["edges"], metric.decimals),
         },
-        segments=found["segments"] if board.access.sees_details else None,
-        ngrams=[[Advantage(*each) for each in side] for side in found.get("ngrams", ())],
-        ngram_segments=found.get("ngram_segments", 0),
+        segments=details["segments"] if board.access.sees_details else None,
+        ngrams=[[Advantage(*each) for each in side] for side in details.get("ngrams", ())],
+        ngram_segments=details.get("ngram_segments", 0),
     )
 
 

@@ -9,8 +9,10 @@ from leaderboard.models import Submission
 from leaderboard.results.boards import Board
 from leaderboard.results.outputs import has_text, scored_lines
 from leaderboard.submissions.entries import Entry
+from leaderboard.tasks.loading import LoadedVersion
+from leaderboard.tasks.subsets import Subset
 from leaderboard.tasks.unsettled import load_settled
-from scoring.arrays import optional
+from scoring.arrays import Array, optional
 from scoring.metrics.contract import Kind
 from scoring.metrics.scorer import Scorer
 from scoring.reports.highlighting import Piece, highlight
@@ -22,6 +24,8 @@ PAGE_SIZE = 20
 
 @dataclass(frozen=True)
 class Segment:
+    """One line of the test set, with both systems' outputs marked up."""
+
     line: int
     source: str
     references: list[tuple[str, str]]
@@ -31,38 +35,36 @@ class Segment:
 
 
 def may_read(board: Board, entries: list[Entry]) -> bool:
+    """Whether the viewer may read these entries' texts beside the references."""
     return board.access.sees_details and all(
-        board.access.sees_output(each.team_id) and has_text(board.version, each.key)
-        for each in entries
+        board.access.sees_output(entry.team_id) and has_text(board.version, entry.key)
+        for entry in entries
     )
 
 
 def segment_page(
     board: Board, entries: list[Entry], search: str, order: str, number: str
 ) -> tuple[Page[int], list[Segment]]:
-    """`order` is "second" to start where the second system leads most, or "line"."""
+    """One page of the segments that hold `search`, from where the first system leads most.
+
+    `order` is "second" to start where the second system leads most, or "line".
+    """
     loaded = load_settled(board.version)
-    test_set, subset = loaded.test_set, loaded.subsets[board.subset.key]
+    test_set = loaded.test_set
+    subset = loaded.subsets[board.subset.key]
     submissions = Submission.objects.in_bulk([entry.submission_id for entry in entries])
     texts = [scored_lines(board.version, submissions[entry.submission_id]) for entry in entries]
-    references = {
-        name: lines
-        for name, lines in zip(test_set.reference_names, test_set.references, strict=True)
-        if subset.reference in ("", name)
-    }
+    references = loaded.references_of(subset)
     scores = [board.ranked_column.segment_scores(board.find(entry.key)) for entry in entries]
     gaps = scores[0] - scores[1]
-    rows = np.arange(test_set.size) if subset.rows is None else subset.rows
-    rows = rows[np.argsort(loaded.line_numbers[rows])]
-    if order != "line":
-        lead = gaps[rows] * board.metrics[board.metric].sign
-        rows = rows[np.argsort(lead if order == "second" else -lead, kind="stable")]
-    found: list[int] = rows.tolist()
+    listed = _ordered_rows(loaded, subset, gaps * board.metrics[board.metric].sign, order)
     if wanted := search.strip().casefold():
         searched = [*texts, *references.values(), *filter(None, [test_set.source])]
-        found = [row for row in found if any(wanted in lines[row].casefold() for lines in searched)]
+        listed = [
+            row for row in listed if any(wanted in lines[row].casefold() for lines in searched)
+        ]
 
-    page = Paginator(found, PAGE_SIZE).get_page(number)
+    page = Paginator(listed, PAGE_SIZE).get_page(number)
     scorer = loaded.scorer()
     # An empty set of labels is an answer, where an empty line is no reference.
     shows_empty = scorer.kind == Kind.MULTILABEL
@@ -75,9 +77,25 @@ def segment_page(
         outputs = [(entries[at].name, optional(scores[at][row]), pieces[at]) for at in (0, 1)]
         source = well_formed(test_set.source[row]) if test_set.source else ""
         segments.append(
-            Segment(loaded.line_numbers[row], source, golds, outputs, optional(gaps[row]))
+            Segment(
+                line=loaded.line_numbers[row],
+                source=source,
+                references=golds,
+                outputs=outputs,
+                difference=optional(gaps[row]),
+            )
         )
     return page, segments
+
+
+def _ordered_rows(loaded: LoadedVersion, subset: Subset, leads: Array, order: str) -> list[int]:
+    """A subset's rows, given the first system's lead on each row. Ties are in the public order."""
+    rows = np.arange(loaded.test_set.size) if subset.rows is None else subset.rows
+    rows = rows[np.argsort(loaded.line_numbers[rows])]
+    if order != "line":
+        keys = leads[rows] if order == "second" else -leads[rows]
+        rows = rows[np.argsort(keys, kind="stable")]
+    return list(rows.tolist())
 
 
 def _marked(

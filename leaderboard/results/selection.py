@@ -7,6 +7,8 @@ from django.http import HttpRequest, QueryDict
 
 @dataclass(frozen=True)
 class Selection:
+    """The filters in an address's query. An empty one stands for its default."""
+
     metric: str = ""
     # A subset as column=value, a single reference as reference=A, or public.
     subset: str = ""
@@ -26,7 +28,9 @@ class Selection:
     @classmethod
     def from_query(cls, query: QueryDict) -> Selection:
         single = {
-            each.name: query.get(each.name, "") for each in fields(cls) if each.name != "without"
+            field.name: query.get(field.name, "")
+            for field in fields(cls)
+            if field.name != "without"
         }
         return cls(**single, without=tuple(sorted(filter(None, query.getlist("without")))))
 

@@ -1,4 +1,4 @@
-"""Every table by name, for pages, downloads, the API, frozen results and the findings package."""
+"""The tables of a board, of the overall ranking, and of one submission."""
 
 from dataclasses import replace
 
@@ -29,6 +29,7 @@ def _of_board(table: Table, board: boards.Board, what: str) -> Table:
 
 
 def ranking(access: TaskAccess, selection: Selection) -> Table:
+    """The board as a table, with only those details in which its entries differ."""
     board = boards.board(access, selection)
     entries = board.entries
     details: dict[str, list[Cell]] = {}
@@ -48,18 +49,21 @@ def ranking(access: TaskAccess, selection: Selection) -> Table:
 
 
 def matrix(access: TaskAccess, selection: Selection) -> Table:
+    """Which system is significantly better than which."""
     board = boards.board(access, selection)
     table = comparisons.matrix_table(board.comparison, board.metric)
     return _of_board(table, board, "significance on")
 
 
 def pairs(access: TaskAccess, selection: Selection) -> Table:
+    """A row for each pair of systems, with its difference and p."""
     board = boards.board(access, selection)
     table = comparisons.pair_table(board.comparison, [board.metric])
     return _of_board(table, board, "all pairs on")
 
 
 def folds(access: TaskAccess, selection: Selection) -> Table:
+    """Each system's score on each fold."""
     return fold_table(across_folds(access, selection))
 
 
@@ -69,59 +73,63 @@ def fold_table(across: AcrossFolds) -> Table:
     return _of_board(table, across.board, "folds on")
 
 
-def overall_labels(in_campaign: CampaignAccess, found: Overall) -> list[Label]:
-    is_usual = found.method == in_campaign.campaign.overall_method
-    method = Label() if is_usual else Label(METHODS[found.method], found.method)
-    return [track_label(found.track), method]
+def overall_labels(in_campaign: CampaignAccess, combined: Overall) -> list[Label]:
+    is_usual = combined.method == in_campaign.campaign.overall_method
+    method = Label() if is_usual else Label(METHODS[combined.method], combined.method)
+    return [track_label(combined.track), method]
 
 
 def _task_heading(board: boards.Board, metric: Description) -> str:
-    part = [Label(board.subset.title)] if board.subset.key else []
-    phase = (
-        [Label(board.phase.title)] if board.phase and board.phase != board.access.main_phase else []
-    )
-    subject = in_words([Label(board.access.task.title), *phase, *part])
+    labels = [Label(board.access.task.title)]
+    if board.phase and board.phase != board.access.main_phase:
+        labels.append(Label(board.phase.title))
+    if board.subset.key:
+        labels.append(Label(board.subset.title))
+    subject = in_words(labels)
     return f"{subject} ({metric_column(metric).title})"
 
 
-def overall_table(in_campaign: CampaignAccess, found: Overall) -> Table:
+def overall_table(in_campaign: CampaignAccess, combined: Overall) -> Table:
     rows: list[list[Cell]] = [
         [
-            *(place.rank, found.names[place.entrant], place.value, place.tasks_entered),
-            *(scores.get(place.entrant) for _, _, scores in found.tasks),
+            place.rank,
+            combined.names[place.entrant],
+            place.value,
+            place.tasks_entered,
+            *(part.scores.get(place.entrant) for part in combined.tasks),
         ]
-        for place in found.places
+        for place in combined.places
     ]
     columns = [
         Column("Rank", 0),
         Column("Team"),
-        Column(METHODS[found.method].capitalize(), 2),
+        Column(METHODS[combined.method].capitalize(), 2),
         Column("Tasks", 0),
     ]
     columns += [
-        Column(_task_heading(board, metric), metric.decimals) for board, metric, _ in found.tasks
+        Column(_task_heading(board, metric), metric.decimals) for board, metric, _ in combined.tasks
     ]
-    notes = [describe_method(found.method), "No test stands behind this order."]
+    notes = [describe_method(combined.method), "No test stands behind this order."]
     table = Table("Overall ranking", columns, rows, notes=notes)
     return labelled(
-        table, in_campaign.campaign.title, overall_labels(in_campaign, found), "overall ranking"
+        table, in_campaign.campaign.title, overall_labels(in_campaign, combined), "overall ranking"
     )
 
 
 def submission_tables(access: TaskAccess, submission: Submission) -> dict[str, Table]:
+    """A submission's breakdowns by name. Empty for those who may not see them."""
     parts = [part for part in explanations(access, submission) or () if isinstance(part, Breakdown)]
     return {f"part-{number}": breakdown_table(part) for number, part in enumerate(parts, 1)}
 
 
 def submission_table(access: TaskAccess, submission: Submission, name: str) -> Table:
+    """One of `submission_tables`, or the one called segments, with each segment's scores."""
     if name != "segments":
         if table := submission_tables(access, submission).get(name):
             return table
         raise Http404("This submission shows no such table.")
-    scores, metrics = (
-        scores_by_line(access, submission),
-        facts.descriptions(access.version),
-    )
+    scores = scores_by_line(access, submission)
+    metrics = facts.descriptions(access.version)
     by_line = zip(*(each.tolist() for each in scores.values()), strict=True)
     rows: list[list[Cell]] = [[line, *map(optional, row)] for line, row in enumerate(by_line, 1)]
     columns = [Column("Line", 0), *(metric_column(metrics[spec]) for spec in scores)]

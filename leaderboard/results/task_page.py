@@ -17,11 +17,15 @@ def task_page(
     context: Mapping[str, Any],
     status: int = 200,
 ) -> HttpResponse:
+    """Render one of a task's pages, with the tabs that the viewer may open."""
     has_human = access.sees_human and access.version.imported.filter(is_human=True).exists()
     tabs = {"board": "Board", "matrix": "Significance"}
-    tabs |= {"folds": "Folds"} if fold_subsets(access) else {}
-    tabs |= {"human": "Human ranking"} if has_human else {}
-    tabs |= {"correlations": "Metrics and people"} if has_human and access.sees_final_scores else {}
+    if fold_subsets(access):
+        tabs["folds"] = "Folds"
+    if has_human:
+        tabs["human"] = "Human ranking"
+    if has_human and access.sees_final_scores:
+        tabs["correlations"] = "Metrics and people"
     tabs["submit"] = "Data and submitting"
     frame = {"rules": access, "task": access.task, "facts": access.version.facts, "tabs": tabs}
     return campaign_page(request, access.in_campaign, template, frame | dict(context), status)

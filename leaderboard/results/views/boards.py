@@ -51,7 +51,9 @@ class Row(NamedTuple):
 def board_filters(
     request: HttpRequest, board: Board, with_subsets: bool = True
 ) -> dict[str, list[Choice]]:
-    access, selection = board.access, selected(request)
+    """The choices above a board, by their headings."""
+    access = board.access
+    selection = selected(request)
     metrics = [(spec, metric.title) for spec, metric in board.metrics.items()]
     subsets = [
         (subset.key, subset.title)
@@ -61,7 +63,7 @@ def board_filters(
     phases = [(phase.slug, phase.title) for phase in access.phases]
     tracks = [("", "All"), ("constrained", "Constrained"), ("unconstrained", "Unconstrained")]
     entries = [("", "One for each team"), ("all", "Contrastive too")]
-    filters = {
+    return {
         "Rank by": choices(request, "metric", metrics, board.metric),
         "Test set": choices(request, "subset", subsets, board.subset.key),
         "Phase": choices(request, "phase", phases, board.phase.slug if board.phase else ""),
@@ -70,7 +72,6 @@ def board_filters(
             request, "entries", entries if board.has_contrastive else [], selection.entries
         ),
     }
-    return filters
 
 
 def _paged(request: HttpRequest, board: Board) -> Page[int]:
@@ -85,7 +86,8 @@ def _paged(request: HttpRequest, board: Board) -> Page[int]:
 
 def _shown_column(board: Board, spec: str, systems: list[int]) -> list[ShownCell]:
     column = board.columns[spec]
-    digits, unfinished = column.description.decimals, column.unfinished
+    digits = column.description.decimals
+    unfinished = column.unfinished
     cells = []
     for row, (value, low, high) in zip(systems, column.figures()[systems].tolist(), strict=True):
         note = "" if isnan(low) else f"{shown(low, digits)} to {shown(high, digits)}"
@@ -101,10 +103,10 @@ def _rows(board: Board, systems: list[int]) -> list[Row]:
     columns = [_shown_column(board, spec, systems) for spec in board.columns]
     return [
         Row(
-            board.entries[at],
-            str(Range.of(ranking.standings[at].rank)),
-            row > 0 and ranking.starts_cluster(systems[row - 1], at),
-            list(scores),
+            entry=board.entries[at],
+            rank=str(Range.of(ranking.standings[at].rank)),
+            starts_cluster=row > 0 and ranking.starts_cluster(systems[row - 1], at),
+            scores=list(scores),
         )
         for row, (at, *scores) in enumerate(zip(systems, *columns, strict=True))
     ]
@@ -158,7 +160,7 @@ def board_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 @xframe_options_exempt
 @csp_override(settings.SECURE_CSP | {"frame-ancestors": ["*"]})
 def embed(request: HttpRequest, **slugs: str) -> HttpResponse:
-    """Other sites may frame it, so it shows what a visitor sees, whoever is signed in."""
+    """The board for other sites to frame. It shows what a visitor sees, whoever is signed in."""
     request.user = AnonymousUser()
     return _embedded(request, **slugs)
 

@@ -1,4 +1,4 @@
-"""A campaign's ranking across its tasks."""
+"""The page of a campaign's ranking across its tasks."""
 
 from django.http import HttpRequest, HttpResponse
 
@@ -14,14 +14,14 @@ from scoring.significance.overall import METHODS
 
 @campaign_view
 def overall_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
-    found = overall(in_campaign, selected(request))
-    methods = [(name, METHODS[name].capitalize()) for name in found.methods]
+    combined = overall(in_campaign, selected(request))
+    methods = [(name, METHODS[name].capitalize()) for name in combined.methods]
     context = {
         "heading": "Overall ranking",
         "name": "overall",
-        "table": tables.overall_table(in_campaign, found),
-        "filters": {"Combine by": choices(request, "method", methods, found.method)},
-        "showing": in_words(tables.overall_labels(in_campaign, found)),
+        "table": tables.overall_table(in_campaign, combined),
+        "filters": {"Combine by": choices(request, "method", methods, combined.method)},
+        "showing": in_words(tables.overall_labels(in_campaign, combined)),
         "terms": "overall",
     }
     return campaign_page(request, in_campaign, "results/campaign_table.html", context)

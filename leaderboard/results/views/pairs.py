@@ -19,10 +19,8 @@ from scoring.reports.table import Estimate, probability
 def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str) -> HttpResponse:
     board = boards.board(access, selected(request))
     report = pair_report(board, first, second)
-    standings = [
-        board.comparison.standing(board.find(key), board.metric) for key in (first, second)
-    ]
     rows = [board.find(first), board.find(second)]
+    standings = [board.comparison.standing(row, board.metric) for row in rows]
     comparable = [
         (spec, board.metrics[spec].title)
         for spec in access.version.spec["metrics"]
@@ -35,7 +33,7 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
         "showing": in_words(board_labels(board)),
         "method": board.comparison.method_of(board.metric),
         "sides": [
-            (entry, Estimate(*standing[:2]))
+            (entry, Estimate(standing.value, standing.ci))
             for entry, standing in zip(report.entries, standings, strict=True)
         ],
         "p_adjusted": probability(report.pair.p_adjusted),
