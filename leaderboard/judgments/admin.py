@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
 from leaderboard.judgments import importing
 from leaderboard.models import Job, JudgmentFile
+from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks.previews import as_rows
 from leaderboard.web.fields import FilesField, ListField, shown_in_form
 from leaderboard.web.merging import MergingForm
@@ -24,6 +25,8 @@ _NO_SUBMISSION = "none"
 
 
 class FileForm(forms.ModelForm[JudgmentFile]):
+    """Takes a new file. Once it is valid, `staged` is the stored one."""
+
     file = FilesField(
         many=True,
         required=True,
@@ -47,11 +50,14 @@ class FileForm(forms.ModelForm[JudgmentFile]):
 
 
 class _LongSelect(forms.Select):
-    """Django renders a template for each option, which takes seconds for many names."""
+    """A select that writes its options itself.
+
+    Django renders a template for each option, which takes seconds for many names.
+    """
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         options = "".join(
-            f'<option value="{key}"{" selected" * (str(key) == str(value))}>'
+            f'<option value="{key}"{" selected" if str(key) == str(value) else ""}>'
             f"{escape(str(text))}</option>"
             for key, text in self.choices
         )
@@ -61,6 +67,8 @@ class _LongSelect(forms.Select):
 
 
 class CorrectionForm(MergingForm, forms.Form):
+    """Corrects how a file is read and matched. Its fields follow the file's report."""
+
     name = JudgmentFile._meta.get_field("name").formfield()
     first_segment = forms.TypedChoiceField(
         label="Segment numbers start at",
@@ -72,36 +80,51 @@ class CorrectionForm(MergingForm, forms.Form):
 
     def __init__(self, row: JudgmentFile, data: Any) -> None:
         super().__init__(data, initial={"name": row.name, "first_segment": row.first_segment})
-        self.row, report = row, row.report
-        for field in ROLES if report.get("headings") else ():
-            found = report.get("columns", {}).get(field)
-            self.fields[f"column_{field}"] = forms.ChoiceField(
-                label=f"{field.replace('_lang', ' language').capitalize()} column",
-                choices=[
-                    ("", f"As found: {found or 'none'}"),
-                    *((each, each) for each in report["headings"]),
-                    (NO_COLUMN, "No column"),
-                ],
-                # Elsewhere a column may have been chosen by its number.
-                initial=found if field in row.columns and found else row.columns.get(field, ""),
-                required=False,
-            )
-        if (report.get("kind", "mqm") == "mqm" and row.holds == row.Holds.HUMAN) or row.weights:
+        self.row = row
+        self.systems = row.report.get("systems", [])
+        if row.report.get("headings"):
+            for role in ROLES:
+                self.fields[f"column_{role}"] = self._column_field(role)
+        may_be_mqm = row.report.get("kind", "mqm") == "mqm" and row.holds == row.Holds.HUMAN
+        if may_be_mqm or row.weights:
             self.fields["weights"] = ListField(
                 label="MQM weights",
                 help_text="In place of the defaults, as in critical=10, minor:punctuation=1.",
                 initial=[f"{name}={weight:.15g}" for name, weight in row.weights.items()],
             )
-        rows = row.task.submissions.values_list("pk", "name", "team__name", "key").order_by("name")
+        self._add_system_fields()
+
+    def _column_field(self, role: str) -> forms.ChoiceField:
+        report = self.row.report
+        detected = report.get("columns", {}).get(role)
+        initial = self.row.columns.get(role, "")
+        if role in self.row.columns and detected:
+            # Elsewhere a column may have been chosen by its number.
+            initial = detected
+        return forms.ChoiceField(
+            label=f"{role.replace('_lang', ' language').capitalize()} column",
+            choices=[
+                ("", f"As found: {detected or 'none'}"),
+                *((heading, heading) for heading in report["headings"]),
+                (NO_COLUMN, "No column"),
+            ],
+            initial=initial,
+            required=False,
+        )
+
+    def _add_system_fields(self) -> None:
+        submissions = self.row.task.submissions.order_by("name")
+        rows = submissions.values_list("pk", "name", "team__name", "key")
         options = [
             (_NO_SUBMISSION, "No submission"),
             *((pk, f"{name} ({team}, {key})") for pk, name, team, key in rows),
         ]
-        self.systems = report.get("systems", [])
-        for at, (name, found, count) in enumerate(self.systems):
-            label = f"{name} ({count:,} rows)"
+        for at, (name, submission_id, count) in enumerate(self.systems):
             self.fields[f"system_{at}"] = forms.ChoiceField(
-                label=label, choices=options, widget=_LongSelect, initial=found or _NO_SUBMISSION
+                label=f"{name} ({count:,} rows)",
+                choices=options,
+                widget=_LongSelect,
+                initial=submission_id or _NO_SUBMISSION,
             )
 
     def clean_name(self) -> Any:
@@ -114,18 +137,20 @@ class CorrectionForm(MergingForm, forms.Form):
             return parse_weights(self.cleaned_data["weights"])
 
     def correct(self) -> None:
-        row, data = self.row, self.cleaned_data
-        row.name, row.first_segment = data["name"], data["first_segment"]
+        """Put the corrections into the row, without saving it."""
+        row = self.row
+        data = self.cleaned_data
+        row.name = data["name"]
+        row.first_segment = data["first_segment"]
         row.weights = data.get("weights", {})
-        row.columns = {
-            field: data[f"column_{field}"] for field in ROLES if data.get(f"column_{field}")
-        }
+        row.columns = {role: data[f"column_{role}"] for role in ROLES if data.get(f"column_{role}")}
         for at, (name, _, _) in enumerate(self.systems):
             if f"system_{at}" in self.changed_data:
                 chosen = data[f"system_{at}"]
                 row.names[name] = None if chosen == _NO_SUBMISSION else int(chosen)
 
     def fields_of(self, is_system: bool) -> list[forms.BoundField]:
+        """Either the fields that match a name to a submission, or all the others."""
         return [field for field in self if field.name.startswith("system_") == is_system]
 
 
@@ -139,7 +164,7 @@ class JudgmentAdmin(ScopedAdmin):
 
     @admin.display(description="Holds")
     def contents(self, row: JudgmentFile) -> str:
-        return ", ".join(name.removeprefix("human:") for name in row.report.get("metrics", ()))
+        return ", ".join(name.removeprefix(HUMAN_PREFIX) for name in row.report.get("metrics", ()))
 
     @admin.display(description="State")
     def state(self, row: JudgmentFile) -> str:
@@ -151,12 +176,10 @@ class JudgmentAdmin(ScopedAdmin):
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
         form_class = self.get_form(request)
-        is_post = request.method == "POST"
-        form = (
-            form_class(request.POST, request.FILES)
-            if is_post
-            else form_class(initial=request.GET.dict())
-        )
+        if request.method == "POST":
+            form = form_class(request.POST, request.FILES)
+        else:
+            form = form_class(initial=request.GET.dict())
         if not form.is_valid():
             return self.page(
                 request,
@@ -185,9 +208,9 @@ class JudgmentAdmin(ScopedAdmin):
             return redirect(request.path)
         others = row.task.judgment_files.exclude(applied={}).exclude(pk=row.pk)
         overlapping = [
-            each
-            for each in others
-            if set(each.applied["metrics"]) & set(row.report.get("metrics", ()))
+            other
+            for other in others
+            if set(other.applied["metrics"]) & set(row.report.get("metrics", ()))
         ]
         context = {
             "row": row,
@@ -200,10 +223,10 @@ class JudgmentAdmin(ScopedAdmin):
             and row.job.kind == Job.Kind.JUDGMENTS
             and row.job.status == Job.Status.DONE,
             "form": form,
-            "settings": form.fields_of(False),
-            "systems": form.fields_of(True),
+            "settings": form.fields_of(is_system=False),
+            "systems": form.fields_of(is_system=True),
             "overlapping": overlapping,
-            "unsettled_others": [each for each in overlapping if each.unsettled],
+            "unsettled_others": [other for other in overlapping if other.unsettled],
         }
         return self.page(
             request, "judgments/admin/file.html", f"{row.file_name} for {row.task}", context

@@ -12,15 +12,15 @@ from scoring.human.correlation import correlate
 
 
 def compute_agreement(version: TaskVersion, arguments: dict[str, Any]) -> dict[str, Any]:
-    column = next(
-        (each for each in stored_columns(version) if each.key == arguments["column"]), None
-    )
+    """The report that `correlations.py` asks for, with submission ids as the systems' names."""
+    columns = {column.key: column for column in stored_columns(version)}
+    column = columns.get(arguments["column"])
     if column is None:
         raise InputError("The judgments have just changed. Load the page again.")
     scores = stored_scores(version, arguments["submissions"])
     agreement = correlate(
         column.human_scores(),
-        {str(submission): each for submission, each in scores.items()},
+        {str(submission): by_metric for submission, by_metric in scores.items()},
         leave_out=list(map(str, arguments["without"])),
         judged_only=arguments["judged_only"],
         rows=load_settled(version).subsets[""].rows,

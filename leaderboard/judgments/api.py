@@ -20,8 +20,8 @@ def read_human_ranking(
     request: HttpRequest, campaign: str, task: str, criterion: str = ""
 ) -> HttpResponse:
     """The human ranking, once it is published."""
-    found = human_ranking(find_task(request, campaign, task), criterion)
-    return json_response(human.human_json(found.scores, found.comparison))
+    ranking = human_ranking(find_task(request, campaign, task), criterion)
+    return json_response(human.human_json(ranking.scores, ranking.comparison))
 
 
 @router.get(API_TASK + "/correlations")
@@ -29,9 +29,11 @@ def read_correlations(
     request: HttpRequest, campaign: str, task: str, chosen: Query[Judged]
 ) -> HttpResponse:
     """How well each metric agrees with people; `left_out` has the same without some systems."""
-    found = correlations(find_task(request, campaign, task), Selection.from_query(request.GET))
-    every, *partial = (human.correlations_json([each]) for each in found.agreements.values())
-    document = every | {"judged_only": found.is_judged_only}
+    correlated = correlations(find_task(request, campaign, task), Selection.from_query(request.GET))
+    overall, *partial = (
+        human.correlations_json([agreement]) for agreement in correlated.agreements.values()
+    )
+    document = overall | {"judged_only": correlated.is_judged_only}
     if partial:
-        document["left_out"] = partial[0] | {"systems": found.omission}
+        document["left_out"] = partial[0] | {"systems": correlated.omission}
     return json_response(document)

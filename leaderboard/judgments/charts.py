@@ -8,13 +8,14 @@ from leaderboard.results.charts import Chart
 from scoring.reports.scores import metric_column
 
 
-def scatter_chart(found: Correlations, spec: str) -> Chart:
-    if spec not in found.agreements[ALL].points:
+def scatter_chart(correlated: Correlations, spec: str) -> Chart:
+    """A point for each system. Those that were left out do not count."""
+    if spec not in correlated.agreements[ALL].points:
         raise Http404("There is no such metric.")
-    kept = list(found.agreements.values())[-1].points[spec]
+    counted = correlated.agreements[correlated.omission or ALL].points[spec]
     points = tuple(
-        (name, *place, name in kept) for name, place in found.agreements[ALL].points[spec].items()
+        drawing.Point(name, x, y, counts=name in counted)
+        for name, (x, y) in correlated.agreements[ALL].points[spec].items()
     )
-    return Chart(
-        drawing.scatter, (points, metric_column(found.metrics[spec]).title, found.criterion)
-    )
+    metric_title = metric_column(correlated.metrics[spec]).title
+    return Chart(drawing.scatter, (points, metric_title, correlated.criterion))

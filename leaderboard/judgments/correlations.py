@@ -28,6 +28,8 @@ ALL = "all"
 
 @dataclass(frozen=True)
 class Correlations:
+    """The agreement of a task's metrics with one human criterion."""
+
     access: TaskAccess
     criterion: str
     # The judged systems that have a submission, under their names on the board.
@@ -40,12 +42,15 @@ class Correlations:
 
     @property
     def is_judged_only(self) -> bool:
-        """Not if the judgments' segment ids turned out not to be line numbers."""
+        """Whether metrics were scored on the judged segments alone.
+
+        That is not possible if the judgments' segment ids turned out not to be line numbers.
+        """
         return self.asks_judged_only and not self.agreements[ALL].note
 
     @property
     def omission(self) -> str:
-        """As in "without llm"; empty if no system was left out."""
+        """The label of what was left out, as in "without llm"; or empty."""
         return next((label for label in self.agreements if label != ALL), "")
 
     @property
@@ -58,12 +63,14 @@ def has_correlations(access: TaskAccess) -> bool:
 
 
 def correlations(access: TaskAccess, selection: Selection) -> Correlations:
+    """Those of one task. A worker computes them, so this may raise `PendingError`."""
     if not access.sees_final_scores:
         raise Http404("Correlations are shown with the final results.")
     return _gather([(access, selection)], access.in_campaign.viewer.patience)[0]
 
 
 def campaign_correlations(in_campaign: CampaignAccess) -> list[Correlations]:
+    """Those of every task and criterion that the viewer may see."""
     wanted = [
         (access, Selection(criterion=criterion))
         for access in each_task(in_campaign)
@@ -76,49 +83,59 @@ def campaign_correlations(in_campaign: CampaignAccess) -> list[Correlations]:
 def _gather(
     wanted: Sequence[tuple[TaskAccess, Selection]], patience: Patience
 ) -> list[Correlations]:
-    """All reports are asked for at once, so that the worker has them all in its queue."""
-    found, labels, requests = [], [], []
-    for access, selection in wanted:
-        require_test_set(access.version)
-        human = human_ranking(access, selection.criterion)
-        named = zip(human.comparison.names, human.entries, strict=True)
-        entries = {name: entry for name, entry in named if entry}
-        outside = {
-            each.metric: each.description
-            for each in stored_columns(access.version)
-            if not each.is_human
+    """Ask for all reports at once, so that the worker has them all in its queue."""
+    prepared = [_prepare(access, selection) for access, selection in wanted]
+    asked = [
+        (correlated, label, request)
+        for correlated, requests in prepared
+        for label, request in requests.items()
+    ]
+    answers = reports.obtain([request for _, _, request in asked], compute_agreement, patience)
+    for (correlated, label, _), answer in zip(asked, answers, strict=True):
+        correlated.agreements[label] = _shown_agreement(correlated, answer)
+    return [correlated for correlated, _ in prepared]
+
+
+def _prepare(
+    access: TaskAccess, selection: Selection
+) -> tuple[Correlations, dict[str, reports.Request]]:
+    """Correlations that still lack their agreements, and the request for each of those."""
+    require_test_set(access.version)
+    human = human_ranking(access, selection.criterion)
+    named = zip(human.comparison.names, human.entries, strict=True)
+    entries = {name: entry for name, entry in named if entry}
+    outside = {
+        column.metric: column.description
+        for column in stored_columns(access.version)
+        if not column.is_human
+    }
+    correlated = Correlations(
+        access=access,
+        criterion=human.scores.criterion,
+        entries=entries,
+        metrics=descriptions(access.version) | outside,
+        agreements={},
+        asks_judged_only=selection.segments == "judged" and human.scores.kind != "system",
+    )
+    # A slow metric's results arrive one by one, and each makes the report out of date.
+    results_done = Result.objects.filter(
+        output__in=[entry.output_id for entry in entries.values()], status=Result.Status.DONE
+    ).count()
+    requests = {}
+    for label, without in _omissions(entries, selection.without).items():
+        arguments = {
+            "column": human.column.key,
+            "submissions": sorted(entry.submission_id for entry in entries.values()),
+            "without": without,
+            "results": results_done,
+            "judged_only": selection.segments == "judged",
         }
-        found.append(
-            Correlations(
-                access=access,
-                criterion=human.scores.criterion,
-                entries=entries,
-                metrics=descriptions(access.version) | outside,
-                agreements={},
-                asks_judged_only=selection.segments == "judged" and human.scores.kind != "system",
-            )
-        )
-        # A slow metric's results arrive one by one, and each makes the report out of date.
-        results_done = Result.objects.filter(
-            output__in=[entry.output_id for entry in entries.values()], status=Result.Status.DONE
-        ).count()
-        for label, without in _omissions(entries, selection.without).items():
-            arguments = {
-                "column": human.column.key,
-                "submissions": sorted(entry.submission_id for entry in entries.values()),
-                "without": without,
-                "results": results_done,
-                "judged_only": selection.segments == "judged",
-            }
-            labels.append((found[-1], label))
-            requests.append(reports.Request(Job.Kind.CORRELATION, access.version, arguments))
-    answers = reports.obtain(requests, compute_agreement, patience)
-    for (each, label), result in zip(labels, answers, strict=True):
-        each.agreements[label] = _agreement(each, result)
-    return found
+        requests[label] = reports.Request(Job.Kind.CORRELATION, access.version, arguments)
+    return correlated, requests
 
 
 def _omissions(entries: dict[str, Entry], without: Sequence[str]) -> dict[str, list[int]]:
+    """For each agreement's label, the ids of the submissions that it leaves out."""
     left_out = {
         entry.submission_id: entry.system_type if entry.system_type in without else name
         for name, entry in entries.items()
@@ -128,38 +145,38 @@ def _omissions(entries: dict[str, Entry], without: Sequence[str]) -> dict[str, l
     return {ALL: []} | ({label: sorted(left_out)} if left_out else {})
 
 
-def _agreement(found: Correlations, result: dict[str, Any]) -> Agreement:
-    precision = shown_precision(found.access)
-    coefficient = precision.coefficient
-    names = {str(entry.submission_id): name for name, entry in found.entries.items()}
+def _shown_agreement(correlated: Correlations, report: dict[str, Any]) -> Agreement:
+    """A worker's report, with the viewer's names and precision."""
+    precision = shown_precision(correlated.access)
+    rounded = precision.coefficient
+    coefficients = [
+        Correlation(
+            metric=metric,
+            level=level,
+            statistic=statistic,
+            value=value and rounded(value),
+            ci=ci and (rounded(ci[0]), rounded(ci[1])),
+            n=n,
+        )
+        for metric, level, statistic, value, ci, n in report["correlations"]
+    ]
+    metric_pairs = [
+        MetricPair(a, b, difference=rounded(difference), p=p and precision.p(p))
+        for a, b, difference, p in report["metric_pairs"]
+    ]
+    points: dict[str, dict[str, tuple[float, float]]] = {}
+    for spec, by_submission in report["points"].items():
+        points[spec] = {}
+        # In the board's order: the report's is that of the real names.
+        for name, entry in correlated.entries.items():
+            if point := by_submission.get(str(entry.submission_id)):
+                metric_score, human_score = point
+                decimals = correlated.metrics[spec].decimals
+                points[spec][name] = (precision.score(metric_score, decimals), human_score)
     return Agreement(
-        result["criterion"],
-        [
-            Correlation(
-                metric,
-                level,
-                statistic,
-                value and coefficient(value),
-                ci and (coefficient(ci[0]), coefficient(ci[1])),
-                n,
-            )
-            for metric, level, statistic, value, ci, n in result["correlations"]
-        ],
-        [
-            MetricPair(a, b, coefficient(gap), p and precision.p(p))
-            for a, b, gap, p in result["metric_pairs"]
-        ],
-        {
-            spec: {
-                name: (
-                    precision.score(points[key][0], found.metrics[spec].decimals),
-                    points[key][1],
-                )
-                # In the board's order: the report's is that of the real names.
-                for key, name in names.items()
-                if key in points
-            }
-            for spec, points in result["points"].items()
-        },
-        result["note"],
+        criterion=report["criterion"],
+        correlations=coefficients,
+        metric_pairs=metric_pairs,
+        points=points,
+        note=report["note"],
     )

@@ -21,10 +21,13 @@ if TYPE_CHECKING:
 
 
 def require_name(task: Task, holds: str, name: str) -> None:
+    """Refuse an outside metric that has no name, or one that another column has."""
     if holds == JudgmentFile.Holds.HUMAN:
         return
-    published = task.versions.filter(state=TaskVersion.State.PUBLISHED) if task.pk else ()
-    metrics = [*task.metrics, *(spec for each in published for spec in each.spec["metrics"])]
+    metrics = list(task.metrics)
+    if task.pk:
+        for version in task.versions.filter(state=TaskVersion.State.PUBLISHED):
+            metrics += version.spec["metrics"]
     taken = {spec.casefold() for spec in metrics} | {"", "human"}
     if name.casefold() in taken or name.startswith(HUMAN_PREFIX):
         raise InputError(
@@ -33,24 +36,32 @@ def require_name(task: Task, holds: str, name: str) -> None:
 
 
 def stage(task: Task, file: File, holds: str, name: str) -> JudgmentFile:
-    """The same file again is the same import."""
+    """Store a file without importing it yet. The same file again is the same import."""
     files.require_size(file)
     require_name(task, holds, name)
     digest = storage.store(file.data)
     with changing(task.campaign_id):
         same = task.judgment_files.filter(digest=digest, holds=holds)
-        found = (same.filter(name=name) if name else same).first()
-        return found or task.judgment_files.create(
+        earlier = (same.filter(name=name) if name else same).first()
+        return earlier or task.judgment_files.create(
             file_name=file.name[-255:], digest=digest, holds=holds, name=name
         )
 
 
+def stored_file(row: JudgmentFile) -> File:
+    return File(row.file_name, storage.fetch(row.digest))
+
+
 def read_file(file: File, choices: dict[str, Any], test_set: TestSet) -> Judgments:
+    """Read judgments by an organizer's `choices`, as `choices_of` gives them."""
     # It loads pandas, which the web process can do without.
     from scoring.readers.judgments import read_judgments
 
     wanted = Choices(
-        *(choices["columns"], choices["name"], choices["first_segment"], choices["weights"]),
+        columns=choices["columns"],
+        name=choices["name"],
+        first_segment=choices["first_segment"],
+        weights=choices["weights"],
         is_metric=choices["holds"] != JudgmentFile.Holds.HUMAN,
     )
     judgments = read_judgments(file, test_set, wanted, settings.LIMITS)
@@ -62,17 +73,17 @@ def read_file(file: File, choices: dict[str, Any], test_set: TestSet) -> Judgmen
     return judgments
 
 
-def choices_of(judgments: JudgmentFile) -> dict[str, Any]:
-    return {name: getattr(judgments, name) for name in JudgmentFile.CHOICE_FIELDS}
+def choices_of(row: JudgmentFile) -> dict[str, Any]:
+    """What an organizer chose about how a file is read and matched."""
+    return {name: getattr(row, name) for name in JudgmentFile.CHOICE_FIELDS}
 
 
-def _start(
-    judgments: JudgmentFile, kind: str, on_queue: str, priority: int, **arguments: Any
-) -> Job:
-    task = judgments.task
+def _start(row: JudgmentFile, kind: str, on_queue: str, priority: int, **arguments: Any) -> Job:
+    """Queue a job on a file, and save the choices that it is to use."""
+    task = row.task
     with changing(task.campaign_id):
-        arguments |= {"file": judgments.pk, "choices": choices_of(judgments)}
-        judgments.job = queue.enqueue(
+        arguments |= {"file": row.pk, "choices": choices_of(row)}
+        row.job = queue.enqueue(
             kind,
             on_queue,
             campaign=task.campaign,
@@ -80,34 +91,37 @@ def _start(
             arguments=arguments,
             priority=priority,
         )
-        judgments.save(update_fields=[*JudgmentFile.CHOICE_FIELDS, "job"])
-    return judgments.job
+        row.save(update_fields=[*JudgmentFile.CHOICE_FIELDS, "job"])
+    return row.job
 
 
-def preview(judgments: JudgmentFile) -> Job:
-    return _start(judgments, Job.Kind.PREVIEW, Queue.INTERACTIVE, Job.Priority.AWAITED)
+def preview(row: JudgmentFile) -> Job:
+    """Queue the job that reports on a file."""
+    return _start(row, Job.Kind.PREVIEW, Queue.INTERACTIVE, Job.Priority.AWAITED)
 
 
 def apply(
-    judgments: JudgmentFile,
+    row: JudgmentFile,
     who: object,
     replace: bool = False,
     priority: int = Job.Priority.AWAITED,
 ) -> Job:
-    """With `replace`, earlier files of the same criteria go, instead of being pooled with it."""
-    return _start(
-        judgments, Job.Kind.JUDGMENTS, Queue.BULK, priority, replace=replace, who=str(who)
-    )
+    """Queue the job that imports a file.
+
+    With `replace`, earlier files of the same criteria go, instead of being pooled with it.
+    """
+    return _start(row, Job.Kind.JUDGMENTS, Queue.BULK, priority, replace=replace, who=str(who))
 
 
-def remove(judgments: JudgmentFile, who: object) -> None:
-    task = judgments.task
+def remove(row: JudgmentFile, who: object) -> None:
+    """Delete a file with its columns, and rebuild those that other files share."""
+    task = row.task
     with changing(task.campaign_id):
-        judgments.delete()
-        if judgments.applied:
+        row.delete()
+        if row.applied:
             # At once, so that nothing removed is still shown while the rest is recomputed.
             ImportedScores.objects.filter(
-                version__task=task, metric__in=judgments.applied["metrics"]
+                version__task=task, metric__in=row.applied["metrics"]
             ).delete()
             versions.rebuild_columns(task)
-        record(task.campaign_id, who, "removed", judgments.file_name)
+        record(task.campaign_id, who, "removed", row.file_name)

@@ -1,224 +1,157 @@
-"""Turn a task's judgment files into columns: scores, intervals and the tests of all pairs."""
+"""The job that replaces a task's imported columns with those that its files give now."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from leaderboard.campaigns.changes import record
 from leaderboard.jobs import queue
-from leaderboard.judgments import matching as files
-from leaderboard.judgments.importing import read_file
+from leaderboard.judgments.columns import compute_columns
+from leaderboard.judgments.importing import read_file, stored_file
+from leaderboard.judgments.matching import require_scored_outputs, resolve_names
+from leaderboard.judgments.previews import make_report
 from leaderboard.models import ImportedScores, Job, JudgmentFile, Task, TaskVersion
-from leaderboard.models.packing import pack
 from leaderboard.policy.finding import as_organizer
-from leaderboard.results.imported import HUMAN_PREFIX, outside_procedure, outside_rows
 from leaderboard.tasks import versions
-from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.unsettled import load_settled
 from scoring.errors import InputError
-from scoring.human import ranking
-from scoring.human.outside import outside_metric, outside_score, outside_segments
-from scoring.human.pooling import human_scores
-from scoring.human.scores import HumanScores
 from scoring.readers.judgments import Judgments
-from scoring.significance.comparison import compare
-from scoring.significance.pairs import UNTESTED_PAIR
-from scoring.significance.ranking import UNTESTED
-
-_HUMAN_FACTS = ("criterion", "kind", "on_lines", "standardized", "agreement", "judged_twice")
-_HUMAN_ARRAYS = ("items", "matrix", "raw", "z", "judgments")
 
 
 class _OutdatedError(Exception):
     """The task or its files changed while the columns were computed."""
 
 
-def _inputs(task_id: int) -> list[object]:
-    return [
-        list(Task.objects.filter(pk=task_id).values_list(*Task.HUMAN_FIELDS)),
-        list(TaskVersion.objects.filter(task=task_id).order_by("pk").values_list("key")),
-        list(
-            JudgmentFile.objects.filter(task=task_id)
-            .exclude(applied={})
-            .values_list("pk", "applied")
-        ),
-    ]
+class _Columns(NamedTuple):
+    new: list[ImportedScores]
+    # The metrics whose stored columns stay.
+    kept: set[str]
 
 
 def rebuild(job: Job) -> None:
-    """If the job names a file, that file is imported by the same commit."""
+    """Compute and store the columns. If the job names a file, the same commit imports it."""
     if queue.gives_way(job, Job.objects.filter(task=job.task_id)):
         return
     while True:
         try:
-            return _rebuild(job, _inputs(job.task_id or 0))
+            return _Attempt(job).run()
         except _OutdatedError:
             continue
 
 
-def _rebuild(job: Job, inputs: list[object]) -> None:
-    task = Task.objects.get(pk=job.task_id or 0)
-    published = as_organizer(task).version
-    rows = {row.pk: row for row in task.judgment_files.all()}
-    new, replaced = rows.get(job.arguments.get("file")), []
-    read: dict[tuple[int, int], Judgments] = {}
+def _inputs(task_id: int) -> list[object]:
+    """All that the columns depend on, to tell whether it has changed."""
+    imported = JudgmentFile.objects.filter(task=task_id).exclude(applied={})
+    return [
+        list(Task.objects.filter(pk=task_id).values_list(*Task.HUMAN_FIELDS)),
+        list(TaskVersion.objects.filter(task=task_id).order_by("pk").values_list("key")),
+        list(imported.values_list("pk", "applied")),
+    ]
 
-    def reading(row: JudgmentFile, version: TaskVersion, choices: dict[str, Any]) -> Judgments:
-        if (row.pk, version.pk) not in read:
-            queue.report_progress(job, 10, f"Reading {row.file_name}")
+
+class _Attempt:
+    """One rebuild. It computes without a lock, and commits if its inputs are still the same."""
+
+    def __init__(self, job: Job) -> None:
+        assert job.task_id is not None
+        self.job = job
+        # First, so that any change to what is read below is noticed.
+        self.inputs = _inputs(job.task_id)
+        self.task = Task.objects.get(pk=job.task_id)
+        self.published = as_organizer(self.task).version
+        self.files = {row.pk: row for row in self.task.judgment_files.all()}
+        self.new_file = self.files.get(job.arguments.get("file"))
+        self._judgments: dict[tuple[JudgmentFile, TaskVersion], Judgments] = {}
+
+    def run(self) -> None:
+        replaced: set[int] = set()
+        if self.new_file:
+            self._match(self.new_file)
+            replaced = self._replaced_by(self.new_file)
+        active = [row for row in self.files.values() if row.applied and row.pk not in replaced]
+        current = list(self.task.versions.exclude(state=TaskVersion.State.RETIRED))
+        rebuilt = {
+            version: self._columns(version, active)
+            for version in current
+            if not self._keeps_its_columns(version)
+        }
+        with queue.finishing(self.job):
+            self._require_same_inputs()
+            if self.new_file:
+                self._save_import(self.new_file, replaced)
+            self._save_columns(rebuilt, current)
+            versions.publish_if_ready(self.task)
+
+    def _read(self, row: JudgmentFile, version: TaskVersion, choices: dict[str, Any]) -> Judgments:
+        if (row, version) not in self._judgments:
+            queue.report_progress(self.job, 10, f"Reading {row.file_name}")
             test_set = load_settled(version).test_set
-            read[row.pk, version.pk] = read_file(files.stored_file(row), choices, test_set)
-        return read[row.pk, version.pk]
+            self._judgments[row, version] = read_file(stored_file(row), choices, test_set)
+        return self._judgments[row, version]
 
-    if new:
-        choices = job.arguments["choices"]
-        judgments = reading(new, published, choices)
-        queue.report_progress(job, 40, f"Matching {len(judgments.rows):,} judgments")
-        names = files.resolve_names(task, judgments, choices["names"])
-        files.require_scored_outputs(published, judgments, names)
-        new.report = files.make_report(published, judgments, choices, names)
-        new.applied = choices | {"names": names, "metrics": new.report["metrics"]}
-        if job.arguments["replace"] or choices["holds"] != JudgmentFile.Holds.HUMAN:
-            earlier = [row for row in rows.values() if row.applied and row is not new]
-            replaced = [
-                row.pk
-                for row in earlier
-                if set(row.applied["metrics"]) & set(new.applied["metrics"])
-            ]
-    active = [row for row in rows.values() if row.applied and row.pk not in replaced]
+    def _match(self, new_file: JudgmentFile) -> None:
+        """Fill in the file's `report` and `applied`, without saving them."""
+        choices = self.job.arguments["choices"]
+        judgments = self._read(new_file, self.published, choices)
+        queue.report_progress(self.job, 40, f"Matching {len(judgments.rows):,} judgments")
+        names = resolve_names(self.task, judgments, choices["names"])
+        require_scored_outputs(self.published, judgments, names)
+        new_file.report = make_report(self.published, judgments, choices, names)
+        new_file.applied = choices | {"names": names, "metrics": new_file.report["metrics"]}
 
-    def columns_of(version: TaskVersion) -> tuple[list[ImportedScores], set[str]]:
-        """The new columns, and the metrics whose stored ones stay.
+    def _replaced_by(self, new_file: JudgmentFile) -> set[int]:
+        """The ids of the earlier files that go. Human judgments are pooled, unless told not to."""
+        is_human = new_file.applied["holds"] == JudgmentFile.Holds.HUMAN
+        if is_human and not self.job.arguments["replace"]:
+            return set()
+        metrics = set(new_file.applied["metrics"])
+        return {
+            row.pk
+            for row in self.files.values()
+            if row.applied and row is not new_file and metrics.intersection(row.applied["metrics"])
+        }
+
+    def _keeps_its_columns(self, version: TaskVersion) -> bool:
+        """True without its test set, or if nobody asked and an upgrade has yet to compare it."""
+        is_too_early = not version.is_reread and self.job.arguments.get("is_incidental")
+        return bool(version.unsettled["test_set"] or is_too_early)
+
+    def _columns(self, version: TaskVersion, files: list[JudgmentFile]) -> _Columns:
+        """Compute a version's columns.
 
         Those of an unsettled file stay as they are published. A draft, which is reviewed, has
         what the file gives now, if it can be read.
         """
-        loaded, kept = [], set()
-        for row in active:
-            if row.unsettled and version == published:
+        readable = []
+        kept = set()
+        for row in files:
+            if row.unsettled and version == self.published:
                 kept.update(row.applied["metrics"])
                 continue
             try:
-                loaded.append((reading(row, version, row.applied), row.applied))
+                readable.append((self._read(row, version, row.applied), row.applied))
             except InputError:
                 if not row.unsettled:
                     raise
                 kept.update(row.applied["metrics"])
-        queue.report_progress(job, 60, "Testing every pair of systems")
-        return [each for each in _columns(task, version, loaded) if each.metric not in kept], kept
+        queue.report_progress(self.job, 60, "Testing every pair of systems")
+        columns = compute_columns(self.task, version, readable)
+        return _Columns(new=[column for column in columns if column.metric not in kept], kept=kept)
 
-    current = task.versions.exclude(state=TaskVersion.State.RETIRED)
-    rebuilt = {each: columns_of(each) for each in current if not _keeps_its_columns(each, job)}
-    with queue.finishing(job):
-        if _inputs(task.pk) != inputs or (
-            new and not task.judgment_files.filter(pk=new.pk).exists()
-        ):
+    def _require_same_inputs(self) -> None:
+        if _inputs(self.task.pk) != self.inputs:
             raise _OutdatedError
-        if new:
-            new.save(update_fields=["applied", "report"])
-            task.judgment_files.filter(pk__in=replaced).delete()
-            record(task.campaign_id, job.arguments["who"], "imported", new, f"into {task}")
-        ImportedScores.objects.filter(version__task=task).exclude(
-            version__in=list(current)
-        ).delete()
-        for version, (columns, kept) in rebuilt.items():
-            version.imported.exclude(metric__in=kept).delete()
-            ImportedScores.objects.bulk_create(columns)
-        versions.publish_if_ready(task)
+        if self.new_file and not self.task.judgment_files.filter(pk=self.new_file.pk).exists():
+            raise _OutdatedError
 
+    def _save_import(self, new_file: JudgmentFile, replaced: set[int]) -> None:
+        new_file.save(update_fields=["applied", "report"])
+        self.task.judgment_files.filter(pk__in=replaced).delete()
+        who = self.job.arguments["who"]
+        record(self.task.campaign_id, who, "imported", new_file, f"into {self.task}")
 
-def _keeps_its_columns(version: TaskVersion, job: Job) -> bool:
-    """Without its test set, or unasked before an upgrade has compared its files."""
-    is_too_early = not version.is_reread and job.arguments.get("is_incidental")
-    return bool(version.unsettled["test_set"] or is_too_early)
-
-
-def _columns(
-    task: Task, version: TaskVersion, loaded: list[tuple[Judgments, dict[str, Any]]]
-) -> Iterator[ImportedScores]:
-    human = []
-    for judgments, applied in loaded:
-        if applied["holds"] == JudgmentFile.Holds.HUMAN:
-            human.append((judgments, files.system_keys(current_names(judgments, applied))))
-        else:
-            yield from _outside_columns(version, judgments, applied)
-    for scores in human_scores(human, task.standardize) if human else ():
-        yield _human_column(task, version, scores)
-
-
-def current_names(judgments: Judgments, applied: dict[str, Any]) -> files.Names:
-    """Read again for another version or release, a file may yield other systems than it did."""
-    return {name: applied["names"].get(name) for name in judgments.rows.system.unique()}
-
-
-def stored_systems(scores: HumanScores) -> list[int | str]:
-    return [int(key[1:]) if key[0] == "#" else key[1:] for key in scores.systems]
-
-
-def _human_column(task: Task, version: TaskVersion, scores: HumanScores) -> ImportedScores:
-    test = ranking.choose_test(scores, task.human_test)
-    pairs = ranking.human_pairs(scores, test, task.human_two_sided)
-    facts = {
-        "description": asdict(ranking.describe_scores(scores)),
-        "method": "" if test else UNTESTED,
-        "test": test,
-        "units": len(scores.items),
-        "two_sided": task.human_two_sided,
-        "systems": stored_systems(scores),
-        "human": {name: getattr(scores, name) for name in _HUMAN_FACTS},
-    }
-    return ImportedScores(
-        version=version,
-        metric=HUMAN_PREFIX + scores.criterion,
-        is_human=True,
-        facts=facts,
-        results=pack(values=scores.values, intervals=ranking.mean_intervals(scores), pairs=pairs),
-        segments=pack(**{name: getattr(scores, name) for name in _HUMAN_ARRAYS}),
-    )
-
-
-def _outside_columns(
-    version: TaskVersion, judgments: Judgments, applied: dict[str, Any]
-) -> Iterator[ImportedScores]:
-    loaded, name = load_version(version.spec), applied["name"]
-    segments = outside_segments(judgments, loaded.test_set.size)
-    names = current_names(judgments, applied)
-    matched = {found: segments[judged] for judged, found in names.items() if found}
-    if not matched or len(matched) < sum(map(bool, names.values())):
-        raise InputError("Match at least one name to a submission, and no two to the same one.")
-    metric = outside_metric(name, applied["holds"] == JudgmentFile.Holds.HIGHER)
-    scores = {str(found): {name: outside_score(metric, row)} for found, row in matched.items()}
-    matrix, count = np.array(list(matched.values())), len(matched)
-    facts = {"description": asdict(metric.describe()), "systems": list(matched), "method": ""}
-    if judgments.kind == "system":
-        untested = np.full((count, count), UNTESTED_PAIR)
-        results = pack(values=matrix[:, 0], intervals=np.full((count, 2), np.nan), pairs=untested)
-        facts["method"] = UNTESTED
-        yield ImportedScores(
-            version=version,
-            metric=name,
-            is_human=False,
-            facts=facts,
-            results=results,
-            segments=pack(matrix=matrix),
-        )
-        return
-    procedure = asdict(outside_procedure(loaded.procedure))
-    for subset in loaded.subsets.values():
-        if not subset.reference:
-            rows = outside_rows(loaded, subset, matrix[0])
-            found = compare(scores, loaded.test_set.documents, rows=rows, **procedure).rankings[
-                name
-            ]
-            assert found.basis.units is not None
-            yield ImportedScores(
-                version=version,
-                metric=name,
-                subset=subset.key,
-                is_human=False,
-                facts=facts | {"units": asdict(found.basis.units)},
-                results=pack(values=found.values, intervals=found.intervals, pairs=found.pairs),
-                segments=b"" if subset.key else pack(matrix=matrix),
-            )
+    def _save_columns(
+        self, rebuilt: dict[TaskVersion, _Columns], current: list[TaskVersion]
+    ) -> None:
+        ImportedScores.objects.filter(version__task=self.task).exclude(version__in=current).delete()
+        for version, columns in rebuilt.items():
+            version.imported.exclude(metric__in=columns.kept).delete()
+            ImportedScores.objects.bulk_create(columns.new)

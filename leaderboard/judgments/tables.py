@@ -24,62 +24,65 @@ def _of_criterion(
     return labelled(table, access.task.title, labels, f"{what} ({criterion})")
 
 
-def correlation_labels(found: Correlations, beside_all: bool) -> list[Label]:
-    """`beside_all` is for a table that has the figures both with and without some systems."""
-    labels = [Label("judged segments only", "judged-only")] if found.is_judged_only else []
-    if omission := found.omission:
+def correlation_labels(correlated: Correlations, beside_all: bool) -> list[Label]:
+    """What the correlations were selected by.
+
+    `beside_all` is for a table that has the figures both with and without some systems.
+    """
+    labels = [Label("judged segments only", "judged-only")] if correlated.is_judged_only else []
+    if omission := correlated.omission:
         labels.append(Label(f"all systems and {omission}" if beside_all else omission, omission))
     return labels
 
 
-def human_table(access: TaskAccess, found: HumanRanking) -> Table:
-    table = human.human_table(found.scores, found.comparison)
-    return _of_criterion(table, access, found.scores.criterion, "human ranking")
+def human_table(access: TaskAccess, ranking: HumanRanking) -> Table:
+    table = human.human_table(ranking.scores, ranking.comparison)
+    return _of_criterion(table, access, ranking.scores.criterion, "human ranking")
 
 
 def human_matrix(access: TaskAccess, selection: Selection) -> Table:
-    found = human_ranking(access, selection.criterion)
-    table = comparisons.matrix_table(found.comparison, HUMAN)
-    return _of_criterion(table, access, found.scores.criterion, "head to head")
+    ranking = human_ranking(access, selection.criterion)
+    table = comparisons.matrix_table(ranking.comparison, HUMAN)
+    return _of_criterion(table, access, ranking.scores.criterion, "head to head")
 
 
 def human_pairs(access: TaskAccess, selection: Selection) -> Table:
-    found = human_ranking(access, selection.criterion)
-    table = comparisons.pair_table(found.comparison, [HUMAN])
-    return _of_criterion(table, access, found.scores.criterion, "all pairs")
+    ranking = human_ranking(access, selection.criterion)
+    table = comparisons.pair_table(ranking.comparison, [HUMAN])
+    return _of_criterion(table, access, ranking.scores.criterion, "all pairs")
 
 
-def correlation_table(found: Correlations, level: str) -> Table:
-    table = human.correlation_table(found.agreements, found.titles, level)
-    what, labels = (
-        f"{level}-level agreement with people",
-        correlation_labels(found, beside_all=True),
-    )
-    return _of_criterion(table, found.access, found.criterion, what, labels)
+def correlation_table(correlated: Correlations, level: str) -> Table:
+    """Each metric's agreement with people, at the `level` of system or segment."""
+    table = human.correlation_table(correlated.agreements, correlated.titles, level)
+    what = f"{level}-level agreement with people"
+    labels = correlation_labels(correlated, beside_all=True)
+    return _of_criterion(table, correlated.access, correlated.criterion, what, labels)
 
 
-def metric_pair_table(found: Correlations) -> Table:
-    access, labels = found.access, correlation_labels(found, beside_all=False)
-    agreement = found.agreements[found.omission or ALL]
-    table = human.metric_pair_table(agreement, found.titles, access.task.alpha)
-    return _of_criterion(table, access, found.criterion, "metric against metric", labels)
+def metric_pair_table(correlated: Correlations) -> Table:
+    """For each two metrics, whether one agrees better with people."""
+    access = correlated.access
+    labels = correlation_labels(correlated, beside_all=False)
+    agreement = correlated.agreements[correlated.omission or ALL]
+    table = human.metric_pair_table(agreement, correlated.titles, access.task.alpha)
+    return _of_criterion(table, access, correlated.criterion, "metric against metric", labels)
 
 
 def correlation_overview(in_campaign: CampaignAccess, selection: Selection) -> Table:
+    """One statistic of agreement, for every metric and task of a campaign."""
     statistic = selection.statistic or "pearson"
-    found = campaign_correlations(in_campaign) if statistic in STATISTICS else []
-    if not found:
+    every = campaign_correlations(in_campaign) if statistic in STATISTICS else []
+    if not every:
         raise Http404("This campaign shows no such correlations.")
-    shared = Counter(each.access.task.pk for each in found)
-    columns = [
-        (
-            each.access.task.title
-            + (f" ({each.criterion})" if shared[each.access.task.pk] > 1 else ""),
-            each.agreements[ALL],
-            each.titles,
-        )
-        for each in found
-    ]
+    criteria_of_task = Counter(correlated.access.task for correlated in every)
+    columns = []
+    for correlated in every:
+        task = correlated.access.task
+        heading = task.title
+        if criteria_of_task[task] > 1:
+            heading += f" ({correlated.criterion})"
+        columns.append((heading, correlated.agreements[ALL], correlated.titles))
     table = human.campaign_correlation_table(columns, statistic)
     what = f"agreement with people ({STATISTICS[statistic]})"
     return labelled(table, in_campaign.campaign.title, [Label(in_file_name=statistic)], what)

@@ -33,13 +33,13 @@ def _criteria(request: HttpRequest, access: TaskAccess, current: str) -> list[Ch
 
 @task_view
 def human_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
-    found = human_ranking(access, selected(request).criterion)
+    ranking = human_ranking(access, selected(request).criterion)
     context = {
-        "table": human_table(access, found),
-        "matrix": matrix_window(request, found.comparison, HUMAN)
-        if found.scores.kind != "system"
+        "table": human_table(access, ranking),
+        "matrix": matrix_window(request, ranking.comparison, HUMAN)
+        if ranking.scores.kind != "system"
         else None,
-        "filters": {"Criterion": _criteria(request, access, found.scores.criterion)},
+        "filters": {"Criterion": _criteria(request, access, ranking.scores.criterion)},
     }
     return task_page(request, access, "judgments/human.html", context)
 
@@ -53,23 +53,23 @@ def human_chart(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 @task_view
 def correlations_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
     selection = selected(request)
-    found = correlations(access, selection)
-    types = {entry.system_type for entry in found.entries.values()}
+    correlated = correlations(access, selection)
+    types = {entry.system_type for entry in correlated.entries.values()}
     scopes = [("", "As on the board"), ("judged", "Judged segments only")]
     context = {
-        "system_level": correlation_table(found, "system"),
-        "segment_level": correlation_table(found, "segment"),
-        "comparison": metric_pair_table(found),
-        "showing": in_words(correlation_labels(found, beside_all=True)),
-        "omission": found.omission,
-        "scatters": [(spec, found.titles[spec]) for spec in found.agreements[ALL].points],
+        "system_level": correlation_table(correlated, "system"),
+        "segment_level": correlation_table(correlated, "segment"),
+        "comparison": metric_pair_table(correlated),
+        "showing": in_words(correlation_labels(correlated, beside_all=True)),
+        "omission": correlated.omission,
+        "scatters": [(spec, correlated.titles[spec]) for spec in correlated.agreements[ALL].points],
         "types": [
             (value, title) for value, title in Submission.SystemType.choices if value in types
         ],
-        "entries": found.entries,
+        "entries": correlated.entries,
         "selection": selection,
         "filters": {
-            "Criterion": _criteria(request, access, found.criterion),
+            "Criterion": _criteria(request, access, correlated.criterion),
             "Metric scores": choices(request, "segments", scopes, selection.segments),
         },
     }
@@ -87,6 +87,7 @@ def scatter_plot(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 
 @campaign_view
 def overview_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    """The metrics' agreement with people, across a campaign's tasks."""
     selection = selected(request)
     context = {
         "heading": "Metrics and people",
