@@ -22,6 +22,8 @@ class ImportForm(forms.Form):
 
 
 class ImportPages(ScopedAdmin):
+    """The import page's part of a campaign's admin."""
+
     def get_urls(self) -> list[URLPattern]:
         return [
             path("import/", self.admin_site.admin_view(self.import_page), name="import"),

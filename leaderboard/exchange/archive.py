@@ -25,32 +25,57 @@ from scoring.reports.handouts import safe_name
 
 # Pairs are left out, since their number grows with the square of the systems'.
 _COPIED = {
-    *("campaign", "page", "overall", "overview", "campaign-table", "snapshot", "snapshot-table"),
-    *("terms", "board", "scores-chart", "matrix", "folds", "human", "human-chart", "correlations"),
-    *("scatter-chart", "task-table", "task-file", "submit", "submission", "submission-file"),
+    "campaign",
+    "page",
+    "overall",
+    "overview",
+    "campaign-table",
+    "snapshot",
+    "snapshot-table",
+    "terms",
+    "board",
+    "scores-chart",
+    "matrix",
+    "folds",
+    "human",
+    "human-chart",
+    "correlations",
+    "scatter-chart",
+    "task-table",
+    "task-file",
+    "submit",
+    "submission",
+    "submission-file",
 }
 _NEEDS_THE_SITE = "//form | //script | //source | //noscript | //*[@data-live]"
 
 
 def build_archive(job: Job, in_campaign: CampaignAccess) -> None:
+    """Store the copy as a zip, and finish the job."""
     digest = store(zipped(_Crawl(job, in_campaign).files()))
     queue.finish(job, outcome={"digest": digest, "name": f"{in_campaign.campaign.slug}-site.zip"})
 
 
 class _Crawl:
+    """Visits each address once. `names` has every address met so far, with its file's name."""
+
     def __init__(self, job: Job, in_campaign: CampaignAccess) -> None:
-        campaign, self.viewer = in_campaign.campaign, in_campaign.viewer
-        self.job, self.root = job, campaign.get_absolute_url()
+        campaign = in_campaign.campaign
+        self.viewer = in_campaign.viewer
+        self.job = job
+        self.root = campaign.get_absolute_url()
         self.names = {self.root: "index.html"}
         self.waiting = deque([self.root])
         # Any other submission's page says no more than its board does.
-        telling = Submission.objects.filter(task__campaign=campaign).exclude(
+        worth_copying = Submission.objects.filter(task__campaign=campaign).exclude(
             description="", task__outputs_released=False
         )
-        self.submissions = set(telling.values_list("key", flat=True))
+        self.submissions = set(worth_copying.values_list("key", flat=True))
 
     def files(self) -> Iterator[File]:
-        pages, copied = {}, set[str]()
+        """Yield the copy's files. Pages come last, once it is known which links lead anywhere."""
+        pages = {}
+        copied = set[str]()
         while self.waiting:
             address = self.waiting.popleft()
             if len(copied) % 50 == 0:
@@ -73,11 +98,13 @@ class _Crawl:
             yield File(name, html.tostring(page, doctype="<!doctype html>", encoding="utf-8"))
 
     def fetch(self, address: str) -> bytes | None:
+        """Call an address's view as the visitor. None if it shows them nothing."""
         path = urlsplit(address).path
         if path.startswith(settings.STATIC_URL):
             return Path(str(finders.find(path.removeprefix(settings.STATIC_URL)))).read_bytes()
         request = RequestFactory().get(address)
-        request.META[VIEWER], request.user = self.viewer, AnonymousUser()
+        request.META[VIEWER] = self.viewer
+        request.user = AnonymousUser()
         match = request.resolver_match = resolve(path)
         try:
             response: HttpResponse = match.func(request, **match.kwargs)
@@ -86,6 +113,7 @@ class _Crawl:
         return response.content
 
     def relinked(self, address: str, data: bytes) -> bytes:
+        """A page without what needs the site, and with its links leading to files of the copy."""
         page = html.document_fromstring(data)
         for element in page.xpath(_NEEDS_THE_SITE):
             element.drop_tree()
@@ -100,8 +128,9 @@ class _Crawl:
         return bytes(html.tostring(page, encoding="utf-8"))
 
     def name_for(self, address: str) -> str:
-        """Its file in the copy. Of the filters, one at a time is followed, with its pages."""
-        path, query = urlsplit(address).path, dict(parse_qsl(urlsplit(address).query))
+        """An address's file in the copy, which is queued if it is new; empty if it is left out."""
+        path = urlsplit(address).path
+        query = dict(parse_qsl(urlsplit(address).query))
         address = f"{path}?{urlencode(sorted(query.items()))}" if query else path
         if address not in self.names:
             if not path.startswith(settings.STATIC_URL) and not self.is_copied(path, query):
@@ -115,13 +144,16 @@ class _Crawl:
         return self.names[address]
 
     def is_copied(self, path: str, query: dict[str, str]) -> bool:
+        """Whether an address belongs in the copy. Of the filters, one at a time is followed."""
         try:
             match = resolve(path)
         except Resolver404:
             return False
         if "key" in match.kwargs:
             return match.url_name in _COPIED and match.kwargs["key"] in self.submissions
-        filters = set(query) - {"page", *(["metric"] if match.url_name == "scatter-chart" else [])}
+        filters = set(query) - {"page"}
+        if match.url_name == "scatter-chart":
+            filters.discard("metric")
         # Tables of all pairs are large, so they are copied for the main board alone.
         is_of_pairs = match.url_name == "matrix" or match.kwargs.get("name") in ("matrix", "pairs")
         is_ours = match.url_name in _COPIED and path.startswith(self.root)

@@ -16,7 +16,9 @@ from scoring.reports.handouts import safe_name
 
 
 def campaign_files(in_campaign: CampaignAccess) -> Iterator[File]:
-    campaign, stored = in_campaign.campaign, _Paths()
+    """The campaign file, and then each stored file that it names."""
+    campaign = in_campaign.campaign
+    stored = _Paths()
     document = table_of(campaign) | {
         "pages": list(map(table_of, campaign.pages.all())),
         "questions": list(map(table_of, campaign.questions.all())),
@@ -45,27 +47,30 @@ def _phase(phase: Phase) -> Table:
 
 
 def _team(team: Team) -> Table:
-    extensions = [table_of(each) | {"phase": each.phase.slug} for each in team.extensions.all()]
+    extensions = [
+        table_of(extension) | {"phase": extension.phase.slug} for extension in team.extensions.all()
+    ]
     return table_of(team) | ({"extensions": extensions} if extensions else {})
 
 
 def _task(access: TaskAccess, stored: _Paths) -> Table:
-    """As published: a version that is still waiting is not part of the results."""
+    """A task's table as it is published: a version that still waits is not part of the results."""
     for name, value in access.version.spec.items():
         setattr(access.task, name, value)
-    table, folder = table_of(access.task), f"data/{access.task.slug}"
+    table = table_of(access.task)
+    folder = f"data/{access.task.slug}"
     for file in access.version.spec["files"]:
         role = file["role"]
         path = stored.add(f"{folder}/{role}", file["name"], file["digest"])
         table[role] = path if role in SINGLE_FILES else [*table.get(role, ()), path]
     scored = access.task.submissions.scored()
     submissions = list(scored.select_related("team", "phase").order_by("received", "id"))
-    table["submissions"] = [_submission(each, stored) for each in submissions]
-    labels = {each.pk: each.key for each in submissions}
+    table["submissions"] = [_submission(submission, stored) for submission in submissions]
+    labels = {submission.pk: submission.key for submission in submissions}
     table["judgments"] = [
-        _judgments(each, labels)
-        | {"file": stored.add(f"{folder}/judgments", each.file_name, each.digest)}
-        for each in access.task.judgment_files.exclude(applied={})
+        _judgments(row, labels)
+        | {"file": stored.add(f"{folder}/judgments", row.file_name, row.digest)}
+        for row in access.task.judgment_files.exclude(applied={})
     ]
     return table
 
@@ -73,14 +78,12 @@ def _task(access: TaskAccess, stored: _Paths) -> Table:
 def _submission(submission: Submission, stored: _Paths) -> Table:
     path = stored.add("data/uploads", submission.file_name, submission.digest)
     links = {"file": path, "team": submission.team.name, "label": submission.key}
-    return (
-        table_of(submission)
-        | links
-        | ({"phase": submission.phase.slug} if submission.phase else {})
-    )
+    if submission.phase:
+        links["phase"] = submission.phase.slug
+    return table_of(submission) | links
 
 
 def _judgments(row: JudgmentFile, labels: dict[int, str]) -> Table:
     applied = {name: row.applied[name] for name in JudgmentFile.CHOICE_FIELDS}
-    applied["names"] = {name: labels.get(found, "") for name, found in applied["names"].items()}
+    applied["names"] = {name: labels.get(pk, "") for name, pk in applied["names"].items()}
     return table_of(JudgmentFile(**applied))

@@ -15,7 +15,8 @@ from scoring.errors import InputError, quoted
 from scoring.readers.plain import decode
 
 FILE_NAME = "campaign.toml"
-SINGLE_FILES, FILE_LISTS = ("source", "documents", "subsets"), ("references", "resources")
+SINGLE_FILES = ("source", "documents", "subsets")
+FILE_LISTS = ("references", "resources")
 Table = dict[str, Any]
 _NOT_EDITABLE_BUT_KEPT = (
     "split_seed",
@@ -54,6 +55,7 @@ def parse(data: bytes) -> Table:
 
 
 def plain_fields(model: type[models.Model]) -> dict[str, models.Field[Any, Any]]:
+    """The fields of a model that the file sets by their own names."""
     return {
         field.name: field
         for field in model._meta.fields
@@ -63,10 +65,12 @@ def plain_fields(model: type[models.Model]) -> dict[str, models.Field[Any, Any]]
 
 
 def fields_named(model: type[models.Model], table: Table) -> set[str]:
+    """The names of the model's fields that a table sets."""
     return table.keys() & plain_fields(model)
 
 
 def table_of(instance: models.Model) -> Table:
+    """A row as a table of the file, without its empty fields."""
     values = {name: getattr(instance, name) for name in plain_fields(type(instance))}
     return {name: value for name, value in values.items() if value not in (None, "", [], {})}
 
@@ -85,6 +89,7 @@ def assign(instance: models.Model, table: Table, others: Collection[str] = ()) -
 
 
 def _converted(field: models.Field[Any, Any], value: Any) -> Any:
+    """A key's value as its field takes it, or a refusal if it has another type."""
     if isinstance(field, models.JSONField):
         if isinstance(field.get_default(), list):
             return texts({field.name: value}, field.name)
@@ -106,7 +111,7 @@ def _converted(field: models.Field[Any, Any], value: Any) -> Any:
 
 
 def texts(table: Table, key: str) -> list[str]:
-    """A list, or one text in place of a list of one."""
+    """A key's list of texts. One text stands for a list of one."""
     value = table.get(key, [])
     values = value if isinstance(value, list) else [value]
     if not all(type(each) in (str, int) and "\0" not in str(each) for each in values):
@@ -115,23 +120,26 @@ def texts(table: Table, key: str) -> list[str]:
 
 
 def text(table: Table, key: str, required: bool = False) -> str:
+    """A key's text; empty if it is left out."""
     if not isinstance(table.get(key, ""), str) or (required and not table.get(key)):
         raise InputError(f"{key} must be given, as text in quotation marks.")
     return "".join(texts(table, key))
 
 
 def tables(table: Table, key: str) -> list[Table]:
-    found = table.get(key, [])
-    if not isinstance(found, list) or not all(isinstance(each, dict) for each in found):
+    """The tables that start with [[key]]."""
+    listed = table.get(key, [])
+    if not isinstance(listed, list) or not all(isinstance(entry, dict) for entry in listed):
         raise InputError(f"Start each of the {key} with [[{key}]].")
-    slugs = [each["slug"] for each in found if isinstance(each.get("slug"), str)]
+    slugs = [entry["slug"] for entry in listed if isinstance(entry.get("slug"), str)]
     if len(set(slugs)) < len(slugs):
         raise InputError(f"Two {key} have the same slug.")
-    return found
+    return listed
 
 
 @contextmanager
 def validation_explained() -> Iterator[None]:
+    """Turn Django's `ValidationError` into an `InputError` that names the keys."""
     try:
         yield
     except ValidationError as error:
@@ -140,6 +148,7 @@ def validation_explained() -> Iterator[None]:
 
 
 def validate(instance: models.Model) -> None:
+    """Refuse a row whose fields the admin would refuse. Its links are not checked."""
     links = [
         field.name for field in instance._meta.fields if field.is_relation or not field.editable
     ]

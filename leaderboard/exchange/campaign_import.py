@@ -12,7 +12,7 @@ from leaderboard.campaigns import teams
 from leaderboard.campaigns.changes import record
 from leaderboard.campaigns.phases import rescheduling
 from leaderboard.errors import RefusedError
-from leaderboard.exchange import campaign_format as form
+from leaderboard.exchange import campaign_format
 from leaderboard.exchange.campaign_format import Table
 from leaderboard.exchange.campaign_sources import Source
 from leaderboard.exchange.task_import import TaskImport
@@ -31,62 +31,79 @@ def import_campaign(
     publish: bool = True,
     progress: Callable[[float, str], None] = lambda percent, step: None,
 ) -> Campaign:
-    """`user` is None on the command line. Without `publish`, changed tasks wait for review."""
-    table, who = source.table, user or "the campaign file"
-    slug = form.text(table, "slug", required=True)
-    campaign = Campaign.objects.filter(slug=slug).first()
-    if user and not (
-        viewers.organized(user).filter(slug=slug).exists()
-        if campaign
-        else viewers.may_create_campaigns(user)
-    ):
-        raise RefusedError(f"You cannot create or change a campaign with the slug {quoted(slug)}.")
-    # With no phases, it is an open leaderboard rather than a competition.
-    visibility = Campaign.Visibility.DRAFT if user else Campaign.Visibility.PUBLIC
-    campaign = campaign or Campaign(title=slug, visibility=visibility, anonymous="phases" in table)
-    form.assign(campaign, table, _LISTS)
-    form.validate(campaign)
+    """Read and check all of a source's files, then save the campaign in one transaction.
 
+    `user` is None on the command line. Without `publish`, changed tasks wait for review.
+    """
+    table = source.table
+    who = user or "the campaign file"
+    campaign = _unsaved_campaign(table, user)
     imports = []
-    for number, each in enumerate(task_tables := form.tables(table, "tasks")):
-        with about(name := f"task {each.get('slug', number + 1)}"):
+    task_tables = campaign_format.tables(table, "tasks")
+    for number, task_table in enumerate(task_tables):
+        name = f"task {task_table.get('slug', number + 1)}"
+        with about(name):
             progress(100 * number / len(task_tables), f"Reading {name}")
-            imports.append(TaskImport(campaign, each, source))
+            imports.append(TaskImport(campaign, task_table, source))
 
     with transaction.atomic():
         lock_and_invalidate(campaign.pk)
-        is_new, before = (
-            campaign.pk is None,
-            campaign.pk and _described(Campaign.objects.get(pk=campaign.pk)),
-        )
+        is_new = campaign.pk is None
+        before = None if is_new else _described(Campaign.objects.get(pk=campaign.pk))
         # Only what the file names, since reading it took a while.
-        campaign.save(update_fields=None if is_new else form.fields_named(Campaign, table))
+        campaign.save(
+            update_fields=None if is_new else campaign_format.fields_named(Campaign, table)
+        )
         campaign.refresh_from_db()
-        campaign.organizers.add(*filter(None, [user]))
-        for name in form.texts(table, "organizers"):
+        if user:
+            campaign.organizers.add(user)
+        for name in campaign_format.texts(table, "organizers"):
             campaign.organizers.add(find_account(name, by_address=user is None))
-        for each_import in imports:
-            each_import.save(campaign, who, publish)
+        for task_import in imports:
+            task_import.save(campaign, who, publish)
         _save_rules(campaign, table, user, who)
         # Looked up once for all tasks, since other writers wait meanwhile.
         team_called = cache(partial(teams.team_called, campaign))
-        for each_import in imports:
-            with about(f"task {each_import.task.slug}"):
-                each_import.save_contents(who, team_called)
+        for task_import in imports:
+            with about(f"task {task_import.task.slug}"):
+                task_import.save_contents(who, team_called)
         remember_releases(campaign.pk)
         if before != _described(campaign):
-            record(
-                campaign.pk, who, "created by import" if is_new else "changed by import", campaign
-            )
+            action = "created by import" if is_new else "changed by import"
+            record(campaign.pk, who, action, campaign)
         lock_and_invalidate(campaign.pk)
     return campaign
+
+
+def _unsaved_campaign(table: Table, user: User | None) -> Campaign:
+    """The stored campaign of that slug, or a new one, with the file's top-level keys set."""
+    slug = campaign_format.text(table, "slug", required=True)
+    campaign = Campaign.objects.filter(slug=slug).first()
+    if user and not _may_import(user, campaign):
+        raise RefusedError(f"You cannot create or change a campaign with the slug {quoted(slug)}.")
+    if campaign is None:
+        campaign = Campaign(
+            title=slug,
+            visibility=Campaign.Visibility.DRAFT if user else Campaign.Visibility.PUBLIC,
+            # With no phases, it is an open leaderboard rather than a competition.
+            anonymous="phases" in table,
+        )
+    campaign_format.assign(campaign, table, _LISTS)
+    campaign_format.validate(campaign)
+    return campaign
+
+
+def _may_import(user: User, existing: Campaign | None) -> bool:
+    if existing:
+        return viewers.organized(user).filter(pk=existing.pk).exists()
+    return viewers.may_create_campaigns(user)
 
 
 def _described(campaign: Campaign) -> list[object]:
     """All that an import may change, to tell whether it did."""
     related = (campaign.tasks, campaign.pages, campaign.phases, campaign.questions, campaign.teams)
     return [
-        form.table_of(campaign),
+        campaign_format.table_of(campaign),
         *([row | {"revision": ""} for row in rows.values()] for rows in related),
         list(Extension.objects.filter(team__campaign=campaign).order_by("pk").values()),
         campaign.tasks.aggregate(models.Count("submissions")),
@@ -95,37 +112,41 @@ def _described(campaign: Campaign) -> list[object]:
 
 def _upsert(rows: Any, table: Table, others: tuple[str, ...] = ()) -> Any:
     """The campaign's row that has the table's slug, made or updated."""
-    slug = form.text(table, "slug", required=True)
+    slug = campaign_format.text(table, "slug", required=True)
     row = rows.filter(slug__iexact=slug).first() or rows.model(campaign=rows.instance)
     return _update(row, slug, table, others)
 
 
 def _update(row: Any, name: str, table: Table, others: tuple[str, ...]) -> Any:
     with about(f"{row._meta.verbose_name} {name}"):
-        form.assign(row, table, others)
-        form.validate(row)
+        campaign_format.assign(row, table, others)
+        campaign_format.validate(row)
         row.save()
     return row
 
 
 def _save_rules(campaign: Campaign, table: Table, user: User | None, who: object) -> None:
-    for each in form.tables(table, "pages"):
-        _upsert(campaign.pages, each)
-    for each in form.tables(table, "questions"):
-        choices = {"choices": "\n".join(form.texts(each, "choices"))} if "choices" in each else {}
-        _upsert(campaign.questions, each | choices)
+    """Save the pages, questions, phases, teams and invitations."""
+    for page in campaign_format.tables(table, "pages"):
+        _upsert(campaign.pages, page)
+    for question in campaign_format.tables(table, "questions"):
+        if "choices" in question:
+            question = question | {"choices": "\n".join(campaign_format.texts(question, "choices"))}
+        _upsert(campaign.questions, question)
     with rescheduling(campaign):
-        for each in form.tables(table, "phases"):
-            _save_phase(campaign, each)
-    listed = [form.text(each, "name", required=True) for each in form.tables(table, "teams")]
-    for name, each in zip(listed, form.tables(table, "teams"), strict=True):
+        for phase in campaign_format.tables(table, "phases"):
+            _save_phase(campaign, phase)
+    team_tables = campaign_format.tables(table, "teams")
+    listed = [campaign_format.text(each, "name", required=True) for each in team_tables]
+    for name, team_table in zip(listed, team_tables, strict=True):
         team = teams.namesake(campaign, name)
         # A package may list two teams that differ in case alone.
         if team is None or (team.name != name and team.name in listed):
             team = Team(campaign=campaign)
-        _save_team(_update(team, name, each, ("members", "extensions")), each, user)
-    for address in form.texts(table, "invited"):
-        with about(f"invited: {quoted(address)}"), form.validation_explained():
+        _update(team, name, team_table, others=("members", "extensions"))
+        _save_team(team, team_table, user)
+    for address in campaign_format.texts(table, "invited"):
+        with about(f"invited: {quoted(address)}"), campaign_format.validation_explained():
             Invitation(email=address).clean_fields(
                 exclude=["campaign", "team", "account", "accepted_by"]
             )
@@ -140,8 +161,12 @@ def _find(rows: Any, what: str, slug: str) -> Any:
 
 
 def _save_phase(campaign: Campaign, table: Table) -> None:
-    """Naming tasks makes it theirs alone. With neither key, it keeps the tasks that it has."""
-    slugs, implied = form.texts(table, "tasks"), {"title": table.get("slug", "")}
+    """Make or update a phase.
+
+    Naming tasks makes it theirs alone. With neither key, it keeps the tasks that it has.
+    """
+    slugs = campaign_format.texts(table, "tasks")
+    implied = {"title": table.get("slug", "")}
     if slugs and table.get("all_tasks"):
         raise InputError(f"phase {table.get('slug')}: Give either all_tasks = true or its tasks.")
     if "tasks" in table:
@@ -152,14 +177,19 @@ def _save_phase(campaign: Campaign, table: Table) -> None:
 
 
 def _save_team(team: Team, table: Table, user: User | None) -> None:
-    names = form.texts(table, "members")
+    """Save a team's members and extensions. An upload invites; the command line adds."""
+    names = campaign_format.texts(table, "members")
     if "members" in table and user:
         teams.propose_members(team, teams.find_people(team, names), user)
     elif "members" in table:
         teams.set_members(team, [find_account(name, by_address=True) for name in names])
-    for each in form.tables(table, "extensions"):
-        phase = _find(team.campaign.phases, "phase", form.text(each, "phase", required=True))
+    for extension_table in campaign_format.tables(table, "extensions"):
+        phase = _find(
+            team.campaign.phases,
+            "phase",
+            campaign_format.text(extension_table, "phase", required=True),
+        )
         extension = team.extensions.filter(phase=phase).first() or Extension(team=team, phase=phase)
-        form.assign(extension, each, ("phase",))
-        form.validate(extension)
+        campaign_format.assign(extension, extension_table, ("phase",))
+        campaign_format.validate(extension)
         extension.save()

@@ -29,6 +29,8 @@ MOST_FILES_IN_A_PACKAGE = 200_000
 
 @dataclass(frozen=True)
 class Source:
+    """A campaign file's contents, and the way to the files that it names."""
+
     table: Table
     # The paths that a pattern matches, and the bytes at one of them.
     matches: Callable[[str], list[str]]
@@ -48,67 +50,78 @@ class Source:
 
 
 def from_path(path: Path) -> Source:
+    """The source at a path on this machine. A campaign file's paths are relative to it."""
     file = File(path.name, read_local_file(str(path)))
     if file.extension in (".zip", ".xml", ".jsonl", ".gz"):
         return from_upload(file)
     folder = path.expanduser().parent
 
     def matches(pattern: str) -> list[str]:
-        found = [pattern] if (folder / pattern).is_file() else glob.glob(pattern, root_dir=folder)  # noqa: PTH207
-        return [each for each in found if (folder / each).is_file()]
+        paths = [pattern] if (folder / pattern).is_file() else glob.glob(pattern, root_dir=folder)  # noqa: PTH207
+        return [each for each in paths if (folder / each).is_file()]
 
     with about(file.name):
         return Source(parse(file.data), matches, lambda each: read_local_file(str(folder / each)))
 
 
 def from_upload(file: File) -> Source:
-    """Nothing outside the upload can be named from inside it."""
+    """The source in one file. Nothing outside that file can be named from inside it."""
     if file.extension == ".toml":
         with about(file.name):
             return Source(parse(file.data), lambda pattern: [], lambda path: b"")
     if file.extension != ".zip":
         return Source(_describe(file), lambda pattern: [file.name], lambda path: file.data)
-    limits = replace(
-        settings.LIMITS,
-        archive_files=MOST_FILES_IN_A_PACKAGE,
-        unpacked_bytes=max(settings.LIMITS.unpacked_bytes, 20 * len(file.data)),
-    )
-    budget = Budget.for_packed(file.data, limits)
     with about(file.name), damage_refused():
-        archive = open_zip(file, limits, budget)
-        found = [
-            name for name in archive.namelist() if name.endswith(".toml") and "/." not in f"/{name}"
-        ]
-        found = [name for name in found if PurePosixPath(name).name == FILE_NAME] or found
-        if len(found) != 1:
+        package = _Package(file)
+        return Source(parse(package.read(package.campaign_file)), package.matches, package.read)
+
+
+def _is_hidden(path: str) -> bool:
+    return "/." in f"/{path}"
+
+
+class _Package:
+    """A zip with one campaign file. Paths start from that file's folder."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.limits = replace(
+            settings.LIMITS,
+            archive_files=MOST_FILES_IN_A_PACKAGE,
+            unpacked_bytes=max(settings.LIMITS.unpacked_bytes, 20 * len(file.data)),
+        )
+        self.budget = Budget.for_packed(file.data, self.limits)
+        self.archive = open_zip(file, self.limits, self.budget)
+        names = self.archive.namelist()
+        tomls = [name for name in names if name.endswith(".toml") and not _is_hidden(name)]
+        candidates = [name for name in tomls if PurePosixPath(name).name == FILE_NAME] or tomls
+        if len(candidates) != 1:
             raise InputError(f"It must hold one {FILE_NAME}.")
-        root = found[0].removesuffix(PurePosixPath(found[0]).name)
-        names = {name.removeprefix(root) for name in archive.namelist() if name.startswith(root)}
+        self.campaign_file = PurePosixPath(candidates[0]).name
+        self.root = candidates[0].removesuffix(self.campaign_file)
+        self.paths = {name.removeprefix(self.root) for name in names if name.startswith(self.root)}
+        self.charged: set[str] = set()
 
-        charged: set[str] = set()
-
-        def read(path: str) -> bytes:
-            entry = archive.getinfo(root + path)
-            if entry.file_size > limits.file_bytes:
-                raise InputError(f"{quoted(path, 200)} is larger than the limit for one file.")
+    def read(self, path: str) -> bytes:
+        entry = self.archive.getinfo(self.root + path)
+        if entry.file_size > self.limits.file_bytes:
+            raise InputError(f"{quoted(path, 200)} is larger than the limit for one file.")
+        budget = self.budget
+        if path in self.charged:
             # Several tasks may name one file, which counts once.
-            payer = Budget.for_packed(file.data, limits) if path in charged else budget
-            charged.add(path)
-            with damage_refused():
-                data = read_entry(archive, entry, payer)
-            weigh_contents(File(path, data), limits, payer)
-            return data
+            budget = Budget.for_packed(self.file.data, self.limits)
+        self.charged.add(path)
+        with damage_refused():
+            data = read_entry(self.archive, entry, budget)
+        weigh_contents(File(path, data), self.limits, budget)
+        return data
 
-        def matches(pattern: str) -> list[str]:
-            pattern = pattern.removeprefix("./")
-            visible = (name for name in names if "/." not in f"/{name}" and not name.endswith("/"))
-            return (
-                [pattern]
-                if pattern in names
-                else [name for name in visible if fnmatchcase(name, pattern)]
-            )
-
-        return Source(parse(read(found[0].removeprefix(root))), matches, read)
+    def matches(self, pattern: str) -> list[str]:
+        pattern = pattern.removeprefix("./")
+        if pattern in self.paths:
+            return [pattern]
+        files = (path for path in self.paths if not _is_hidden(path) and not path.endswith("/"))
+        return [path for path in files if fnmatchcase(path, pattern)]
 
 
 def _describe(file: File) -> Table:

@@ -20,6 +20,8 @@ from leaderboard.policy.viewers import Patience, Role
 
 @dataclass(frozen=True)
 class Export:
+    """One kind of export, and how it is written."""
+
     # Whose view of the campaign it has.
     role: Role
     # It ends by finishing the job.

@@ -40,6 +40,7 @@ It holds hidden references, real names and annotators' ids. Check before you pas
 
 
 def build_package(job: Job, in_campaign: CampaignAccess) -> None:
+    """Store the package as a zip, and finish the job. Unsettled files stop it."""
     refuse(
         (
             f"{access.task} is not settled"
@@ -67,7 +68,8 @@ def _files(job: Job, in_campaign: CampaignAccess) -> Iterator[File]:
     queue.report_progress(job, 5, "Writing the tables")
     for path, table in every_table(in_campaign, variants=True):
         yield from (table_file(table, f"tables/{path}", extension) for extension in ("tex", "csv"))
-    tasks, signatures = each_task(in_campaign), []
+    tasks = each_task(in_campaign)
+    signatures = []
     for number, access in enumerate(tasks):
         queue.report_progress(job, 30 + 60 * number / len(tasks), f"Adding {access.task.title}")
         for name, chart in _charts(access):
@@ -81,7 +83,9 @@ def _files(job: Job, in_campaign: CampaignAccess) -> Iterator[File]:
             f"{access.task.slug}, version {access.version.number}",
             f"  {ranked.comparison.method}",
         ]
-        signatures += [f"  {each.title}: {each.signature}" for each in ranked.metrics.values()]
+        signatures += [
+            f"  {metric.title}: {metric.signature}" for metric in ranked.metrics.values()
+        ]
     yield lines_file("signatures.txt", signatures)
     yield from _descriptions(in_campaign, tasks)
     yield from campaign_files(in_campaign)
@@ -97,13 +101,14 @@ def _charts(access: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
             f"human.{name}",
             charts.score_chart(human_ranking(access, criterion).comparison, HUMAN),
         )
-        found = correlations(access, Selection(criterion=criterion))
-        for spec in found.agreements[ALL].points:
-            yield f"scatter.{name}.{safe_name(spec)}", scatter_chart(found, spec)
+        correlated = correlations(access, Selection(criterion=criterion))
+        for spec in correlated.agreements[ALL].points:
+            yield f"scatter.{name}.{safe_name(spec)}", scatter_chart(correlated, spec)
 
 
 def _texts(access: TaskAccess) -> Iterator[File]:
-    loaded, folder = load_settled(access.version), f"text/{access.task.slug}"
+    loaded = load_settled(access.version)
+    folder = f"text/{access.task.slug}"
     test_set = loaded.public.test_set
     if test_set.source:
         yield lines_file(f"{folder}/source.txt", test_set.source)
@@ -115,26 +120,27 @@ def _texts(access: TaskAccess) -> Iterator[File]:
 
 
 def _descriptions(in_campaign: CampaignAccess, tasks: list[TaskAccess]) -> Iterator[File]:
+    """systems.csv and systems.tex."""
     questions = list(in_campaign.campaign.questions.all())
     rows: list[list[Cell]] = []
     paragraphs: dict[tuple[str, str], None] = {}
     for access in tasks:
         entries = board(access, Selection(entries="all")).entries
         submissions = access.task.submissions.select_related("team").in_bulk(
-            [each.submission_id for each in entries]
+            [entry.submission_id for entry in entries]
         )
         for entry in entries:
             submission = submissions[entry.submission_id]
             rows.append(
                 [
-                    *(
-                        access.task.slug,
-                        entry.key,
-                        entry.name,
-                        entry.team,
-                        submission.team.affiliation,
-                    ),
-                    *(entry.role, "yes" if entry.constrained else "no", entry.system_type),
+                    access.task.slug,
+                    entry.key,
+                    entry.name,
+                    entry.team,
+                    submission.team.affiliation,
+                    entry.role,
+                    "yes" if entry.constrained else "no",
+                    entry.system_type,
                     submission.description,
                     *(submission.answers.get(question.slug, "") for question in questions),
                 ]

@@ -22,6 +22,7 @@ _INDEX = "tables.json"
 
 
 def freeze(job: Job, in_campaign: CampaignAccess) -> None:
+    """Store the tables that visitors see now as a new snapshot, and finish the job."""
     campaign = in_campaign.campaign
     tables = [table for _, table in every_table(in_campaign, variants=False) if table.rows]
     if not tables:
@@ -47,6 +48,7 @@ def _stored(digest: str) -> bytes:
 
 
 def frozen_file(snapshot: Snapshot, name: str) -> bytes:
+    """One file of a snapshot's zip, or a 404."""
     with zipfile.ZipFile(BytesIO(_stored(snapshot.digest))) as archive:
         if name not in archive.namelist():
             raise Http404("These results have no such table.")

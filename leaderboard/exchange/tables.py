@@ -27,20 +27,41 @@ from scoring.human.correlation import STATISTICS
 from scoring.reports.handouts import safe_name
 from scoring.reports.table import Table
 
+
+def _human(access: TaskAccess, selection: Selection) -> Table:
+    return human_table(access, human_ranking(access, selection.criterion))
+
+
+def _system_correlations(access: TaskAccess, selection: Selection) -> Table:
+    return correlation_table(correlations(access, selection), "system")
+
+
+def _segment_correlations(access: TaskAccess, selection: Selection) -> Table:
+    return correlation_table(correlations(access, selection), "segment")
+
+
+def _metric_comparison(access: TaskAccess, selection: Selection) -> Table:
+    return metric_pair_table(correlations(access, selection))
+
+
+def _overall(in_campaign: CampaignAccess, selection: Selection) -> Table:
+    return overall_table(in_campaign, overall(in_campaign, selection))
+
+
 TASK_TABLES: dict[str, Callable[[TaskAccess, Selection], Table]] = {
     "ranking": ranking,
     "matrix": matrix,
     "pairs": pairs,
     "folds": folds,
-    "human": lambda task, chosen: human_table(task, human_ranking(task, chosen.criterion)),
+    "human": _human,
     "human-matrix": human_matrix,
     "human-pairs": human_pairs,
-    "correlations": lambda *asked: correlation_table(correlations(*asked), "system"),
-    "segment-correlations": lambda *asked: correlation_table(correlations(*asked), "segment"),
-    "metric-comparison": lambda *asked: metric_pair_table(correlations(*asked)),
+    "correlations": _system_correlations,
+    "segment-correlations": _segment_correlations,
+    "metric-comparison": _metric_comparison,
 }
 CAMPAIGN_TABLES: dict[str, Callable[[CampaignAccess, Selection], Table]] = {
-    "overall": lambda access, chosen: overall_table(access, overall(access, chosen)),
+    "overall": _overall,
     "correlations": correlation_overview,
 }
 
@@ -58,7 +79,10 @@ def campaign_table(in_campaign: CampaignAccess, name: str, selection: Selection)
 
 
 def every_table(in_campaign: CampaignAccess, variants: bool) -> Iterator[tuple[str, Table]]:
-    """Each with a path. `variants` adds every other metric, subset, phase and track."""
+    """A campaign's tables, each with a path.
+
+    `variants` adds every other metric, subset, phase and track.
+    """
     tasks = each_task(in_campaign)
     for access in tasks:
         for name, selection in _task_selections(access, variants):
@@ -67,31 +91,30 @@ def every_table(in_campaign: CampaignAccess, variants: bool) -> Iterator[tuple[s
                 yield f"{access.task.slug}/{name}{suffix}", table
     if len(tasks) > 1:
         yield "overall", campaign_table(in_campaign, "overall", Selection())
-    for statistic in (
-        (STATISTICS if variants else ["pearson"]) if any(map(has_correlations, tasks)) else ()
-    ):
-        yield (
-            f"correlations.{statistic}",
-            correlation_overview(in_campaign, Selection(statistic=statistic)),
-        )
+    if any(map(has_correlations, tasks)):
+        statistics = list(STATISTICS) if variants else ["pearson"]
+        for statistic in statistics:
+            table = correlation_overview(in_campaign, Selection(statistic=statistic))
+            yield f"correlations.{statistic}", table
 
 
 def _task_selections(access: TaskAccess, variants: bool) -> Iterator[tuple[str, Selection]]:
     plain = Selection()
     board = boards.board(access, plain)
-    yield from (("ranking", plain), ("matrix", plain))
+    yield "ranking", plain
+    yield "matrix", plain
     if fold_subsets(access):
         yield "folds", plain
     for criterion in criteria(access):
-        names = ["human", "human-matrix", *(["human-pairs"] if variants else [])]
-        names += (
-            ["correlations", "segment-correlations", "metric-comparison"]
-            if access.sees_final_scores
-            else []
-        )
+        names = ["human", "human-matrix"]
+        if variants:
+            names.append("human-pairs")
+        if access.sees_final_scores:
+            names += ["correlations", "segment-correlations", "metric-comparison"]
         yield from ((name, Selection(criterion=criterion)) for name in names)
     if variants:
-        yield from (("pairs", plain), ("ranking", Selection(entries="all")))
+        yield "pairs", plain
+        yield "ranking", Selection(entries="all")
         others = [Selection(metric=spec) for spec in board.metrics if spec != board.metric]
         others += [
             Selection(subset=key)

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import Q
 
 from leaderboard import storage
-from leaderboard.exchange import campaign_format as form
+from leaderboard.exchange import campaign_format
 from leaderboard.exchange.campaign_format import Table
 from leaderboard.exchange.campaign_sources import Source
 from leaderboard.judgments import importing
@@ -30,8 +30,8 @@ _LISTS = (
     "systems",
     "submissions",
     "judgments",
-    *form.SINGLE_FILES,
-    *form.FILE_LISTS,
+    *campaign_format.SINGLE_FILES,
+    *campaign_format.FILE_LISTS,
 )
 _LINKS = ("file", "team", "phase", "label")
 _NAMED_FILE = re.compile(r"(?:synonyms|model)=(?!wordnet\b|none\b)([^:]+)")
@@ -49,21 +49,22 @@ class _Entry:
 
 
 class TaskImport:
+    """Reads and checks a task when it is made. `save` and `save_contents` then write it."""
+
     def __init__(self, campaign: Campaign, table: Table, source: Source) -> None:
         self.source = source
-        slug = form.text(table, "slug", required=True)
-        self.task = task = (campaign.pk and campaign.tasks.filter(slug=slug).first()) or Task(
-            title=slug
-        )
+        slug = campaign_format.text(table, "slug", required=True)
+        stored = campaign.tasks.filter(slug=slug).first() if campaign.pk else None
+        self.task = task = stored or Task(title=slug)
         # The file alone says how to score, so a key that it leaves out is back at its default.
         blank = Task()
         for name in set(Task.SCORING_FIELDS) - {"split_seed", "keeps_file_order"}:
             setattr(task, name, getattr(blank, name))
-        form.assign(task, table, _LISTS)
+        campaign_format.assign(task, table, _LISTS)
         task.columns = _columns(table)
-        self.fields = form.fields_named(Task, table) | set(Task.SCORING_FIELDS)
-        saving.fill_in_metrics(task, form.text(table, "preset"))
-        form.validate(task)
+        self.fields = campaign_format.fields_named(Task, table) | set(Task.SCORING_FIELDS)
+        saving.fill_in_metrics(task, campaign_format.text(table, "preset"))
+        campaign_format.validate(task)
         self._read_files(table)
         facts = examining.examine(task)
         # A findings package names the seed of its split, and is to give the results that it has.
@@ -72,79 +73,92 @@ class TaskImport:
         self.loaded = load_version(examining.spec_of(task))
         self.entries = [
             *self._systems(table),
-            *map(self._submission, form.tables(table, "submissions")),
+            *map(self._submission, campaign_format.tables(table, "submissions")),
         ]
-        self.judgments = [self._judgments(each) for each in form.tables(table, "judgments")]
+        self.judgments = [
+            self._judgments(each) for each in campaign_format.tables(table, "judgments")
+        ]
 
     def _read_files(self, table: Table) -> None:
-        paths = {role: form.texts(table, role) for role in (*form.SINGLE_FILES, *form.FILE_LISTS)}
+        paths = {
+            role: campaign_format.texts(table, role)
+            for role in (*campaign_format.SINGLE_FILES, *campaign_format.FILE_LISTS)
+        }
         if not paths["resources"]:
             paths["resources"] = _NAMED_FILE.findall(
                 ":".join([*self.task.metrics, self.task.tokenize])
             )
         for role, patterns in paths.items():
             files = [file for pattern in patterns for file in self.source.files(pattern)]
-            if role in form.SINGLE_FILES and len(files) > 1:
+            if role in campaign_format.SINGLE_FILES and len(files) > 1:
                 raise InputError(f"{role} must name one file.")
             set_files(self.task, role, files)
 
     def _systems(self, table: Table) -> Iterator[_Entry]:
         seen = set()
-        for pattern in form.texts(table, "systems"):
+        for pattern in campaign_format.texts(table, "systems"):
             for file in self.source.files(pattern):
-                found = list(check_systems(self.loaded, file))
+                systems = list(check_systems(self.loaded, file))
                 digest = storage.store(file.data)
-                for name, result in found:
+                for name, result in systems:
                     if name.casefold() in seen:
                         raise InputError(f"Two systems would be called {quoted(name)}. Rename one.")
                     seen.add(name.casefold())
-                    yield _Entry(name, name, _without_bytes(result), digest)
+                    yield _Entry(name=name, team=name, result=_without_bytes(result), digest=digest)
 
     def _submission(self, table: Table) -> _Entry:
-        path = form.text(table, "file", required=True)
+        path = campaign_format.text(table, "file", required=True)
         file = self.source.file(path)
         if path.startswith("data/uploads/"):
             # A findings package that does not say is of format 1, which read by the gold's rows.
             table = {"in_gold_order": True} | table
         submission = Submission(name=system_name(file.name) or file.name)
-        form.assign(submission, table, _LINKS)
-        form.validate(submission)
+        campaign_format.assign(submission, table, _LINKS)
+        campaign_format.validate(submission)
         require_size(file)
         inner = member_of(file, submission.member, settings.LIMITS)
         output = self.loaded.read(inner, submission.system, submission.in_gold_order)
         result = _without_bytes(checked(self.loaded, file, submission.member, output))
-        team = form.text(table, "team") or submission.name
-        return _Entry(submission.name, team[:100], result, storage.store(file.data), table)
+        team = campaign_format.text(table, "team") or submission.name
+        return _Entry(
+            name=submission.name,
+            team=team[:100],
+            result=result,
+            digest=storage.store(file.data),
+            table=table,
+        )
 
     def _judgments(self, table: Table) -> tuple[JudgmentFile, File]:
-        file = bundled(self.source.files(form.text(table, "file", required=True)))
+        file = bundled(self.source.files(campaign_format.text(table, "file", required=True)))
         wanted = JudgmentFile()
-        form.assign(wanted, table, ("file",))
-        form.validate(wanted)
+        campaign_format.assign(wanted, table, ("file",))
+        campaign_format.validate(wanted)
         importing.require_name(self.task, wanted.holds, wanted.name)
         importing.read_file(file, importing.choices_of(wanted), self.loaded.test_set)
         return wanted, file
 
     def save(self, campaign: Campaign, who: object, publish: bool) -> None:
+        """Save the task itself. With `publish`, a new version needs no review."""
         self.task.campaign = campaign
         saving.save_task(self.task, self.fields, who, publish_when_scored=publish)
 
     def save_contents(self, who: object, team_called: Callable[[str], Team]) -> None:
-        """Once the campaign's phases are saved."""
-        task, access = self.task, as_organizer(self.task)
+        """Save the submissions and judgments, once the campaign's phases are saved."""
+        task = self.task
+        access = as_organizer(self.task)
         phases = {phase.slug: phase for phase in access.in_campaign.phases}
         by_name: dict[str, int] = {}
         for entry in self.entries:
             team = team_called(entry.team)
             wanted = Submission(task=task, team=team, name=entry.name, primary=not entry.table)
-            form.assign(wanted, entry.table, _LINKS)
-            if (slug := form.text(entry.table, "phase")) and slug not in phases:
+            campaign_format.assign(wanted, entry.table, _LINKS)
+            if (slug := campaign_format.text(entry.table, "phase")) and slug not in phases:
                 raise InputError(f"{entry.name}: there is no phase {quoted(slug)}.")
             wanted.phase = phases.get(slug)
             saved = self._find(wanted, entry) or accepting.add_for_team(
                 wanted, entry.result, entry.digest, access
             )
-            by_name[entry.name] = by_name[form.text(entry.table, "label")] = saved.pk
+            by_name[entry.name] = by_name[campaign_format.text(entry.table, "label")] = saved.pk
         for wanted_file, file in self.judgments:
             with about(file.name):
                 self._save_judgments(wanted_file, file, by_name, who)
@@ -163,17 +177,17 @@ class TaskImport:
             outdated = same_name.filter(by_organizer=True).exclude(same_text)
             if outdated.filter(withdrawn=False).update(withdrawn=True, primary=False):
                 same_name.filter(same_text).update(withdrawn=False)
-        found = same_name.filter(same_text).first()
+        earlier = same_name.filter(same_text).first()
+        if earlier is None:
+            return None
         given = entry.table.keys() - {"file", "label", "member", "system"}
-        changed = [
-            name for name in given if found and getattr(found, name) != getattr(wanted, name)
-        ]
-        if found and changed:
+        changed = [name for name in given if getattr(earlier, name) != getattr(wanted, name)]
+        if changed:
             for name in changed:
-                setattr(found, name, getattr(wanted, name))
-            found.save(update_fields=changed)
-            editing.follow_organizer_edit(found, changed)
-        return found
+                setattr(earlier, name, getattr(wanted, name))
+            earlier.save(update_fields=changed)
+            editing.follow_organizer_edit(earlier, changed)
+        return earlier
 
     def _save_judgments(
         self, wanted: JudgmentFile, file: File, by_name: dict[str, int], who: object
@@ -186,19 +200,17 @@ class TaskImport:
         }
         staged = importing.stage(self.task, file, wanted.holds, wanted.name)
         is_waiting = staged.job and staged.job.status in Job.UNFINISHED
-        if not (staged.applied or is_waiting) or importing.choices_of(
-            staged
-        ) != importing.choices_of(wanted):
-            for name, value in importing.choices_of(wanted).items():
-                setattr(staged, name, value)
-            # A corrected file takes the place of the one of the same name.
-            same_name = self.task.judgment_files.filter(
-                file_name=staged.file_name, name=staged.name
-            )
-            current = [storage.digest_of(each.data) for _, each in self.judgments]
-            for outdated in same_name.exclude(digest__in=current):
-                importing.remove(outdated, who)
-            importing.apply(staged, who, priority=Job.Priority.LATER)
+        choices = importing.choices_of(wanted)
+        if (staged.applied or is_waiting) and importing.choices_of(staged) == choices:
+            return
+        for name, value in choices.items():
+            setattr(staged, name, value)
+        # A corrected file takes the place of the one of the same name.
+        same_name = self.task.judgment_files.filter(file_name=staged.file_name, name=staged.name)
+        current = [storage.digest_of(listed.data) for _, listed in self.judgments]
+        for outdated in same_name.exclude(digest__in=current):
+            importing.remove(outdated, who)
+        importing.apply(staged, who, priority=Job.Priority.LATER)
 
 
 def _columns(table: Table) -> dict[str, list[str]]:
@@ -206,9 +218,12 @@ def _columns(table: Table) -> dict[str, list[str]]:
     columns = table.get("columns", {})
     if not isinstance(columns, dict):
         raise InputError('columns must be a table, as in { reference = "English" }.')
-    return {role: form.texts(columns, role) for role in columns}
+    return {role: campaign_format.texts(columns, role) for role in columns}
 
 
 def _without_bytes(result: Checked) -> Checked:
-    """They are in storage by now, and a campaign may have thousands of files."""
+    """The result without its file's bytes.
+
+    They are in storage by now, and a campaign may have thousands of files.
+    """
     return replace(result, file=File(result.file.name, b""))

@@ -12,6 +12,7 @@ from scoring.readers.files import File
 
 
 def import_upload(job: Job) -> None:
+    """The job that imports an uploaded file, with the rights of the account that sent it."""
     if job.user is None:
         raise RefusedError("The account that uploaded it is gone.")
     if queue.gives_way(job, Job.objects.filter(user=job.user)):

@@ -21,20 +21,21 @@ TABLES_ON_A_PAGE = 6
 def campaign_table_file(
     request: HttpRequest, in_campaign: CampaignAccess, name: str, extension: str
 ) -> HttpResponse:
-    found = campaign_table(in_campaign, name, selected(request))
-    return table_response(found, file_stem(found, in_campaign.campaign.slug, name), extension)
+    table = campaign_table(in_campaign, name, selected(request))
+    return table_response(table, file_stem(table, in_campaign.campaign.slug, name), extension)
 
 
 @campaign_view
 def snapshot(request: HttpRequest, in_campaign: CampaignAccess, number: int) -> HttpResponse:
-    found = get_object_or_404(in_campaign.campaign.snapshots, number=number)
-    titles = list(enumerate(snapshots.frozen_titles(found), 1))
+    """The page of frozen results, a few tables at a time."""
+    frozen = get_object_or_404(in_campaign.campaign.snapshots, number=number)
+    titles = list(enumerate(snapshots.frozen_titles(frozen), 1))
     page = Paginator(titles, TABLES_ON_A_PAGE).get_page(request.GET.get("page"))
     context = {
-        "snapshot": found,
+        "snapshot": frozen,
         "contents": [(at, title, (at - 1) // TABLES_ON_A_PAGE + 1) for at, title in titles],
         "page": page,
-        "tables": [(at, snapshots.frozen_table(found, at)) for at, _ in page],
+        "tables": [(at, snapshots.frozen_table(frozen, at)) for at, _ in page],
     }
     return campaign_page(request, in_campaign, "exchange/snapshot.html", context)
 
@@ -43,8 +44,8 @@ def snapshot(request: HttpRequest, in_campaign: CampaignAccess, number: int) -> 
 def snapshot_table(
     request: HttpRequest, in_campaign: CampaignAccess, number: int, name: int, extension: str
 ) -> HttpResponse:
-    found = get_object_or_404(in_campaign.campaign.snapshots, number=number)
-    data = snapshots.frozen_file(found, f"{name}.{extension}")
+    frozen = get_object_or_404(in_campaign.campaign.snapshots, number=number)
+    data = snapshots.frozen_file(frozen, f"{name}.{extension}")
     return attachment(
         File(f"{in_campaign.campaign.slug}.results-{number}.{name}.{extension}", data)
     )
@@ -54,7 +55,7 @@ def snapshot_table(
 def task_table_file(
     request: HttpRequest, access: TaskAccess, name: str, extension: str
 ) -> HttpResponse:
-    found = task_table(access, name, selected(request))
+    table = task_table(access, name, selected(request))
     return table_response(
-        found, file_stem(found, access.campaign.slug, access.task.slug, name), extension
+        table, file_stem(table, access.campaign.slug, access.task.slug, name), extension
     )
