@@ -17,9 +17,10 @@ _SETTING_UP = (
 
 
 def main() -> None:
+    """Run the command that `sys.argv` names. Django is loaded only if it is needed."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "leaderboard.settings")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    command = "".join(sys.argv[1:2])
+    command = sys.argv[1] if len(sys.argv) > 1 else ""
     if command == "submit":
         # It talks to someone else's site, and needs none of its own.
         from leaderboard.management.commands.submit import Command

@@ -1,3 +1,5 @@
+"""What all of the site's commands share."""
+
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -7,12 +9,17 @@ from scoring.errors import InputError
 
 
 class SiteCommand(BaseCommand):
-    """Bad input exits 2 with a message and no traceback."""
+    """A command whose bad input exits 2, with a message and no traceback."""
 
     requires_system_checks: Any = []
     suppressed_base_arguments = {
-        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
-        *("--no-color", "--force-color"),
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }
 
     def working(self, text: str) -> Any:

@@ -18,7 +18,8 @@ from scoring.languages import evident_language
 from scoring.reports.table import Cell, Column, Table, shown
 
 register = template.Library()
-MOST_ROWS, MOST_COLUMNS = 1000, 60
+MOST_ROWS = 1000
+MOST_COLUMNS = 60
 # Raw HTML is off, and so are images, which would load from another host.
 _markdown = (
     MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -28,7 +29,7 @@ _markdown = (
 @register.filter
 @lru_cache(maxsize=64)
 def markdown(text: str) -> SafeString:
-    """Its headings start below the page's own, and its tables take no inline styles."""
+    """Render Markdown. Its headings start below the page's own, and it has no inline styles."""
     tokens = _markdown.parse(text)
     top = min((int(token.tag[1]) for token in tokens if token.type == "heading_open"), default=2)
     for token in tokens:
@@ -40,30 +41,34 @@ def markdown(text: str) -> SafeString:
 
 @register.filter
 def moment(when: datetime) -> SafeString:
-    """In Anywhere on Earth; the page's script adds the viewer's own time."""
+    """A time in Anywhere on Earth. The page's script adds the viewer's own."""
     text = f"{when.astimezone(ANYWHERE_ON_EARTH):%d %b %Y, %H:%M} AoE".lstrip("0")
     return format_html('<time datetime="{}">{}</time>', when.isoformat(timespec="seconds"), text)
 
 
 @register.filter
 def figure(cell: Any, decimals: int = 2) -> str:
+    """A number or another cell, as a table shows it."""
     return shown(cell, decimals)
 
 
 @register.filter
 def bdi(name: object) -> SafeString:
-    """Someone's text, running its own way."""
+    """Escape someone's text and isolate it, so that a right-to-left name runs its own way."""
     language = evident_language(str(name))
-    return SafeString(f"<bdi{language and f' lang={language!r}'}>{escape(str(name))}</bdi>")
+    attribute = f" lang={language!r}" if language else ""
+    return SafeString(f"<bdi{attribute}>{escape(str(name))}</bdi>")
 
 
 @register.filter
 def language_tag(code: str) -> str:
+    """A language code as HTML's `lang` takes it."""
     return code.replace("_", "-") or "und"
 
 
 @register.filter
 def organizes(user: Any) -> bool:
+    """Whether to offer the user a link to the admin."""
     return bool(user and user.is_authenticated and viewers.is_admitted_to_admin(user))
 
 
@@ -79,6 +84,7 @@ def has_mail_server() -> bool:
 
 @register.simple_tag
 def glossary(*terms: str) -> SafeString:
+    """Explain terms. Each argument holds keys of `GLOSSARY`, with spaces between them."""
     entries = format_html_join(
         "",
         "<div><dt>{}</dt><dd>{}</dd></div>",
@@ -89,7 +95,7 @@ def glossary(*terms: str) -> SafeString:
 
 @register.inclusion_tag("web/parts/table.html")
 def show_table(table: Table, address: str = "", query: str = "") -> dict[str, Any]:
-    """`address` is that of its CSV file."""
+    """Render a table, cut short if it is huge. `address` is that of its CSV file."""
     columns = table.columns[:MOST_COLUMNS]
     rows = [
         (at in table.rules, SafeString("".join(map(_cell, row, columns, strict=False))))
@@ -110,11 +116,14 @@ def _cell(cell: Cell, column: Column) -> str:
     if column.decimals is None:
         return f"<td>{bdi(text)}</td>"
     value, bracket, interval = escape(text).partition(" [")
-    return f'<td class="number">{value}{bracket and f" <small>[{interval}</small>"}</td>'
+    if bracket:
+        value += f" <small>[{interval}</small>"
+    return f'<td class="number">{value}</td>'
 
 
 @register.inclusion_tag("web/parts/downloads.html")
 def downloads(address: str, query: str = "", title: str = "Download") -> dict[str, Any]:
+    """Links to a table in each format. `address` is that of its CSV file."""
     return {
         "stem": address.removesuffix("csv"),
         "query": query if query != "?" else "",
@@ -124,6 +133,7 @@ def downloads(address: str, query: str = "", title: str = "Download") -> dict[st
 
 @register.inclusion_tag("web/parts/chart.html")
 def chart(address: str, query: str, description: str) -> dict[str, Any]:
+    """A chart that follows the reader's theme and screen width."""
     query = query if query != "?" else ""
     return {
         "plain": address + query,

@@ -1,3 +1,5 @@
+"""`mtboard backup`: write the whole site to a zip."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

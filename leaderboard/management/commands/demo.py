@@ -1,3 +1,5 @@
+"""`mtboard demo`: serve a made-up campaign."""
+
 from pathlib import Path
 from typing import Any
 
@@ -29,19 +31,23 @@ class Command(serve.Command):
         campaign = import_campaign(from_path(FOLDER / "campaign.toml"))
         if failed := run_until_done(campaign.jobs.all(), "Scoring (the first time also compiles)"):
             raise InputError(" ".join(failed))
-        self.passwords = {
-            name: get_random_string(14) for name in ("demo-organizer", "demo-participant")
-        }
-        for name, password in self.passwords.items():
-            user, _ = User.objects.get_or_create(
-                username=name, defaults={"email": f"{name}@example.org"}
-            )
-            user.set_password(password)
-            user.is_staff = user.is_superuser = name == "demo-organizer"
-            user.save()
+        self.passwords: dict[str, str] = {}
+        self.renew_login("demo-organizer", is_superuser=True)
+        participant = self.renew_login("demo-participant", is_superuser=False)
         team, _ = campaign.teams.get_or_create(name="Newcomers")
-        Member.objects.get_or_create(campaign=campaign, user=user, defaults={"team": team})
+        Member.objects.get_or_create(campaign=campaign, user=participant, defaults={"team": team})
         super().handle(**options)
+
+    def renew_login(self, name: str, is_superuser: bool) -> User:
+        """Make or find the account, and give it a new password to announce."""
+        self.passwords[name] = get_random_string(14)
+        user, _ = User.objects.get_or_create(
+            username=name, defaults={"email": f"{name}@example.org"}
+        )
+        user.set_password(self.passwords[name])
+        user.is_staff = user.is_superuser = is_superuser
+        user.save()
+        return user
 
     def announce(self, address: str) -> None:
         self.stdout.write(f"Sign in at {address}/accounts/login/")

@@ -1,3 +1,5 @@
+"""`mtboard import_campaign`: create or update a campaign from a file."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from rich.text import Text
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_path
 from leaderboard.management.base import SiteCommand
-from leaderboard.models import Job, Submission, TaskVersion
+from leaderboard.models import Campaign, Job, Submission, TaskVersion
 from leaderboard.submissions.checks import ORDER_WARNING
 
 
@@ -31,7 +33,8 @@ class Command(SiteCommand):
                 publish=not review,
                 progress=lambda percent, step: status.update(Text(f"{step} ({percent:.0f}%)")),
             )
-        jobs, failed = campaign.jobs.exclude(kind=Job.Kind.MAIL), []
+        jobs = campaign.jobs.exclude(kind=Job.Kind.MAIL)
+        failed = []
         if wait:
             from leaderboard.jobs.waiting import run_until_done
 
@@ -39,14 +42,17 @@ class Command(SiteCommand):
         waiting = jobs.filter(status__in=Job.UNFINISHED).count()
         rest = f" {waiting} jobs are queued for the workers." if waiting else ""
         self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")
+        self.print_warnings(campaign, is_scored=not waiting)
+        if failed:
+            raise CommandError("\n".join(failed), returncode=1)
+
+    def print_warnings(self, campaign: Campaign, is_scored: bool) -> None:
         for version in TaskVersion.objects.filter(task__campaign=campaign).exclude(state="retired"):
             for warning in version.facts["warnings"]:
                 self.stderr.write(f"warning: {version.task}: {warning}")
-            if version.state == "draft" and not waiting:
+            if version.state == "draft" and is_scored:
                 self.stdout.write(f"A new version of {version.task} waits for review in the admin.")
         added = Submission.objects.filter(task__campaign=campaign, by_organizer=True).standing()
         for name, warnings in added.values_list("name", "warnings"):
             if ORDER_WARNING in warnings:
                 self.stderr.write(f"warning: {name}: {ORDER_WARNING}")
-        if failed:
-            raise CommandError("\n".join(failed), returncode=1)

@@ -1,3 +1,5 @@
+"""`mtboard import_judgments`: add judgments or an outside metric to a task."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ class Command(SiteCommand):
     help = "Add human judgments, or the scores of an outside metric, to a task."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("task", metavar="CAMPAIGN/TASK")
+        parser.add_argument("target", metavar="CAMPAIGN/TASK")
         parser.add_argument(
             "files",
             nargs="+",
@@ -69,32 +71,15 @@ class Command(SiteCommand):
             "--publish", action="store_true", help="Show the human results to everyone."
         )
 
-    def handle(self, *, task: str, files: list[str], **options: Any) -> None:
+    def handle(self, *, target: str, files: list[str], **options: Any) -> None:
         from leaderboard.jobs.waiting import run_until_done
 
-        campaign, _, slug = task.partition("/")
-        found = Task.objects.filter(campaign__slug=campaign, slug=slug).first()
-        if found is None:
-            raise InputError(
-                f"There is no task {quoted(task)}. Write it as CAMPAIGN/TASK, as in wmt21/ja-en."
-            )
-        names = {
-            name: _submission(found, wanted) for name, wanted in _pairs(options["map"]).items()
-        }
-        columns, weights = _pairs(options["column"]), parse_weights(options["weight"])
-        holds = options["metric"] or JudgmentFile.Holds.HUMAN
-        file = read_bundle(files, lambda path: File(Path(path).name, read_local_file(path)))
-        row = importing.stage(found, file, holds, options["name"])
-        row.weights |= weights
-        row.columns, row.names = row.columns | columns, row.names | names
-        row.first_segment = (
-            row.first_segment if options["first_segment"] is None else options["first_segment"]
-        )
-        job = (
-            importing.preview(row)
-            if options["preview"]
-            else importing.apply(row, WHO, options["replace"])
-        )
+        task = _find_task(target)
+        row = _stage(task, files, options)
+        if options["preview"]:
+            job = importing.preview(row)
+        else:
+            job = importing.apply(row, WHO, replace=options["replace"])
         run_until_done(Job.objects.filter(pk=job.pk), "Reading")
         job.refresh_from_db()
         row.refresh_from_db()
@@ -102,10 +87,10 @@ class Command(SiteCommand):
             importing.remove(row, WHO)
         if problem := job.message or row.report.get("problem"):
             raise InputError(problem)
-        self.report(found, row.report)
+        self.report(task, row.report)
         if options["publish"] and row.applied:
-            switches.switch_on([found], "human_published", WHO)
-        elif row.applied and holds == JudgmentFile.Holds.HUMAN and not found.human_published:
+            switches.switch_on([task], "human_published", WHO)
+        elif row.applied and row.holds == JudgmentFile.Holds.HUMAN and not task.human_published:
             self.stdout.write(
                 "Only organizers see them until they are published: add --publish, or use the"
                 " admin."
@@ -117,10 +102,36 @@ class Command(SiteCommand):
         lines += report["reading"]
         names = dict(task.submissions.values_list("pk", "name"))
         lines += [
-            f"  {quoted(name, 80)} is {quoted(names[found]) if found else 'no submission'}"
-            for name, found, _ in report["systems"]
+            f"  {quoted(name, 80)} is {quoted(names[pk]) if pk else 'no submission'}"
+            for name, pk, _ in report["systems"]
         ]
         self.stdout.write("\n".join([*lines, *report["notes"]]))
+
+
+def _find_task(target: str) -> Task:
+    campaign, _, slug = target.partition("/")
+    task = Task.objects.filter(campaign__slug=campaign, slug=slug).first()
+    if task is None:
+        raise InputError(
+            f"There is no task {quoted(target)}. Write it as CAMPAIGN/TASK, as in wmt21/ja-en."
+        )
+    return task
+
+
+def _stage(task: Task, paths: list[str], options: dict[str, Any]) -> JudgmentFile:
+    """Store the files as one, with the options on top of any earlier choices for it."""
+    names = {name: _submission(task, wanted) for name, wanted in _pairs(options["map"]).items()}
+    columns = _pairs(options["column"])
+    weights = parse_weights(options["weight"])
+    holds = options["metric"] or JudgmentFile.Holds.HUMAN
+    file = read_bundle(paths, lambda path: File(Path(path).name, read_local_file(path)))
+    row = importing.stage(task, file, holds, options["name"])
+    row.names |= names
+    row.columns |= columns
+    row.weights |= weights
+    if options["first_segment"] is not None:
+        row.first_segment = options["first_segment"]
+    return row
 
 
 def _pairs(texts: list[str]) -> dict[str, str]:
@@ -130,9 +141,12 @@ def _pairs(texts: list[str]) -> dict[str, str]:
 
 
 def _submission(task: Task, wanted: str) -> int | None:
-    found = task.submissions.filter(key=wanted) or task.submissions.filter(name=wanted)
-    if wanted and len(found) != 1:
+    """The id of the submission with that key or name. An empty one means none."""
+    if not wanted:
+        return None
+    matches = task.submissions.filter(key=wanted) or task.submissions.filter(name=wanted)
+    if len(matches) != 1:
         raise InputError(
-            f"{len(found)} submissions are called {quoted(wanted)}. Give the id of one."
+            f"{len(matches)} submissions are called {quoted(wanted)}. Give the id of one."
         )
-    return found[0].pk if wanted else None
+    return matches[0].pk

@@ -1,3 +1,5 @@
+"""`mtboard restore`: fill an empty site from a backup."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

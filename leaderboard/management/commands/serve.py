@@ -1,3 +1,5 @@
+"""`mtboard serve`: run the whole site with one command."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -26,6 +28,7 @@ class Command(SiteCommand):
         serve(host, port, threads, workers, self.announce)
 
     def announce(self, address: str) -> None:
+        """Tell the user where to go, once the server listens."""
         self.stdout.write(f"Serving at {address}/ (Ctrl+C stops it)")
         if not User.objects.filter(is_superuser=True).exists():
             self.stdout.write("To sign in as an organizer, first run: mtboard createsuperuser")

@@ -1,3 +1,5 @@
+"""`mtboard submit`: a participant's client for the API."""
+
 import os
 import secrets
 import time
@@ -59,26 +61,23 @@ class Command(SiteCommand):
         path = f"/campaigns/{campaign}" + (f"/tasks/{task}" if task else "")
         if options["check"]:
             return self.print_check(self.call("POST", f"{path}/validate", files=files))
-        data = {
-            name: options[name]
-            for name in ("name", "description", "system_type", "primary", "constrained")
-        }
-        data |= {
-            f"answer_{slug}": text
-            for slug, _, text in (each.partition("=") for each in options["answer"])
-        }
-        answer = self.call("POST", f"{path}/submissions", files=files, data=data)
+        answer = self.call("POST", f"{path}/submissions", files=files, data=_details(options))
         for note in answer.get("left_out", ()):
             self.stderr.write(f"left out: {note}")
         finished = [
-            self.follow(each, not options["no_wait"])
-            for each in answer.get("submissions", [answer])
+            self.follow(submission, wait=not options["no_wait"])
+            for submission in answer.get("submissions", [answer])
         ]
-        if failed := [each["message"] for each in finished if each["status"] == "failed"]:
+        if failed := [
+            submission["message"] for submission in finished if submission["status"] == "failed"
+        ]:
             raise CommandError(" ".join(failed))
 
     def call(self, method: str, path: str, **options: Any) -> Any:
-        """An upload can be sent again safely, since it carries its idempotency key."""
+        """Return the API's answer, trying again if the site is away.
+
+        An upload can be sent again safely, since it carries its idempotency key.
+        """
         import httpx
 
         for attempt in range(TRIES):
@@ -115,6 +114,7 @@ class Command(SiteCommand):
             self.stderr.write(f"  {name}: {text}", style_func=str)
 
     def follow(self, submission: dict[str, Any], wait: bool) -> dict[str, Any]:
+        """Print a submission's warnings and scores, and return its last state."""
         self.stdout.write(f"{submission['task']}: accepted, {submission['url']}")
         for warning in submission["warnings"]:
             self.stderr.write(f"warning: {warning}")
@@ -131,3 +131,13 @@ class Command(SiteCommand):
         if submission["status"] == "scored" and not submission["scores"]:
             self.stdout.write("  It is valid. This phase shows no scores.")
         return submission
+
+
+def _details(options: dict[str, Any]) -> dict[str, Any]:
+    """The form fields that go with the file."""
+    names = ("name", "description", "system_type", "primary", "constrained")
+    details = {name: options[name] for name in names}
+    for answer in options["answer"]:
+        slug, _, text = answer.partition("=")
+        details[f"answer_{slug}"] = text
+    return details

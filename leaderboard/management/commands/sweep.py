@@ -1,3 +1,5 @@
+"""`mtboard sweep`: run the sweeper by itself."""
+
 import signal
 from argparse import ArgumentParser
 from pathlib import Path
