@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db import models as db
+from django.db.models import DateTimeField, TextField
 
 from leaderboard.campaigns.scoped_admin import Permitted
 from leaderboard.errors import ConflictError
@@ -26,10 +26,12 @@ class ExistingRows(forms.BaseInlineFormSet[Any, Any, Any]):
 
 
 class Inline(Permitted, admin.StackedInline[Any, Any]):
+    """The base of every inline. It saves only what was changed, and takes times in AoE."""
+
     form = MergingModelForm
     formset = ExistingRows
     extra = 0
     formfield_overrides = {
-        db.DateTimeField: {"form_class": DeadlineField},
-        db.TextField: {"widget": forms.Textarea({"rows": 4, "class": "vLargeTextField"})},
+        DateTimeField: {"form_class": DeadlineField},
+        TextField: {"widget": forms.Textarea({"rows": 4, "class": "vLargeTextField"})},
     }

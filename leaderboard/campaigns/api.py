@@ -24,7 +24,7 @@ def list_campaigns(request: HttpRequest) -> Any:
 def read_campaign(request: HttpRequest, campaign: str) -> Any:
     """A campaign with its tasks, phases and questions, and your team."""
     access = find_campaign(request, campaign)
-    found = access.campaign
+    row = access.campaign
     phase_fields = (
         "slug",
         "title",
@@ -36,9 +36,11 @@ def read_campaign(request: HttpRequest, campaign: str) -> Any:
         "shows",
     )
     return {
-        **{"slug": found.slug, "title": found.title, "summary": found.summary},
+        "slug": row.slug,
+        "title": row.title,
+        "summary": row.summary,
         "team": access.team and access.team.name,
         "tasks": list(map(task_summary, each_task(access))),
-        "phases": list(found.phases.values(*phase_fields)),
-        "questions": list(found.questions.values("slug", "text", "choices", "required")),
+        "phases": list(row.phases.values(*phase_fields)),
+        "questions": list(row.questions.values("slug", "text", "choices", "required")),
     }

@@ -23,6 +23,7 @@ def changing(campaign_id: int | None, only_tasks: Collection[int] | None = None)
 def record(
     campaign_id: int | None, who: object, action: str, subject: object, changes: str = ""
 ) -> None:
+    """Add a line to the audit log. `who` is an account, a text, or None for the site itself."""
     AuditEntry.objects.create(
         campaign_id=campaign_id,
         who=str(who or "the site"),

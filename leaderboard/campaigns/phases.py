@@ -12,7 +12,10 @@ from leaderboard.policy.viewers import Role
 
 @contextmanager
 def rescheduling(campaign: Campaign) -> Iterator[None]:
-    """Goes around any change to the phases, inside its transaction."""
+    """Wrap a change to the phases, so that it opens no task and moves no hidden entries.
+
+    Use it inside the change's transaction, which a refusal rolls back.
+    """
     tasks = each_task(acting_as(Role.ORGANIZER, campaign))
     main_phases = {access.task.pk: access.main_phase for access in tasks}
     had_phases = campaign.phases.exists()
@@ -26,21 +29,26 @@ def rescheduling(campaign: Campaign) -> Iterator[None]:
 
 
 def _keep_entries_in_place(access: TaskAccess, before: Phase | None) -> None:
-    """Submissions that name no phase follow the main one, which has just become another."""
-    entries, now = access.task.submissions.filter(phase=None, baseline=False), access.main_phase
+    """Pin entries to the evaluation that they were in, or refuse a change that would expose them.
+
+    Submissions that name no phase follow the main one, which has just become another.
+    """
+    entries = access.task.submissions.filter(phase=None, baseline=False)
+    after = access.main_phase
     count = entries.standing().count()
     if before and before.kind == Phase.Kind.EVALUATION:
         if access.campaign.phases.filter(pk=before.pk).exists():
             entries.update(phase=before)
             return
-        if count and now and access.shows(now) == Phase.Shows.EVERYTHING != access.shows(before):
+        was_hidden = access.shows(before) != Phase.Shows.EVERYTHING
+        if count and after and was_hidden and access.shows(after) == Phase.Shows.EVERYTHING:
             raise RefusedError(
                 f"Without the phase {before}, the {count:,} hidden submissions to {access.task}"
-                f" would be on the public board of {now}. Nothing was saved. Take the task out of"
-                f" {now}, or add another evaluation phase."
+                f" would be on the public board of {after}. Nothing was saved. Take the task out of"
+                f" {after}, or add another evaluation phase."
             )
-    if count and now and now.kind == Phase.Kind.POST_EVALUATION:
+    if count and after and after.kind == Phase.Kind.POST_EVALUATION:
         raise RefusedError(
             f"The {count:,} submissions to {access.task} would share a board with those made in"
-            f" {now}. Nothing was saved. Add an evaluation phase for them too."
+            f" {after}. Nothing was saved. Add an evaluation phase for them too."
         )

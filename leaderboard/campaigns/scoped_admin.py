@@ -1,6 +1,6 @@
 """What every admin of a campaign's rows shares: the scope, the audit log and confirmations."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import Any, cast
 
@@ -39,24 +39,28 @@ _CONTENTS: dict[type[Model], list[tuple[type[Model], str]]] = {
 }
 
 
-def _path(model: type[Model]) -> str:
+def _path_to_campaign(model: type[Model]) -> str:
     return _CAMPAIGN_OF.get(model, "campaign_id")
 
 
 def campaign_id(row: Model) -> int | None:
-    found: int | None = attrgetter(_path(type(row)).replace("__", "."))(row)
-    return found
+    """The id of the campaign that a row of any model belongs to."""
+    attribute = _path_to_campaign(type(row)).replace("__", ".")
+    return cast(int | None, attrgetter(attribute)(row))
 
 
 def own(request: HttpRequest, rows: QuerySet[Any]) -> QuerySet[Any]:
-    if user_of(request).is_superuser:
+    """Those of the rows that belong to a campaign which the user organizes."""
+    user = user_of(request)
+    if user.is_superuser:
         return rows
-    return rows.filter(
-        **{f"{_path(rows.model)}__in": viewers.organized(user_of(request)).values("pk")}
-    )
+    lookup = f"{_path_to_campaign(rows.model)}__in"
+    return rows.filter(**{lookup: viewers.organized(user).values("pk")})
 
 
 class OwnChoices(admin.RelatedFieldListFilter):
+    """A list filter that offers only rows of the user's own campaigns."""
+
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
         rows = own(request, field.related_model.objects.all())
         return [(row.pk, str(row)) for row in rows]
@@ -72,6 +76,8 @@ class Permitted:
 
 
 class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
+    """An admin that shows organizers their own campaigns' rows, and logs what they change."""
+
     form: type[forms.ModelForm[Any]] = MergingModelForm
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
@@ -85,8 +91,8 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         return own(request, super().get_queryset(request))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        """The page's own filters only. Any other would spell out a field that is not shown."""
-        paths = [each[0] if isinstance(each, tuple) else each for each in self.list_filter]
+        """Allow the page's own filters only. Others could spell out a field that is not shown."""
+        paths = [entry[0] if isinstance(entry, tuple) else entry for entry in self.list_filter]
         endings = ("", "__exact", "__id__exact", "__isnull")
         return any(lookup == f"{path}{ending}" for path in paths for ending in endings)
 
@@ -104,26 +110,22 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
         self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any
     ) -> Any:
         form = super().get_form(request, obj, change, **options)
-        for name in self.fixed_fields if obj else ():
-            if name in form.base_fields:
+        for name in self.fixed_fields:
+            if obj and name in form.base_fields:
                 form.base_fields[name].disabled = True
         return form
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        """Only what was edited is written, so that a change made meanwhile is kept."""
+        """Write only what was edited, so that a change made meanwhile is kept."""
         lock_and_invalidate(campaign_id(obj))
         stored = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=stored.intersection(form.changed_data) if change else None)
 
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        """Save the inlines, and put all of the page's changes into the audit log."""
         lines = describe_changes(form) if change else []
         for formset in formsets:
-            for each in formset.forms:
-                name = each.instance._meta.verbose_name
-                if each in formset.deleted_forms:
-                    lines += [f"{name}: deleted {each.instance}"] if each.instance.pk else []
-                elif each.has_changed():
-                    lines.append(f"{name} {each.instance}: {'; '.join(describe_changes(each))}")
+            lines += _describe_inline_changes(formset)
         super().save_related(request, form, formsets, change)
         row = form.instance
         if lines or not change:
@@ -137,7 +139,8 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
             model: model._default_manager.filter(**{f"{path}__in": objs})
             for model, path in _CONTENTS.get(self.model, ())
         }
-        listed, protected = list(map(str, objs)), []
+        listed = list(map(str, objs))
+        protected = []
         counts = {model: count for model, rows in contents.items() if (count := rows.count())}
         if self.model is models.Team and models.Submission in counts:
             protected.append(f"{counts[models.Submission]:,} submissions")
@@ -163,7 +166,7 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
             self.delete_model(request, row)
 
     def page_url(self, route: str, view: Callable[..., Any], name: str) -> URLPattern:
-        """A further page of one row; the view gets the row."""
+        """The route of a further page of one row. The view gets the row."""
 
         def find(request: HttpRequest, pk: int, **arguments: Any) -> Any:
             if (row := self.get_object(request, str(pk))) is None:
@@ -175,6 +178,7 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
     def page(
         self, request: HttpRequest, template: str, title: str, context: Mapping[str, Any]
     ) -> TemplateResponse:
+        """Render a template inside the admin's frame."""
         frame = {**self.admin_site.each_context(request), "opts": self.opts, "title": title}
         return TemplateResponse(request, template, frame | dict(context))
 
@@ -199,6 +203,8 @@ class ScopedAdmin(Permitted, admin.ModelAdmin[Any]):
 
 
 def describe_changes(form: forms.ModelForm[Any]) -> list[str]:
+    """A line for the audit log on each changed field, with its old and new value."""
+
     def short(value: object) -> str:
         parts = value if isinstance(value, list | QuerySet) else [value]
         text = ", ".join(part.name if isinstance(part, File) else str(part) for part in parts)
@@ -208,6 +214,16 @@ def describe_changes(form: forms.ModelForm[Any]) -> list[str]:
         f"{name}: {short(form.initial.get(name, ''))} → {short(form.cleaned_data.get(name))}"
         for name in form.changed_data
     ]
+
+
+def _describe_inline_changes(formset: Any) -> Iterator[str]:
+    for form in formset.forms:
+        name = form.instance._meta.verbose_name
+        if form in formset.deleted_forms:
+            if form.instance.pk:
+                yield f"{name}: deleted {form.instance}"
+        elif form.has_changed():
+            yield f"{name} {form.instance}: {'; '.join(describe_changes(form))}"
 
 
 class ReadOnlyAdmin(ScopedAdmin):

@@ -33,10 +33,12 @@ def namesake(campaign: Campaign, name: str) -> Team | None:
 
 
 def team_called(campaign: Campaign, name: str) -> Team:
+    """The team of that name, which is made if there is none."""
     return namesake(campaign, name) or campaign.teams.create(name=name)
 
 
 def create_team(in_campaign: CampaignAccess, name: str, affiliation: str) -> Team:
+    """Make a team, with the viewer as its first member."""
     campaign = in_campaign.campaign
     with changing(campaign.pk):
         if not in_campaign.user or campaign.members.filter(user=in_campaign.user).exists():
@@ -75,6 +77,7 @@ def send_invitation(invitation: Invitation) -> None:
 
 
 def revoke(in_campaign: CampaignAccess, invitation_id: int) -> None:
+    """Delete an unused invitation to the viewer's team."""
     unused = in_campaign.campaign.invitations.filter(pk=invitation_id, accepted_by=None)
     if in_campaign.team and (invitation := unused.filter(team=in_campaign.team).first()):
         record(in_campaign.campaign.pk, in_campaign.user, "revoked the invitation of", invitation)
@@ -82,17 +85,16 @@ def revoke(in_campaign: CampaignAccess, invitation_id: int) -> None:
 
 
 def accept_invitation(viewer: Viewer, invitation: Invitation) -> None:
+    """Use up an invitation, and join its team if it names one."""
     campaign = invitation.campaign
     with changing(campaign.pk):
-        if not viewer.user or (
-            invitation.team and campaign.members.filter(user=viewer.user).exists()
-        ):
+        has_team = campaign.members.filter(user=viewer.user).exists()
+        if not viewer.user or (invitation.team and has_team):
             raise RefusedError(_ONE_TEAM)
         if invitation.account not in (None, viewer.user):
             raise RefusedError("This invitation is for another account.")
-        if not campaign.invitations.filter(pk=invitation.pk, accepted_by=None).update(
-            accepted_by=viewer.user
-        ):
+        unused = campaign.invitations.filter(pk=invitation.pk, accepted_by=None)
+        if not unused.update(accepted_by=viewer.user):
             raise RefusedError("This invitation has been used.")
         if invitation.team:
             Member.objects.create(team=invitation.team, campaign=campaign, user=viewer.user)
@@ -100,9 +102,12 @@ def accept_invitation(viewer: Viewer, invitation: Invitation) -> None:
 
 
 def leave(in_campaign: CampaignAccess) -> None:
+    """Take the viewer out of their team, and delete it if it is then empty.
+
+    It is refused once the team has submitted, since a new team would bring a new quota.
+    """
     team = in_campaign.team
     with changing(in_campaign.campaign.pk):
-        # Else a new team would be a new quota.
         if not team or team.submissions.exists():
             raise RefusedError(
                 "Once a team has submitted, only an organizer can change its members."
@@ -133,14 +138,14 @@ def find_people(team: Team, names: Sequence[str]) -> list[User | str]:
 
 def propose_members(team: Team, people: Sequence[User | str], who: object) -> list[Invitation]:
     """Remove the members who are not named, and invite the others: people join by their own act."""
-    accounts = [each for each in people if isinstance(each, User)]
+    accounts = [person for person in people if isinstance(person, User)]
     team.members.exclude(user__in=accounts).delete()
     members = {member.user for member in team.members.select_related("user")}
     waiting = team.invitations.filter(accepted_by=None)
     return [
-        invite(team.campaign, team, each, who)
-        for each in people
-        if each not in members and not waiting.filter(**_addressed_to(each)).exists()
+        invite(team.campaign, team, person, who)
+        for person in people
+        if person not in members and not waiting.filter(**_addressed_to(person)).exists()
     ]
 
 
@@ -152,6 +157,7 @@ def set_members(team: Team, users: Sequence[User]) -> None:
 
 
 def approve(team: Team, who: object) -> None:
+    """Let a team submit, and tell it so by mail."""
     with changing(team.campaign_id):
         if Team.objects.filter(pk=team.pk, approved=False).update(approved=True):
             record(team.campaign_id, who, "approved the team", team)
@@ -159,6 +165,7 @@ def approve(team: Team, who: object) -> None:
 
 
 def accept_terms(in_campaign: CampaignAccess, terms_digest: str) -> None:
+    """Record that the viewer accepted the terms, if they still are as the page showed them."""
     if not in_campaign.user or terms_digest != in_campaign.terms_digest:
         raise RefusedError("The terms have just changed. Read them again.")
     Acceptance.objects.create(

@@ -1,5 +1,8 @@
 """A campaign's dashboard, and the steps that end a campaign."""
 
+from typing import NamedTuple
+
+from django.db.models import Model, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
@@ -15,17 +18,17 @@ from leaderboard.policy.finding import acting_as, each_task
 from leaderboard.policy.viewers import Role
 from leaderboard.results import drawing
 from leaderboard.tasks import switches
-from leaderboard.tasks.switches import SWITCHES
+from leaderboard.tasks.switches import SWITCHES, Confirmation
 from leaderboard.web.admin_site import user_of
 from leaderboard.web.responses import svg_response
 
-_QUESTIONS = {
+_CONFIRMATIONS = {
     **SWITCHES,
-    "reveal": (
+    "reveal": Confirmation(
         "Reveal the names",
         "Everyone who sees a board will see the names of its teams and systems.",
     ),
-    "freeze": (
+    "freeze": Confirmation(
         "Freeze the results",
         "Once all that was received is scored, what visitors see gets a permanent address. It"
         " cannot be changed, and the campaign can then be deleted by a superuser only.",
@@ -33,7 +36,25 @@ _QUESTIONS = {
 }
 
 
+class _Step(NamedTuple):
+    """What a button asks for. Its value is a name, as in "freeze", or has an id: "retry:3"."""
+
+    name: str
+    row_id: int | None
+
+    @classmethod
+    def parse(cls, value: str) -> _Step:
+        name, _, number = value.partition(":")
+        return cls(name, int(number) if number.isdecimal() else None)
+
+    def rows[Row: Model](self, rows: QuerySet[Row]) -> QuerySet[Row]:
+        """The one that it names, or else all."""
+        return rows if self.row_id is None else rows.filter(pk=self.row_id)
+
+
 class DashboardPages(ScopedAdmin):
+    """The dashboard's part of a campaign's admin."""
+
     def get_urls(self) -> list[URLPattern]:
         return [
             self.page_url("dashboard/", self.dashboard, "dashboard"),
@@ -45,54 +66,61 @@ class DashboardPages(ScopedAdmin):
     def dashboard(self, request: HttpRequest, campaign: Campaign) -> HttpResponse:
         if request.method == "POST":
             return self.act(request, campaign) or redirect(request.path)
-        found = overview.dashboard(campaign)
+        summary = overview.dashboard(campaign)
         context = {
             "campaign": campaign,
-            "found": found,
+            "overview": summary,
             "tasks": overview.task_states(campaign),
             "steps": {
-                name: title
-                for name, (title, _) in _QUESTIONS.items()
+                name: confirmation.title
+                for name, confirmation in _CONFIRMATIONS.items()
                 if name != "reveal" or campaign.anonymous
             },
             "downloads": {
-                kind: each.button for kind, each in exports.EXPORTS.items() if each.button
+                kind: export.button for kind, export in exports.EXPORTS.items() if export.button
             },
-            "is_pending": any(job.status in Job.UNFINISHED for job in found.exports),
+            "is_pending": any(job.status in Job.UNFINISHED for job in summary.exports),
         }
         return self.page(request, "dashboard/dashboard.html", campaign.title, context)
 
     def act(self, request: HttpRequest, campaign: Campaign) -> HttpResponse | None:
-        user, (step, _, number) = user_of(request), request.POST.get("step", "").partition(":")
-        chosen = {"pk": int(number)} if number.isdecimal() else {}
+        """Take the step that was posted, or return the page that asks about it first."""
+        user = user_of(request)
+        step = _Step.parse(request.POST.get("step", ""))
         affected = [
             access
             for access in each_task(acting_as(Role.ORGANIZER, campaign))
-            if step in SWITCHES and not getattr(access.task, step)
+            if step.name in SWITCHES and not getattr(access.task, step.name)
         ]
-        if step in _QUESTIONS and (ask := self.confirmation(request, *_QUESTIONS[step], affected)):
-            return ask
-        if step in SWITCHES:
+        if confirmation := _CONFIRMATIONS.get(step.name):
+            page = self.confirmation(
+                request, confirmation.title, confirmation.consequence, affected
+            )
+            if page:
+                return page
+        if step.name in SWITCHES:
+            tasks = [access.task for access in affected]
             # A task that was added while the question was open was not agreed to.
-            listed = request.POST.getlist("listed")
-            agreed = [each.task for each in affected if not listed or str(each.task.pk) in listed]
-            switches.switch_on(agreed, step, user)
-            self.message_user(request, f"{_QUESTIONS[step][0]}: done.")
-        elif step == "reveal":
+            if listed := request.POST.getlist("listed"):
+                tasks = [task for task in tasks if str(task.pk) in listed]
+            switches.switch_on(tasks, step.name, user)
+            self.message_user(request, f"{SWITCHES[step.name].title}: done.")
+        elif step.name == "reveal":
             anonymity.reveal_names(campaign, user)
             self.message_user(request, "Reveal the names: done.")
-        elif step in exports.EXPORTS:
-            exports.start_export(campaign, step, user)
-            text = f"{Job.Kind(step).label}: queued. Follow it under Exports, below."
+        elif step.name in exports.EXPORTS:
+            exports.start_export(campaign, step.name, user)
+            text = f"{Job.Kind(step.name).label}: queued. Follow it under Exports, below."
             self.message_user(request, text)
-        elif step == "retry":
-            retry_jobs(campaign.jobs.filter(status=Job.Status.FAILED, **chosen), user)
-        elif step == "approve":
-            for team in campaign.teams.filter(approved=False, **chosen):
+        elif step.name == "retry":
+            retry_jobs(step.rows(campaign.jobs.filter(status=Job.Status.FAILED)), user)
+        elif step.name == "approve":
+            for team in step.rows(campaign.teams.filter(approved=False)):
                 teams.approve(team, user)
         return None
 
     def timeline(self, request: HttpRequest, campaign: Campaign) -> HttpResponse:
+        """The chart of the submissions on each day."""
         by_day = dict(overview.submissions_by_day(campaign))
         figures = (tuple(by_day), tuple(by_day.values()))
         return svg_response(
@@ -100,6 +128,7 @@ class DashboardPages(ScopedAdmin):
         )
 
     def export(self, request: HttpRequest, campaign: Campaign, job: int) -> FileResponse:
+        """Download the file that a finished export made."""
         done = campaign.jobs.filter(
             kind__in=Job.EXPORTS, status=Job.Status.DONE, outcome__has_key="digest"
         )

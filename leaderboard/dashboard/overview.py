@@ -28,6 +28,8 @@ LISTED = 50
 
 @dataclass(frozen=True)
 class Dashboard:
+    """The counts and lists that a campaign's dashboard shows."""
+
     submissions: int
     teams: int
     queued: int
@@ -55,6 +57,7 @@ def submissions_by_day(campaign: Campaign) -> list[tuple[date, int]]:
 
 
 def task_states(campaign: Campaign) -> list[tuple[TaskAccess, int]]:
+    """Each task, with the number of its submissions."""
     counts = dict(campaign.tasks.values_list("pk").annotate(Count("submissions")))
     return [
         (access, counts[access.task.pk])
@@ -70,36 +73,30 @@ def dashboard(campaign: Campaign) -> Dashboard:
     )
     tasks = each_task(acting_as(Role.ORGANIZER, campaign))
     entries = _official_entries(tasks)
+    failed = current.filter(status=Job.Status.FAILED).select_related("submission__team", "task")
+    drafts = TaskVersion.objects.filter(task__campaign=campaign, state=TaskVersion.State.DRAFT)
+    warnings = [
+        (access.task, text) for access in tasks for text in access.version.facts["warnings"]
+    ]
     return Dashboard(
         submissions=Submission.objects.filter(task__campaign=campaign).count(),
         teams=campaign.teams.count(),
         queued=waiting["count"],
         running=jobs.filter(status=Job.Status.RUNNING).count(),
         waiting_since=waiting["since"],
-        failures=list(
-            current.filter(status=Job.Status.FAILED).select_related("submission__team", "task")[
-                :LISTED
-            ]
-        ),
+        failures=list(failed[:LISTED]),
         unapproved=list(campaign.teams.filter(approved=False)),
-        without_primary=[each for each in entries if not (each["primary"] or each["picked"])],
-        without_description=[each for each in entries if not each["description"].strip()],
+        without_primary=[entry for entry in entries if not (entry["primary"] or entry["picked"])],
+        without_description=[entry for entry in entries if not entry["description"].strip()],
         lookalikes=_lookalikes(campaign),
-        drafts=list(
-            TaskVersion.objects.filter(task__campaign=campaign, state="draft").select_related(
-                "task"
-            )
-        ),
+        drafts=list(drafts.select_related("task")),
         unsettled=[
             (access.task, _causes(access)) for access in tasks if access.version.is_unsettled
         ],
         unsettled_judgments=list(
             JudgmentFile.objects.unsettled().filter(task__campaign=campaign).select_related("task")
         ),
-        warnings=[
-            (access.task, text) for access in tasks for text in access.version.facts["warnings"]
-        ]
-        + _judged_but_gone(campaign),
+        warnings=warnings + _judged_but_gone(campaign),
         exports=list(jobs.filter(kind__in=Job.EXPORTS)[:6]),
     )
 
@@ -115,18 +112,17 @@ def _lookalikes(campaign: Campaign) -> list[Output]:
 
 
 def _causes(access: TaskAccess) -> list[str]:
-    found = access.version.unsettled
-    outputs = access.task.submissions.filter(key__in=list(found["outputs"])[:LISTED])
-    more = len(found["outputs"]) - LISTED
-    return [
-        *(
-            [f"The test set, so the task takes no uploads: {found['test_set']}"]
-            if found["test_set"]
-            else []
-        ),
-        *(f"{each.name} ({each.key}): {found['outputs'][each.key]}" for each in outputs),
-        *([f"{more:,} more outputs."] if more > 0 else []),
-    ]
+    """A line on each of a task's files that is unsettled, and why."""
+    unsettled = access.version.unsettled
+    causes = []
+    if unsettled["test_set"]:
+        causes.append(f"The test set, so the task takes no uploads: {unsettled['test_set']}")
+    outputs = unsettled["outputs"]
+    for submission in access.task.submissions.filter(key__in=list(outputs)[:LISTED]):
+        causes.append(f"{submission.name} ({submission.key}): {outputs[submission.key]}")
+    if len(outputs) > LISTED:
+        causes.append(f"{len(outputs) - LISTED:,} more outputs.")
+    return causes
 
 
 def _judged_but_gone(campaign: Campaign) -> list[tuple[Task, str]]:
@@ -154,6 +150,7 @@ def _judged_but_gone(campaign: Campaign) -> list[tuple[Task, str]]:
 
 
 def _official_entries(tasks: list[TaskAccess]) -> list[dict[str, Any]]:
+    """Each team's entry on the board that each task opens with."""
     phases = {access.task.pk: access.board_phase and access.board_phase.pk for access in tasks}
     main_phases = {access.task.pk: access.main_phase and access.main_phase.pk for access in tasks}
     submissions = Submission.objects.filter(task__in=phases).not_failed()

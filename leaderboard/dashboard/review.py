@@ -22,7 +22,8 @@ from scoring.significance.comparison import Comparison
 
 def changes(published: TaskVersion, draft: TaskVersion) -> Table:
     """Each file, setting and fact that differs, as it is and as it would be."""
-    before, after = _described(published), _described(draft)
+    before = _described(published)
+    after = _described(draft)
     rows: list[list[Cell]] = [
         [name, before.get(name) or "none", after.get(name) or "none"]
         for name in before | after
@@ -32,7 +33,8 @@ def changes(published: TaskVersion, draft: TaskVersion) -> Table:
 
 
 def _described(version: TaskVersion) -> dict[str, str]:
-    spec, facts = version.spec, version.facts
+    spec = version.spec
+    facts = version.facts
     files: dict[str, list[str]] = {}
     for file in spec["files"]:
         # Its name may stay while its contents change.
@@ -62,6 +64,8 @@ def _worded(value: object) -> str:
 
 
 class Moves(NamedTuple):
+    """A table of how scores and ranks would move."""
+
     table: Table
     # How many of its rows would show another score or rank.
     changed: int
@@ -77,22 +81,28 @@ class _Place(NamedTuple):
 
 def board_moves(access: TaskAccess, draft: TaskVersion) -> list[Moves]:
     """For each phase's board and its public part, a table for each metric."""
-    phases: list[Phase | None] = sorted(access.phases, key=lambda each: each != access.main_phase)
+    phases: list[Phase | None] = sorted(access.phases, key=lambda phase: phase != access.main_phase)
     versions = (access.version, draft)
-    has_public_part = any(PUBLIC_PART in visible_subsets(access, each) for each in versions)
-    found: list[Moves] = []
+    has_public_part = any(PUBLIC_PART in visible_subsets(access, version) for version in versions)
+    subsets = ["", PUBLIC_PART] if has_public_part else [""]
+    moves: list[Moves] = []
     for phase in phases or [None]:
-        for subset in ["", PUBLIC_PART] if has_public_part else [""]:
-            before, after = (_board(access, each, phase, subset) for each in versions)
+        for subset in subsets:
+            before = _board(access, access.version, phase, subset)
+            after = _board(access, draft, phase, subset)
             where = [phase.title] if phase else []
-            where += ["public part"] if subset else []
+            if subset:
+                where.append("public part")
             if before.entries or after.entries:
-                found += _moves_on_each_metric(before, after, where)
-    return found
+                moves += _moves_on_each_metric(before, after, where)
+    return moves
 
 
 def _board(access: TaskAccess, version: TaskVersion, phase: Phase | None, subset: str) -> Board:
-    """Where a version has no public part, its teams see the whole."""
+    """A version's board, for a phase and a subset.
+
+    Where a version has no public part, its teams see the whole.
+    """
     subset = subset if subset in visible_subsets(access, version) else ""
     return board(access, Selection(phase=phase.slug if phase else "", subset=subset), version)
 
@@ -107,24 +117,21 @@ def _moves_on_each_metric(before: Board, after: Board, where: list[str]) -> Iter
 def _moves(before: Board, old: str, after: Board, new: str, where: list[str]) -> Moves:
     old_metric = before.metrics.get(old) or after.metrics[old]
     new_metric = after.metrics.get(new) or old_metric
-    what = (
-        old_metric.title
-        if old == new
-        else f"ranked by {new_metric.title} in place of {old_metric.title}"
-    )
-    now, then = (
-        _places(ranked.comparison, spec, ranked.entries) if spec in ranked.metrics else {}
-        for ranked, spec in ((before, old), (after, new))
-    )
-    return _compared(", ".join([*where, what]), now, old_metric, then, new_metric)
+    what = old_metric.title
+    if old != new:
+        what = f"ranked by {new_metric.title} in place of {old_metric.title}"
+    old_places = _places(before.comparison, old, before.entries) if old in before.metrics else {}
+    new_places = _places(after.comparison, new, after.entries) if new in after.metrics else {}
+    return _compared(", ".join([*where, what]), old_places, old_metric, new_places, new_metric)
 
 
 def human_moves(access: TaskAccess, draft: TaskVersion) -> Iterator[Moves]:
     """A table for each criterion. Unlike a board, it has the judged names without a submission."""
     for criterion, column in (criteria(access) | criteria(access, draft)).items():
-        now, then = (_human_places(access, each, criterion) for each in (access.version, draft))
+        old_places = _human_places(access, access.version, criterion)
+        new_places = _human_places(access, draft, criterion)
         metric = column.description
-        yield _compared(f"Human ranking, {criterion}", now, metric, then, metric)
+        yield _compared(f"Human ranking, {criterion}", old_places, metric, new_places, metric)
 
 
 def _human_places(access: TaskAccess, version: TaskVersion, criterion: str) -> dict[str, _Place]:
@@ -136,22 +143,22 @@ def _human_places(access: TaskAccess, version: TaskVersion, criterion: str) -> d
 
 def _compared(
     title: str,
-    now: dict[str, _Place],
+    old_places: dict[str, _Place],
     old_metric: Description,
-    then: dict[str, _Place],
+    new_places: dict[str, _Place],
     new_metric: Description,
 ) -> Moves:
     rows: list[list[Cell]] = []
     changed = 0
-    for key in then | now:
-        name, team, *_ = then.get(key) or now[key]
-        absent = _Place(name, team, None, None, None)
-        first, second = now.get(key, absent), then.get(key, absent)
+    for key in new_places | old_places:
+        name, team, *_ = new_places.get(key) or old_places[key]
+        absent = _Place(name, team, place=None, rank=None, score=None)
+        old, new = old_places.get(key, absent), new_places.get(key, absent)
         gained = None
-        if first.place is not None and second.place is not None:
-            gained = f"{first.place - second.place:+}" if first.place != second.place else "same"
-        changed += (first.rank, first.score) != (second.rank, second.score)
-        rows.append([name, team, first.rank, first.score, second.rank, second.score, gained])
+        if old.place is not None and new.place is not None:
+            gained = f"{old.place - new.place:+}" if old.place != new.place else "same"
+        changed += (old.rank, old.score) != (new.rank, new.score)
+        rows.append([name, team, old.rank, old.score, new.rank, new.score, gained])
     columns = [
         Column("System"),
         Column("Team"),
@@ -169,10 +176,18 @@ def _places(
 ) -> dict[str, _Place]:
     """By submission, or else by the judged name; best first."""
     # An earlier release kept a judged name in full.
-    places, short = {}, short_names(comparison.names)
+    short = short_names(comparison.names)
+    places = {}
     for place, at in enumerate(comparison.rankings[spec].order.tolist()):
-        entry, name, standing = entries[at], comparison.names[at], comparison.standing(at, spec)
-        key, name, team = (entry.key, entry.name, entry.team) if entry else (short[name], name, "")
+        entry = entries[at]
+        name = comparison.names[at]
+        standing = comparison.standing(at, spec)
         rank = Range(*standing.rank) if standing.rank else None
-        places[key] = _Place(name, team, place if rank else None, rank, standing.value)
+        places[entry.key if entry else short[name]] = _Place(
+            name=entry.name if entry else name,
+            team=entry.team if entry else "",
+            place=place if rank else None,
+            rank=rank,
+            score=standing.value,
+        )
     return places

@@ -13,7 +13,8 @@ from leaderboard.policy.viewers import Patience, Role, Viewer, campaigns
 
 # Keys of a request's META that no client can set: when its last byte came, and the `Viewer` of a
 # request that a worker makes up.
-RECEIVED, VIEWER = "mtboard.received", "mtboard.viewer"
+RECEIVED = "mtboard.received"
+VIEWER = "mtboard.viewer"
 
 
 def viewer_of(request: HttpRequest) -> Viewer:

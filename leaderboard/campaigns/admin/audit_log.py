@@ -1,4 +1,4 @@
-"""Lists to read: the queue, the audit log and the outbox."""
+"""The audit log in the admin, to read and search."""
 
 from leaderboard.campaigns.scoped_admin import OwnChoices, ReadOnlyAdmin
 

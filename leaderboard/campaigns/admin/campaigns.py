@@ -1,3 +1,5 @@
+"""A campaign's form in the admin, with its phases, pages, questions and invitations."""
+
 from typing import Any
 
 from django import forms
@@ -68,11 +70,9 @@ class InvitationInline(Inline):
     def state(self, invitation: Invitation) -> str:
         if invitation.accepted_by:
             return f"Accepted by {invitation.accepted_by}."
-        return (
-            invitation.link
-            if invitation.pk
-            else "Mailed when you save. It works once the campaign is no draft."
-        )
+        if invitation.pk:
+            return invitation.link
+        return "Mailed when you save. It works once the campaign is no draft."
 
 
 class CampaignForm(MergingModelForm):
@@ -89,6 +89,8 @@ class CampaignForm(MergingModelForm):
 
 
 class CampaignEditor(ScopedAdmin):
+    """The list and the form. The dashboard and imports add their pages in `admin.py`."""
+
     form = CampaignForm
     list_display = ("title", "slug", "visibility", "anonymous", "dashboard_link")
     list_filter = ("visibility",)
@@ -135,8 +137,9 @@ class CampaignEditor(ScopedAdmin):
         if not change:
             form.instance.organizers.add(request.user)
         for formset in formsets:
-            for invitation in formset.new_objects if formset.model is Invitation else ():
-                teams.send_invitation(invitation)
+            if formset.model is Invitation:
+                for invitation in formset.new_objects:
+                    teams.send_invitation(invitation)
 
     def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> Any:
         return redirect("admin:dashboard", obj.pk)

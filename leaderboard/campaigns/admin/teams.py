@@ -1,3 +1,5 @@
+"""Teams in the admin, with their members and extensions."""
+
 from typing import Any
 
 from django import forms
@@ -35,7 +37,7 @@ class TeamForm(MergingModelForm):
         super().__init__(*arguments, **options)
         if self.instance.pk:
             members = self.instance.members.select_related("user").order_by("pk")
-            self.initial["people"] = [each.user for each in members]
+            self.initial["people"] = [member.user for member in members]
 
     def clean_people(self) -> Any:
         with shown_in_form():
@@ -72,7 +74,7 @@ class TeamAdmin(ScopedAdmin):
 
     @admin.display(description="Members")
     def contacts(self, team: Team) -> str:
-        return ", ".join(each.user.email or each.user.username for each in team.members.all())
+        return ", ".join(member.user.email or member.user.username for member in team.members.all())
 
     @admin.display(description="Invited")
     def invited(self, team: Team) -> str:

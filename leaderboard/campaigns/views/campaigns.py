@@ -22,6 +22,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @campaign_view
 def campaign(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    """A campaign's own page: its tasks, phases and frozen results."""
     tasks = each_task(in_campaign)
     judged = in_campaign.campaign.tasks.filter(versions__imported__is_human=True).values_list(
         "pk", flat=True
@@ -37,6 +38,7 @@ def campaign(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
 
 @campaign_view
 def page(request: HttpRequest, in_campaign: CampaignAccess, slug: str) -> HttpResponse:
+    """One of the Markdown pages that the organizers wrote."""
     return campaign_page(
         request,
         in_campaign,

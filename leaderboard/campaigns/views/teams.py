@@ -1,4 +1,4 @@
-"""A participant's own pages: team, terms, invitations and tokens."""
+"""A participant's pages in a campaign: their team, its invitations, and the terms."""
 
 from django import forms
 from django.contrib import messages
@@ -31,30 +31,12 @@ class InvitationForm(forms.Form):
 @login_required
 @campaign_view
 def team_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse:
+    """The viewer's team with its submissions, or else the form that creates one."""
     team = in_campaign.team
-    form = (InvitationForm if team else TeamForm)(request.POST or None, label_suffix="")
-    if request.method == "POST":
-        if "leave" in request.POST:
-            teams.leave(in_campaign)
-            return redirect("home")
-        if "revoke" in request.POST:
-            teams.revoke(in_campaign, posted_id(request, "revoke"))
-            return redirect(request.path)
-        try:
-            if form.is_valid():
-                if team:
-                    rate_limit(request, "invite")
-                    teams.invite(
-                        in_campaign.campaign, team, form.cleaned_data["email"], in_campaign.user
-                    )
-                    messages.success(
-                        request, "The invitation is on its way. You can also pass on its link."
-                    )
-                else:
-                    teams.create_team(in_campaign, **form.cleaned_data)
-                return redirect(request.path)
-        except RefusedError as error:
-            form.add_error(None, str(error))
+    form_class = InvitationForm if team else TeamForm
+    form = form_class(request.POST or None, label_suffix="")
+    if request.method == "POST" and (response := _handle_post(request, in_campaign, form)):
+        return response
     tasks = each_task(in_campaign)
     context: dict[str, object] = {
         "form": form,
@@ -62,9 +44,8 @@ def team_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse
         "tasks": [access for access in tasks if access.is_open_now],
     }
     if team:
-        page = Paginator(team.submissions.select_related("team", "phase"), PAGE_SIZE).get_page(
-            request.GET.get("page")
-        )
+        submissions = team.submissions.select_related("team", "phase")
+        page = Paginator(submissions, PAGE_SIZE).get_page(request.GET.get("page"))
         listed = cards(tasks, page)
         context |= {
             "members": team.members.select_related("user"),
@@ -77,6 +58,33 @@ def team_page(request: HttpRequest, in_campaign: CampaignAccess) -> HttpResponse
         offers = in_campaign.campaign.invitations.filter(account=in_campaign.user, accepted_by=None)
         context["offers"] = offers.select_related("team")
     return campaign_page(request, in_campaign, "campaigns/team.html", context)
+
+
+def _handle_post(
+    request: HttpRequest, in_campaign: CampaignAccess, form: forms.Form
+) -> HttpResponse | None:
+    """Do what a button of the team's page asks. None means that the form has errors to show."""
+    if "leave" in request.POST:
+        teams.leave(in_campaign)
+        return redirect("home")
+    if "revoke" in request.POST:
+        teams.revoke(in_campaign, posted_id(request, "revoke"))
+        return redirect(request.path)
+    if not form.is_valid():
+        return None
+    try:
+        if team := in_campaign.team:
+            rate_limit(request, "invite")
+            teams.invite(in_campaign.campaign, team, form.cleaned_data["email"], in_campaign.user)
+            messages.success(
+                request, "The invitation is on its way. You can also pass on its link."
+            )
+        else:
+            teams.create_team(in_campaign, **form.cleaned_data)
+    except RefusedError as error:
+        form.add_error(None, str(error))
+        return None
+    return redirect(request.path)
 
 
 @campaign_view

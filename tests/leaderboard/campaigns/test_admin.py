@@ -179,13 +179,13 @@ def test_the_dashboard_shows_what_needs_attention(world):
     world.member("b").submit([line.upper() for line in GOOD], name="copy", description="Ours.")
     saved(Person("c"), "/campaigns/cup/team/", name="Waiting")
     address = f"{ADMIN}/campaign/{world.campaign.pk}/"
-    found = world.organizer.get(f"{address}dashboard/").context["found"]
-    assert [each["name"] for each in found.without_primary] == ["copy"]
-    assert [each["name"] for each in found.without_description] == ["first"]
-    assert [(run.submission.name, run.resembles.name) for run in found.lookalikes] == [
+    overview = world.organizer.get(f"{address}dashboard/").context["overview"]
+    assert [each["name"] for each in overview.without_primary] == ["copy"]
+    assert [each["name"] for each in overview.without_description] == ["first"]
+    assert [(run.submission.name, run.resembles.name) for run in overview.lookalikes] == [
         ("copy", "first")
     ]
-    assert [team.name for team in found.unapproved] == ["Waiting"]
+    assert [team.name for team in overview.unapproved] == ["Waiting"]
     assert "Submissions" in world.organizer.get(f"{address}submissions.svg").text
 
 
