@@ -29,7 +29,7 @@ def suite_files(access: TaskAccess) -> list[File]:
     layout = loaded.test_set.layout
     texts = {"source": layout.source or [""] * layout.length}
     texts["ids"] = ["\t".join(key) for key in layout.keys or ()]
-    for submission in access.task.submissions.standing().not_failed():
+    for submission in access.task.submissions.standing().not_failed().prefetch_related("outputs"):
         name = handouts.safe_name(submission.name)
         texts[f"systems/{name}.{submission.key}"] = all_lines(access.version, submission)
     return [

@@ -44,9 +44,10 @@ def all_lines(version: TaskVersion, submission: Submission) -> list[str]:
     loaded = load_settled(version)
     if not has_text(version, submission.key):
         raise ConflictError(UNSETTLED.format(f"the file of submission {submission.key}"))
-    stored = version.outputs.filter(submission=submission).values_list("lines_digest", flat=True)
-    if digest := stored.first():
-        return fetch_lines(digest)
+    # From all of its outputs, so that a caller can prefetch them.
+    for output in submission.outputs.all():
+        if output.version_id == version.pk and output.lines_digest:
+            return fetch_lines(output.lines_digest)
     # No worker has come to it yet.
     return loaded.output(submission).all_lines
 
