@@ -113,7 +113,7 @@ def test_an_upload_has_its_own_queue_and_other_scoring_is_bulk(world):
     member = world.load({"systems": ["good.txt"]}).member("a")
     world.load({"systems": ["good.txt"], "lowercase": True}, publish=False)
     member.send()
-    scoring = Job.objects.filter(kind="score").order_by("submission", "version")
+    scoring = Job.objects.filter(kind="score").order_by("submission_id", "version_id")
     assert list(scoring.values_list("version__state", "queue")) == [
         ("published", "bulk"),
         ("draft", "bulk"),
