@@ -11,7 +11,7 @@ import time
 from contextlib import closing
 from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import psutil
 
@@ -19,8 +19,10 @@ from benchmarks.campaigns import mixed_outputs, wmt_task, write_campaign
 from benchmarks.data import EN_DE, duration, print_header, print_row, times
 from tests.servers import Site, eventually, free_port
 
-TEAMS, ROUNDS = 100, 11
-# The timed uploads are the five before the 26th or the 2,600th, that one, and the five after.
+TEAMS = 100
+# Every tenth upload has its pairs stored, so ten in a row hold each cost once.
+ROUNDS = 10
+# The timed uploads are the five before the 26th or the 2,600th, that one, and the four after.
 EARLIER = {"early": 20, "late": 2594, "other": 12}
 DASHBOARD = "/admin/leaderboard/campaign/1/dashboard/"
 TOKENS = """
@@ -106,13 +108,15 @@ def one_upload(site, server, slug, token, data):
 
 def uploads(site, server, tokens, outputs):
     costs = {"early": [], "late": []}
-    # So that every process has read the test set.
+    # So that the processes have loaded their code.
     for token in tokens[:4]:
         one_upload(site, server, "other", token, next(outputs))
+    for slug in costs:
+        site.client.get(f"/api/v1{board_of(slug)}leaderboard").raise_for_status()
     for token in tokens[:ROUNDS]:
         for slug, measured in costs.items():
             measured.append(one_upload(site, server, slug, token, next(outputs)))
-    print_header(f"an upload, median of {ROUNDS}", "the 26th", "the 2,600th", "ratio")
+    print_header(f"an upload, mean of {ROUNDS}", "the 26th", "the 2,600th", "ratio")
     titles = (
         "until scored",
         "until its ranked row is shown",
@@ -120,7 +124,7 @@ def uploads(site, server, tokens, outputs):
         "bytes stored",
     )
     for at, title in enumerate(titles):
-        early, late = (median(each[at] for each in measured) for measured in costs.values())
+        early, late = (mean(each[at] for each in measured) for measured in costs.values())
         show = (lambda size: f"{size / 1e3:.0f} KB") if "bytes" in title else duration
         print_row(title, show(early), show(late), f"{late / early:.2f}×")
 

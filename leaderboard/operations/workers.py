@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from multiprocessing import get_context
 from multiprocessing.process import BaseProcess
 from threading import Thread
@@ -33,6 +34,9 @@ def run_workers(processes: Mapping[Queue, int], name: str, with_sweeper: bool) -
     load_handlers()
     if processes.keys() - {Queue.MAIL}:
         _load_kernels()
+    if Queue.INTERACTIVE in processes:
+        # It takes a second to load, which the first pair of each process would wait for.
+        import_module("scipy.stats")
     roles: list[Role] = [sweep_forever] if with_sweeper else []
     for queue_name, count in processes.items():
         if settings.REDIS_URL:

@@ -51,12 +51,13 @@ class BoardKey(NamedTuple):
         is_counted = procedure.test == "randomization"
         return f"{procedure.test} {procedure.trials}" if is_counted else procedure.test
 
-    @property
-    def cells_of_a_pair(self) -> int:
-        procedure = procedure_of(self.version.spec)
-        trials = procedure.trials if procedure.test == "randomization" else 0
-        cells = procedure.resamples + trials + int(self.version.facts["segments"])
-        return cells if procedure.test == "bootstrap" else cells * _TIMES_THE_BOOTSTRAP
+
+def cells_of_a_pair(version: TaskVersion) -> int:
+    """Roughly how much work it is to test one pair of the version."""
+    procedure = procedure_of(version.spec)
+    trials = procedure.trials if procedure.test == "randomization" else 0
+    cells = procedure.resamples + trials + int(version.facts["segments"])
+    return cells if procedure.test == "bootstrap" else cells * _TIMES_THE_BOOTSTRAP
 
 
 def complete(table: PairTable, board: BoardKey, viewer: Viewer) -> None:
@@ -64,7 +65,7 @@ def complete(table: PairTable, board: BoardKey, viewer: Viewer) -> None:
     add_stored(table, board)
     if viewer.patience is Patience.WORKER:
         return test_and_store(table, board, viewer.now + _longest_turn())
-    cells = table.count_missing * board.cells_of_a_pair
+    cells = table.count_missing * cells_of_a_pair(board.version)
     if cells > _CELLS_FOR_A_PAGE:
         request = reports.Request(
             Job.Kind.TESTS,
@@ -123,7 +124,7 @@ def _test_missing(table: PairTable, board: BoardKey) -> Iterator[tuple[int, Arra
     if not missing.any():
         return
     loaded = load_settled(board.version)
-    block = max(1, _CELLS_HELD // board.cells_of_a_pair)
+    block = max(1, _CELLS_HELD // cells_of_a_pair(board.version))
     for rows in batched(np.flatnonzero(missing.any(axis=1)).tolist(), block, strict=False):
         ours = _samples(loaded, board, table.ids[list(rows)].tolist())
         wanted = np.flatnonzero(missing[list(rows)].any(axis=0)).tolist()

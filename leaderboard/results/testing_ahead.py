@@ -19,12 +19,17 @@ from leaderboard.tasks.subsets import subset_facts
 
 # After so long, the job lets others have its worker.
 TURN = timedelta(seconds=20)
+# Where a pair has no more cells than this, pages test the pairs of so many uploads themselves.
+_CELLS_OF_A_QUICK_PAIR = 10_000
+_UPLOADS_LEFT_TO_PAGES = 10
 # A board, and the ids of its rows' scores.
 Wanted = tuple[pairing.BoardKey, list[int]]
 
 
 def order_tests(scoring_job: Job) -> None:
     """Have a version's main boards tested after it got new results, unless that is queued."""
+    if _can_wait(scoring_job):
+        return
     queued = Job.objects.filter(status=Job.Status.QUEUED, queue=Queue.BULK, kind=Job.Kind.TESTS)
     if not queued.filter(version=scoring_job.version_id, key="").exists():
         queue.enqueue(
@@ -35,6 +40,17 @@ def order_tests(scoring_job: Job) -> None:
             task_id=scoring_job.task_id,
             version_id=scoring_job.version_id,
         )
+
+
+def _can_wait(scoring_job: Job) -> bool:
+    """Whether it is one of the uploads whose quick tests are stored together with a later one's."""
+    version = scoring_job.version
+    assert version is not None
+    return (
+        scoring_job.queue == Queue.UPLOADS
+        and pairing.cells_of_a_pair(version) <= _CELLS_OF_A_QUICK_PAIR
+        and version.outputs.count() % _UPLOADS_LEFT_TO_PAGES > 0
+    )
 
 
 def run_tests(job: Job) -> None:

@@ -61,9 +61,10 @@ def assert_pairs_as_in_the_library(client, outputs, test="bootstrap", **query):
 def test_an_upload_is_tested_against_the_entries_and_not_their_earlier_uploads(world, tested):
     world.load({"metrics": ["bleu"]})
     first, second = world.member("a"), world.member("b")
-    for seed in range(6):
+    for seed in range(9):
         first.submit(mixed(seed))
     assert tested == []
+    # With every tenth, a worker stores the pairs.
     second.submit(GOOD)
     assert tested == [1]
     forget_boards()
