@@ -193,6 +193,9 @@ def beside_an_export(site, mailbox):
         return medians
 
     site.sign_in_as_administrator()
+    # So that each process has read the test set.
+    for _ in range(6):
+        pair_page()
     idle, start = timed(), time.perf_counter()
     for step in ("package", "archive"):
         site.post(DASHBOARD, data={"step": step})
