@@ -1,3 +1,5 @@
+"""The Django app, and the admin that takes the place of Django's own."""
+
 import django_stubs_ext
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps

@@ -17,7 +17,7 @@ from scoring.readers.limits import MEGABYTE, Limits
 
 
 def _text(name: str, default: str = "") -> str:
-    """Compose passes an unset variable on as an empty one."""
+    """Read a variable. An empty one counts as unset, since Compose passes those on so."""
     return os.environ.get(name) or default
 
 

@@ -27,7 +27,7 @@ class DamagedFileError(UnavailableError):
 
 
 class DurableStorage(FileSystemStorage):
-    """A file appears whole or not at all, and is on the disk before anyone is told of it."""
+    """A folder in which a file appears whole or not at all, and is synced before it is named."""
 
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         return name
@@ -109,7 +109,7 @@ def remove(digest: str) -> None:
 
 
 def _is_whole(digest: str) -> bool:
-    """False for a damaged file too, so that sending it again mends it."""
+    """Whether the file is there and undamaged. If not, sending it again mends it."""
     with _reachable():
         if not default_storage.exists(digest):
             return False
@@ -124,10 +124,10 @@ def open_stored(digest: str) -> IO[bytes]:
     """Open a file that has arrived whole. S3 would otherwise fail later, at the first read."""
     with _reachable(), ExitStack() as unless_whole:
         file = unless_whole.enter_context(default_storage.open(digest))
-        found = hashlib.sha256()
+        checksum = hashlib.sha256()
         for chunk in file.chunks():
-            found.update(chunk)
-        if found.hexdigest() != digest:
+            checksum.update(chunk)
+        if checksum.hexdigest() != digest:
             raise DamagedFileError("The file storage returned a damaged file.")
         file.seek(0)
         unless_whole.pop_all()

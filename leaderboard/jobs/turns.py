@@ -11,8 +11,9 @@ from leaderboard.models import CacheEntry
 
 @contextmanager
 def one_at_a_time(name: str) -> Iterator[None]:
-    """Hold a row that nothing else writes. Whoever holds both takes it and a campaign's row in
-    the same order.
+    """Open a transaction that holds the lock of this name.
+
+    Take a name always before a campaign's row, or always after it, so that no two locks cross.
     """
     row = CacheEntry(cache_key=f"lock:{name}", expires=timezone.now())
     with transaction.atomic():

@@ -1,3 +1,5 @@
+"""A campaign, with its pages, phases and questions."""
+
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models

@@ -1,3 +1,5 @@
+"""Files of judgments, and the scores that are imported from them."""
+
 from django.db import models
 from django.utils import timezone
 

@@ -30,7 +30,7 @@ def unpack(blob: Blob) -> dict[str, Array]:
 
 
 def pack_counts(statistics: Array) -> bytes:
-    """Most statistics are small whole numbers, which fit in a fraction of the space."""
+    """Pack a metric's statistics. Most are small whole numbers, which take little space."""
     if statistics.dtype == object:
         rows = statistics.tolist()
         data = np.frombuffer(zlib.compress(b"".join(rows), 1), np.uint8)
@@ -50,7 +50,7 @@ def unpack_counts(blob: Blob) -> Array:
 
 
 def pack_floats(values: Array) -> bytes:
-    """Bare little-endian doubles, for the rows that are read by the thousand."""
+    """Pack bare little-endian doubles, for the rows that are read by the thousand."""
     return values.astype("<f8").tobytes()
 
 

@@ -1,3 +1,5 @@
+"""The queues, and the jobs on them."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -8,7 +10,7 @@ from leaderboard.models.tasks import Task, TaskVersion
 
 
 class Queue(models.TextChoices):
-    """Each has workers and limits of its own, so that none delays another."""
+    """A line of jobs with workers and limits of its own, so that none delays another."""
 
     UPLOADS = "uploads"
     INTERACTIVE = "interactive"
@@ -43,7 +45,7 @@ class Job(models.Model):
         FAILED = "failed"
 
     class Priority(models.IntegerChoices):
-        """Within one queue. The numbers are steps that Celery's Redis transport tells apart."""
+        """The order within a queue, in steps that Celery's Redis transport tells apart."""
 
         AWAITED = 0
         LATER = 3

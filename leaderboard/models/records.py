@@ -1,3 +1,5 @@
+"""What the site keeps on record: its audit log, frozen results, tokens, mail and files."""
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse

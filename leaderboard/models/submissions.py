@@ -1,3 +1,5 @@
+"""A submission, and which submissions count."""
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse

@@ -1,3 +1,5 @@
+"""A task, and the versions of its files and settings."""
+
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator

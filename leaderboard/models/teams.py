@@ -1,3 +1,5 @@
+"""Teams, with their members, invitations and extensions."""
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -39,7 +41,7 @@ class Member(models.Model):
 
 
 class Invitation(models.Model):
-    """To a campaign, or to one of its teams. Whoever follows the link first has it."""
+    """An invitation to a campaign, or to one of its teams. Whoever follows the link first has it."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="invitations")
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invitations")

@@ -67,7 +67,7 @@ def visitor_cache(get_response: Handler) -> Handler:
 
 
 def _revalidated(response: HttpResponse) -> HttpResponse:
-    """No proxy may keep a page: what it shows depends on who asks, and when."""
+    """Tell proxies not to keep the page: what it shows depends on who asks, and when."""
     if not response.has_header("Cache-Control"):
         patch_cache_control(response, private=True, no_cache=True)
     return response

@@ -18,7 +18,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 def readiness(request: HttpRequest) -> HttpResponse:
-    """Redis is not asked: uploads are accepted without it."""
+    """Say whether the database and the storage answer. Uploads are accepted without Redis."""
     try:
         Job.objects.exists()
         storage.probe()

@@ -29,7 +29,7 @@ def queue_figures() -> HttpResponse:
 
 
 class _QueueFigures:
-    """Read from the database, so that they cover all workers."""
+    """Collects the figures from the database, so that they cover all workers."""
 
     def collect(self) -> Iterator[Any]:
         from prometheus_client.core import GaugeMetricFamily, SummaryMetricFamily

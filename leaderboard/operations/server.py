@@ -31,7 +31,7 @@ _LARGE_BODY = MEGABYTE
 
 
 class _Dispatcher:
-    """Large uploads queue for threads of their own, so that they keep no page waiting."""
+    """Gives large uploads threads of their own, so that they keep no page waiting."""
 
     def __init__(self, pages: ThreadedTaskDispatcher, upload_threads: int) -> None:
         self.pages, self.uploads = pages, ThreadedTaskDispatcher()

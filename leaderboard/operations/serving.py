@@ -52,7 +52,7 @@ def serve(
 
 
 def _warm_up() -> None:
-    """So that the first visitor waits neither for the views nor for Matplotlib to load."""
+    """Load the views and Matplotlib, so that the first visitor does not wait for them."""
     reverse("home")
     drawing.render(drawing.intervals, ("", ()))
 

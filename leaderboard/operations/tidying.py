@@ -125,7 +125,7 @@ class _Tidying:
             StoredFile.objects.filter(digest__in=batch).update(unused_since=unused_since)
 
     def _remove_file(self, row: QuerySet[StoredFile], digest: str) -> None:
-        """The row stays locked meanwhile, so that whoever stores the file again waits for that."""
+        """Remove a file and its row. Whoever stores the file meanwhile waits for the row's lock."""
         with unless_backing_up() as is_free:
             self._require_go_ahead(is_free)
             deleted, _ = row.delete()

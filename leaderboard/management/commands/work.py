@@ -1,3 +1,5 @@
+"""`mtboard work`: run the workers of some queues."""
+
 import os
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any

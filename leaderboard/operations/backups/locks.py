@@ -13,7 +13,7 @@ _ADVISORY_LOCK = 0x6D74626F617264
 
 
 def _lock_file() -> IO[str]:
-    """Beside the SQLite database, which all of its users can therefore reach."""
+    """Open the file to lock. It is beside the SQLite database, where all its users reach it."""
     return Path(f"{connection.settings_dict['NAME']}.backup-lock").open("a")
 
 

@@ -83,7 +83,7 @@ def _require_empty() -> None:
 
 
 def _restore_files(archive: zipfile.ZipFile) -> None:
-    """Pass over what is not named by its contents: it lay in the store by chance, or is damaged."""
+    """Store the backup's files, but no stray or damaged one, whose name is not its digest."""
     for name in archive.namelist():
         if name.startswith(contents.FILES):
             data = archive.read(name)
@@ -126,7 +126,7 @@ def _fill_site(migrations: Migrations, read: ReadRows) -> Outcome:
 
 
 def _replace_rows(tables: list[Table], read: ReadRows) -> set[str]:
-    """Returns the digests of the files that the new rows name."""
+    """Empty the tables and fill them. Returns the digests of the files that the new rows name."""
     named: set[str] = set()
     with connection.cursor() as cursor:
         for table in tables:
@@ -143,7 +143,7 @@ def _replace_rows(tables: list[Table], read: ReadRows) -> set[str]:
 
 
 def _insert(table: Table, rows: list[Row]) -> None:
-    """In plain SQL, since `bulk_create` casts each value to its field's own, narrower type."""
+    """Insert rows in plain SQL: `bulk_create` casts each value to its field's narrower type."""
     if connection.vendor == "postgresql":
         rows = postgresql.storable(rows)
     fields = table._meta.fields

@@ -25,7 +25,7 @@ _BYTES_A_WRITE = 4_000_000
 
 
 def back_up(path: Path) -> None:
-    """Only a whole backup takes the path. One that lacks a file is kept under another name."""
+    """Write a backup to the path. One that lacks a file is kept under another name instead."""
     migrations = _applied_migrations()
     # Beside the backup, so as not to fill the site's own disk.
     with TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
@@ -49,13 +49,13 @@ def back_up(path: Path) -> None:
 
 
 def _created(path: Path) -> IO[bytes]:
-    """A private file that reaches the disk piece by piece. One great sync would stall the site."""
+    """Open a private file that syncs piece by piece, since one great sync would stall the site."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_DSYNC
     return os.fdopen(os.open(path, flags, 0o600), "wb", buffering=_BYTES_A_WRITE)
 
 
 def _applied_migrations() -> contents.Migrations:
-    """The last of each app. A backup migrates nothing, since it is the way back from an upgrade."""
+    """Each app's last migration. A backup applies none: it is the way back from an upgrade."""
     loader = MigrationLoader(connection)
     applied = set(loader.applied_migrations)
     ours = {key for key in applied if key[0] == "leaderboard"}
@@ -99,7 +99,7 @@ def _copy_sqlite(target: Path) -> None:
 
 
 def _write_tables(archive: zipfile.ZipFile, alias: str, tables: list[contents.Table]) -> set[str]:
-    """Returns the digests of the files that the rows name."""
+    """Add every table's rows. Returns the digests of the files that they name."""
     named: set[str] = set()
     for table in tables:
         with archive.open(contents.member_of(table), "w", force_zip64=True) as file:
