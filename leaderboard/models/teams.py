@@ -41,7 +41,7 @@ class Member(models.Model):
 
 
 class Invitation(models.Model):
-    """An invitation to a campaign, or to one of its teams. Whoever follows the link first has it."""
+    """An invitation to a campaign or one of its teams. Whoever follows the link first has it."""
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="invitations")
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invitations")
