@@ -5,7 +5,6 @@ address reserves nothing: several accounts may name it, and the one whose link i
 """
 
 from allauth.account.models import EmailAddress
-from allauth.account.stages import EmailVerificationStage, LoginStageController
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
@@ -19,6 +18,9 @@ def account_signing_in(request: HttpRequest) -> User | None:
 
     allauth forgets it after 15 minutes, and when its password changes.
     """
+    # Here, since allauth fails on a circular import if this is the first of its modules to load.
+    from allauth.account.stages import EmailVerificationStage, LoginStageController
+
     stage = LoginStageController.enter(request, EmailVerificationStage.key)
     user: User | None = stage.login.user if stage else None
     return user if user and user.is_active else None

@@ -41,9 +41,7 @@ def _subject_of(job: Job) -> tuple[TaskVersion, Submission]:
 
 def _score_quick_metrics(job: Job, aligned: SystemOutput, lines_digest: str) -> None:
     version, submission = _subject_of(job)
-    measurer = Measurer(version, aligned.lines, lines_digest)
-    put_off = _add_quick_metrics(measurer, primary=version.spec["metrics"][0])
-    measurer.resample()
+    measurer, put_off = _measure_quick_metrics(version, aligned.lines, lines_digest)
     sketch = resemblance.sketch(aligned.lines)
     # Before the lock, so that only the newest outputs are left to read under it.
     resemblance.earlier_outputs(version)
@@ -71,23 +69,27 @@ def _score_quick_metrics(job: Job, aligned: SystemOutput, lines_digest: str) -> 
         _follow_new_results(job)
 
 
-def _add_quick_metrics(measurer: Measurer, primary: str) -> dict[str, Queue]:
-    """Add all metrics that can be had at once. Returns the others, each with its queue.
+def _measure_quick_metrics(
+    version: TaskVersion, lines: list[str], lines_digest: str
+) -> tuple[Measurer, dict[str, Queue]]:
+    """Measure all metrics that can be had at once. Also returns the others, each with its queue.
 
-    One that raises is put off too, so that it fails alone. Only the primary one fails the upload.
+    If any raises, all but the first metric are put off, so that each stands or fails alone.
     """
-    put_off = {}
-    for spec, metric in measurer.loaded.scorer().metrics.items():
-        if metric.is_slow and not measurer.is_stored(spec):
-            put_off[spec] = Queue.MODELS
-            continue
-        try:
-            measurer.add(spec)
-        except Exception as error:
-            if spec == primary or outages.describe(error):
-                raise
-            put_off[spec] = Queue.BULK
-    return put_off
+    measurer = Measurer(version, lines, lines_digest)
+    metrics = measurer.loaded.scorer().metrics
+    slow = [spec for spec in metrics if metrics[spec].is_slow and not measurer.is_stored(spec)]
+    put_off = dict.fromkeys(slow, Queue.MODELS)
+    try:
+        measurer.measure([spec for spec in metrics if spec not in put_off])
+    except Exception as error:
+        if outages.describe(error):
+            raise
+        _, *others = metrics
+        put_off = dict.fromkeys(others, Queue.BULK) | put_off
+        measurer = Measurer(version, lines, lines_digest)
+        measurer.measure([spec for spec in metrics if spec not in put_off])
+    return measurer, put_off
 
 
 def _metric_job(parent: Job, spec: str, on_queue: Queue) -> Job:
@@ -114,8 +116,7 @@ def score_on_one_metric(job: Job) -> None:
     lines_digest = version.outputs.get(submission=submission).lines_digest
     lines = outputs.without_suites(load_settled(version), outputs.fetch_lines(lines_digest))
     measurer = Measurer(version, lines, lines_digest)
-    measurer.add(spec)
-    measurer.resample()
+    measurer.measure([spec])
     with queue.finishing(job):
         _result_of(job).update(status=Result.Status.DONE, measurement=measurer.save()[spec])
         _follow_new_results(job)

@@ -43,7 +43,7 @@ class _Draft:
 
 
 class Measurer:
-    """Measures one output in one version: `add` each metric, `resample` them, and `save`."""
+    """Measures one output in one version: first `measure` some metrics, then `save`."""
 
     def __init__(self, version: TaskVersion, lines: list[str], lines_digest: str) -> None:
         self.loaded = load_version(version.spec)
@@ -61,7 +61,13 @@ class Measurer:
         """Whether the metric has scored these very lines before."""
         return self.keys[spec] in self.stored_ids
 
-    def add(self, spec: str) -> None:
+    def measure(self, specs: list[str]) -> None:
+        """Compute what is not stored of these metrics."""
+        for spec in specs:
+            self._add(spec)
+        self._resample()
+
+    def _add(self, spec: str) -> None:
         """Get the statistics that the metric's missing scores need: stored ones, or new ones."""
         measurement = self.stored_ids.get(self.keys[spec])
         designs: set[str] = set()
@@ -98,7 +104,7 @@ class Measurer:
             )
         )
 
-    def resample(self) -> None:
+    def _resample(self) -> None:
         """Work out the missing scores. A subset's draws are made once for all metrics."""
         for subset in self.subsets:
             lacking = {

@@ -12,6 +12,7 @@ from leaderboard.models import Output, TaskVersion
 from leaderboard.models.packing import unpack_counts
 from leaderboard.submissions.checks import text_digest
 from leaderboard.tasks.loading import LoadedVersion, load_version
+from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.readers.outputs import SystemOutput
 from scoring.readers.public import in_order
@@ -89,9 +90,15 @@ def _gives_stored_statistics(loaded: LoadedVersion, output: Output, lines: list[
     for spec, blob in results.values_list("metric", "measurement__statistics__rows"):
         if scorer.metrics[spec].is_slow:
             continue
-        stored, fresh = unpack_counts(blob), scorer.score_one(spec, encoded).statistics
-        if stored.shape != fresh.shape:
-            return False
-        if not np.allclose(stored, fresh, rtol=1e-9, atol=1e-12, equal_nan=True):
+        if not _are_same(unpack_counts(blob), scorer.score_one(spec, encoded).statistics):
             return False
     return True
+
+
+def _are_same(stored: Array, fresh: Array) -> bool:
+    if stored.shape != fresh.shape or (stored.dtype == object) != (fresh.dtype == object):
+        return False
+    # The tallies of label sets and tags are bytes.
+    if stored.dtype == object:
+        return bool(stored.tolist() == fresh.tolist())
+    return bool(np.allclose(stored, fresh, rtol=1e-9, atol=1e-12, equal_nan=True))

@@ -156,7 +156,12 @@ class Scorer:
                 raise InputError(f"{spec} reads the source, and the test set has none. Add it.")
 
     def _parsing_metrics(self) -> list[str]:
-        return [spec for spec, metric in self.metrics.items() if metric.kind != Kind.TRANSLATION]
+        """The quick metrics that read lines as labels or numbers, and so may refuse one."""
+        return [
+            spec
+            for spec, metric in self.metrics.items()
+            if metric.kind != Kind.TRANSLATION and not metric.is_slow
+        ]
 
     def _prepare(self, spec: str) -> Any:
         if spec not in self._prepared:

@@ -143,12 +143,20 @@ def test_a_backup_neither_migrates_a_site_nor_makes_one(site):
         assert new.python("print(Campaign.objects.get().phases_only)").strip() == "True"
 
 
-def test_the_site_writes_while_sqlite_is_copied_and_the_backup_is_of_one_moment(site):
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_the_site_writes_while_sqlite_is_copied_and_the_backup_is_of_one_moment(site, is_upgraded):
+    table, columns, parent = "leaderboard_statistics", "run_id, metric, reference", "run"
+    if is_upgraded:
+        site.run("migrate")
+        table, columns = "leaderboard_segmentstatistics", "measurement_id, reference"
+        parent = "measurement"
+
     def add_statistics(label, count):
         return f"""
 WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers LIMIT {count})
-INSERT INTO leaderboard_statistics (run_id, metric, reference, signature, segments, rows)
-SELECT (SELECT min(id) FROM leaderboard_job), '{label}' || n, '', '', '', zeroblob(500000)
+INSERT INTO {table} ({columns}, signature, segments, rows)
+SELECT (SELECT min(id) FROM leaderboard_{parent}), {"" if is_upgraded else "'bleu',"}
+    '{label}' || n, '', '', zeroblob(500000)
 FROM numbers"""
 
     def share_copied():
@@ -161,15 +169,13 @@ FROM numbers"""
     with closing(sqlite3.connect(site.folder / "data/site.db", timeout=60)) as database, database:
         database.execute("BEGIN EXCLUSIVE")
         assert share_copied() < 0.9
-        database.execute("DELETE FROM leaderboard_statistics WHERE metric LIKE 'bulk%'")
+        database.execute(f"DELETE FROM {table} WHERE reference LIKE 'bulk%'")
         database.execute(add_statistics("late", 2))
         database.execute("UPDATE leaderboard_campaign SET title = 'Changed meanwhile'")
     assert backing_up.popen.wait() == 0
     found = members(backup)
-    rows = map(json.loads, found["tables/leaderboard_statistics.jsonl"].splitlines())
-    assert [(row["id"],) for row in rows] == sql(
-        site, "SELECT id FROM leaderboard_statistics ORDER BY id"
-    )
+    rows = map(json.loads, found[f"tables/{table}.jsonl"].splitlines())
+    assert [(row["id"],) for row in rows] == sql(site, f"SELECT id FROM {table} ORDER BY id")
     assert b"Changed meanwhile" in found["tables/leaderboard_campaign.jsonl"]
 
 

@@ -180,11 +180,11 @@ def test_a_measurement_that_is_removed_as_it_is_reused_is_made_again(shared_worl
         resample(self)
         tidy()
 
-    world, resample = shared_world.load(SYSTEMS), Measurer.resample
+    world, resample = shared_world.load(SYSTEMS), Measurer._resample
     world.task.delete()
     tidy()
     a_day_passes()
-    monkeypatch.setattr(Measurer, "resample", resample_while_it_goes)
+    monkeypatch.setattr(Measurer, "_resample", resample_while_it_goes)
     world.load().member("a").submit(GOOD)
     assert [each["scores"]["bleu"]["status"] for each in systems(world.organizer).values()] == [
         "done"

@@ -165,3 +165,15 @@ def test_judgments_of_an_unsettled_test_set_are_still_named_once_that_is_settled
     import_again(world, row := JudgmentFile.objects.get())
     assert row.unsettled
     assert "Since the upgrade" not in dashboard(world)
+
+
+@pytest.mark.parametrize(("kind", "between"), [("multilabel", ","), ("tagging", " ")])
+def test_an_upgrade_compares_the_tallies_of_sets_and_tags(world, kind, between):
+    gold = [between.join(labels) for labels in ("ab", "bc", "ac")] * 10
+    task = {"slug": "de-en", "kind": kind, "references": "g.txt", "systems": "a.txt"}
+    world.load(tasks=[task], files={"g.txt": gold, "a.txt": gold[::-1]})
+    upgrade(world)
+    assert Job.objects.get(kind="upgrade").status == "done"
+    assert "Since the upgrade" not in dashboard(world)
+    upgrade(world, [*gold[1:], gold[0]])
+    assert "is now read differently" in dashboard(world)

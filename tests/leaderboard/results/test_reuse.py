@@ -237,6 +237,19 @@ def test_a_row_is_shown_while_its_slow_metric_is_still_to_come(world, client):
     assert "still to come" not in client.get(BOARD).text
 
 
+def test_no_request_runs_a_slow_metric_on_labels(world, monkeypatch):
+    class Pondering(scoring.MeanMetric):
+        name, kind, is_slow = "pondering", contract.Kind.CLASSIFICATION, True
+
+        def score_segments(self, prepared, output):
+            raise AssertionError
+
+    monkeypatch.setitem(registry._BUILT_IN, "pondering", (Pondering, {}))
+    task = {"slug": "de-en", "kind": "classification", "metrics": ["accuracy", "pondering"]}
+    world.load(tasks=[task | {"references": ["g.txt"]}], files={"g.txt": "ab" * 9})
+    assert world.member("a").send("ba" * 9).status_code == 201
+
+
 def test_a_version_waits_for_a_slow_metric_only_if_the_board_has_it(world):
     def save(**changes):
         review = saved(world.organizer, change(world.task), **changes).url
@@ -259,10 +272,11 @@ def test_an_export_waits_for_a_slow_metric(world):
     assert "Results still to come: 1." in world.organizer.get(dashboard).text
 
 
-def test_a_metric_that_fails_fails_alone_and_can_be_retried(world, client, monkeypatch):
+@pytest.mark.parametrize("step", ["statistics", "explain", "aggregator"])
+def test_a_metric_that_fails_fails_alone_and_can_be_retried(world, client, monkeypatch, step):
     member = world.load().member("a")
     with monkeypatch.context() as patch:
-        patch.setattr(registry.Chrf, "statistics", None)
+        patch.setattr(registry.Chrf, step, None)
         submission = member.submit(name="ours")
     scores = systems(client)["ours"]["scores"]
     assert [each["status"] for each in scores.values()] == ["done", "failed"]
