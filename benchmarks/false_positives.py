@@ -19,7 +19,7 @@ from benchmarks.data import DATA, EN_DE, lines, print_header, print_row
 from scoring.significance.design import Design
 from scoring.significance.pairs import against
 from scoring.significance.procedure import TESTS, Procedure
-from scoring.significance.samples import Rivals, measure
+from scoring.significance.samples import measure
 
 TRIALS, SACREBLEU_TRIALS, ALPHA = 2000, 500, 0.05
 DOMAIN_TRIALS, POWER_TRIALS = 10_000, 200
@@ -49,7 +49,7 @@ def rates(scores, documents, tests, swapped, unit, trials=TRIALS):
         design = Design(Procedure(unit=unit, seed=seed), len(documents), documents)
         first, second = measure(design, [(metric, statistics) for statistics in pair])
         for test, hits in found.items():
-            hits.append(against(first, Rivals.of([second]), test)["p"][0] < ALPHA)
+            hits.append(against(first, [second], test)["p"][0] < ALPHA)
     return {test: share(hits) for test, hits in found.items()}
 
 
@@ -102,7 +102,7 @@ def power(scores, documents, comparison):
                 first, second = measure(
                     design, [(scores[at].metric, scores[at].statistics[rows]) for at in (a, b)]
                 )
-                hits.append(against(first, Rivals.of([second]), "bootstrap")["p"][0] < ALPHA)
+                hits.append(against(first, [second], "bootstrap")["p"][0] < ALPHA)
     return share(hits)
 
 

@@ -17,7 +17,7 @@ from scoring.reports.histograms import histogram
 from scoring.significance.design import Design
 from scoring.significance.pairs import against, wins_ties_losses
 from scoring.significance.procedure import fitting_tests, name_in_use
-from scoring.significance.samples import Rivals, difference_interval, measure
+from scoring.significance.samples import difference_interval, measure
 
 BINS = 30
 # In a larger test set, n-grams are counted on evenly spaced segments.
@@ -47,11 +47,10 @@ def compute_pair_details(version: TaskVersion, arguments: dict[str, Any]) -> dic
         design, [(stored[pk][spec].metric, stored[pk][spec].statistics) for pk in ids]
     )
     interval = difference_interval(first, second)
-    rival = Rivals.of([second])
     result: dict[str, Any] = {
         "interval": None if np.isnan(interval).any() else interval,
         "tests": {
-            name_in_use(test, design.summary): optional(against(first, rival, test)["p"][0])
+            name_in_use(test, design.summary): optional(against(first, [second], test)["p"][0])
             for test in fitting_tests(kind)
         },
         "counts": wins_ties_losses(first, second),

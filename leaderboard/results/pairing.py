@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import batched
-from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
@@ -16,16 +15,17 @@ from django.utils import timezone
 
 from leaderboard.errors import PendingError
 from leaderboard.jobs import reports
-from leaderboard.models import Job, Queue, SubsetScore, TaskVersion, TestedPairs
-from leaderboard.models.packing import pack_ids, unpack_counts, unpack_floats, unpack_ids
+from leaderboard.models import Job, Queue, TaskVersion, TestedPairs
+from leaderboard.models.packing import pack_ids, unpack_ids
 from leaderboard.policy.viewers import Patience, Viewer
 from leaderboard.results.pair_tables import PairTable
-from leaderboard.tasks.loading import LoadedVersion, procedure_of
+from leaderboard.results.testers import BoardKey, tester_of
+from leaderboard.tasks.loading import procedure_of
 from leaderboard.tasks.subsets import subset_facts
-from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array
-from scoring.significance.pairs import PAIR, against
-from scoring.significance.samples import Rivals, Sample
+from scoring.metrics.contract import AdditiveMetric
+from scoring.metrics.registry import look_up
+from scoring.significance.pairs import PAIR
 
 # A cell is one number of one pair's test. A core does about a hundred million in a second.
 _CELLS_FOR_A_PAGE = 40_000_000
@@ -37,27 +37,25 @@ _TIMES_THE_BOOTSTRAP = 50
 _STORED_EVERY = timedelta(seconds=2)
 
 
-class BoardKey(NamedTuple):
-    """One metric on one subset of a version."""
-
-    version: TaskVersion
-    subset: str
-    metric: str
-
-    @property
-    def test(self) -> str:
-        """All that its pairs depend on, beside the two scores."""
-        procedure = procedure_of(self.version.spec)
-        is_counted = procedure.test == "randomization"
-        return f"{procedure.test} {procedure.trials}" if is_counted else procedure.test
-
-
 def cells_of_a_pair(version: TaskVersion) -> int:
-    """Roughly how much work it is to test one pair of the version."""
+    """Roughly how much work and memory one pair of the version takes, apart from any swaps."""
     procedure = procedure_of(version.spec)
     trials = procedure.trials if procedure.test == "randomization" else 0
     cells = procedure.resamples + trials + int(version.facts["segments"])
     return cells if procedure.test == "bootstrap" else cells * _TIMES_THE_BOOTSTRAP
+
+
+def _cells_to_complete(table: PairTable, board: BoardKey) -> int:
+    """Roughly how much work the table's missing pairs are."""
+    version = board.version
+    cells = table.count_missing * cells_of_a_pair(version)
+    procedure = procedure_of(version.spec)
+    if procedure.test != "randomization" or not cells:
+        return cells
+    # Each trial goes through all segments: for each score if the metric adds up, else each pair.
+    metric, _ = look_up(board.metric, version.spec["kind"])
+    passes = len(table.ids) if issubclass(metric, AdditiveMetric) else table.count_missing
+    return cells + passes * procedure.trials * subset_facts(version)[board.subset].segments
 
 
 def complete(table: PairTable, board: BoardKey, viewer: Viewer) -> None:
@@ -65,7 +63,7 @@ def complete(table: PairTable, board: BoardKey, viewer: Viewer) -> None:
     add_stored(table, board)
     if viewer.patience is Patience.WORKER:
         return test_and_store(table, board, viewer.now + _longest_turn())
-    cells = table.count_missing * cells_of_a_pair(board.version)
+    cells = _cells_to_complete(table, board)
     if cells > _CELLS_FOR_A_PAGE:
         request = reports.Request(
             Job.Kind.TESTS,
@@ -123,49 +121,18 @@ def _test_missing(table: PairTable, board: BoardKey) -> Iterator[tuple[int, Arra
     missing = table.missing.copy()
     if not missing.any():
         return
-    loaded = load_settled(board.version)
+    tester = tester_of(board)
     block = max(1, _CELLS_HELD // cells_of_a_pair(board.version))
     for rows in batched(np.flatnonzero(missing.any(axis=1)).tolist(), block, strict=False):
-        ours = _samples(loaded, board, table.ids[list(rows)].tolist())
+        ours = tester.read(table.ids[list(rows)].tolist())
         wanted = np.flatnonzero(missing[list(rows)].any(axis=0)).tolist()
         for columns in batched(wanted, block, strict=False):
             ids = table.ids[list(columns)]
-            others = _samples(loaded, board, [each for each in ids.tolist() if each not in ours])
+            others = tester.read([each for each in ids.tolist() if each not in ours])
             samples = [ours.get(each) or others[each] for each in ids.tolist()]
             for row in rows:
                 score = int(table.ids[row])
                 chosen = np.flatnonzero(missing[row, columns])
                 if len(chosen):
-                    rivals = Rivals.of([samples[at] for at in chosen.tolist()])
-                    yield score, ids[chosen], against(ours[score], rivals, loaded.procedure.test)
-
-
-def _samples(loaded: LoadedVersion, board: BoardKey, scores: list[int]) -> dict[int, Sample]:
-    """The scores with these ids, as the tests take them."""
-    reference = subset_facts(board.version)[board.subset].reference
-    design = loaded.design(loaded.subsets[board.subset])
-    metric = loaded.scorer(reference).metrics[board.metric]
-    stored = SubsetScore.objects.filter(
-        pk__in=scores, measurement__statistics__reference=reference
-    ).values_list("id", "value", "resamples", "measurement__statistics__segments")
-    # The bootstrap needs no statistics, which are the largest part.
-    statistics = {} if loaded.procedure.test == "bootstrap" else _statistics(scores, reference)
-    samples = {}
-    for score, value, resampled, segments in stored:
-        resamples, replicates = np.split(unpack_floats(resampled), [loaded.procedure.resamples])
-        samples[score] = Sample(
-            metric=metric,
-            design=design,
-            value=np.nan if value is None else value,
-            resamples=resamples,
-            replicates=replicates,
-            segments=unpack_floats(segments)[design.rows],
-            statistics=statistics[score][design.rows] if statistics else np.empty(0),
-        )
-    return samples
-
-
-def _statistics(scores: list[int], reference: str) -> dict[int, Array]:
-    stored = SubsetScore.objects.filter(pk__in=scores, measurement__statistics__reference=reference)
-    blobs = stored.values_list("id", "measurement__statistics__rows")
-    return {score: unpack_counts(blob) for score, blob in blobs}
+                    rivals = [samples[at] for at in chosen.tolist()]
+                    yield score, ids[chosen], tester.test(ours[score], rivals)

@@ -15,7 +15,8 @@ from leaderboard.results.boards import board
 from leaderboard.results.columns.computed import ComputedColumn
 from leaderboard.results.pair_tables import PairTable
 from leaderboard.results.selection import Selection
-from leaderboard.tasks.subsets import subset_facts
+from leaderboard.results.testers import BoardKey, needs_test_set
+from leaderboard.tasks.subsets import SubsetFacts, subset_facts
 
 # After so long, the job lets others have its worker.
 TURN = timedelta(seconds=20)
@@ -23,7 +24,7 @@ TURN = timedelta(seconds=20)
 _CELLS_OF_A_QUICK_PAIR = 10_000
 _UPLOADS_LEFT_TO_PAGES = 10
 # A board, and the ids of its rows' scores.
-Wanted = tuple[pairing.BoardKey, list[int]]
+Wanted = tuple[BoardKey, list[int]]
 
 
 def order_tests(scoring_job: Job) -> None:
@@ -49,8 +50,14 @@ def _can_wait(scoring_job: Job) -> bool:
     return (
         scoring_job.queue == Queue.UPLOADS
         and pairing.cells_of_a_pair(version) <= _CELLS_OF_A_QUICK_PAIR
+        and not any(needs_test_set(version, subset) for subset in _main_subsets(version))
         and version.outputs.count() % _UPLOADS_LEFT_TO_PAGES > 0
     )
+
+
+def _main_subsets(version: TaskVersion) -> list[SubsetFacts]:
+    """Those that a board may open with."""
+    return [subset for key, subset in subset_facts(version).items() if key in ("", PUBLIC_PART)]
 
 
 def run_tests(job: Job) -> None:
@@ -73,7 +80,7 @@ def run_tests(job: Job) -> None:
 def _asked_for(version: TaskVersion, job: Job) -> list[Wanted]:
     if not (asked := job.arguments):
         return []
-    return [(pairing.BoardKey(version, asked["subset"], asked["metric"]), asked["scores"])]
+    return [(BoardKey(version, asked["subset"], asked["metric"]), asked["scores"])]
 
 
 def _main_boards(version: TaskVersion) -> list[Wanted]:
@@ -82,11 +89,10 @@ def _main_boards(version: TaskVersion) -> list[Wanted]:
         return []
     access = as_organizer(version.task)
     phases: list[Phase | None] = [*access.phases] or [None]
-    subsets = [key for key in ("", PUBLIC_PART) if key in subset_facts(version)]
     boards = [
-        board(access, Selection(phase=phase.slug if phase else "", subset=subset), version)
+        board(access, Selection(phase=phase.slug if phase else "", subset=subset.key), version)
         for phase in phases
-        for subset in subsets
+        for subset in _main_subsets(version)
     ]
     return [
         (column.board_key, column.scores)

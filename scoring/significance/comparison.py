@@ -14,7 +14,7 @@ from scoring.significance.design import Design, block_count
 from scoring.significance.pairs import against, pair_matrix
 from scoring.significance.procedure import Procedure
 from scoring.significance.ranking import Basis, Ranking, Standing, rank
-from scoring.significance.samples import Rivals, measure
+from scoring.significance.samples import measure
 
 
 class Pair(NamedTuple):
@@ -102,10 +102,7 @@ def compare(
     rankings = {}
     for spec, score in first.items():
         samples, measured = measured[: len(scores)], measured[len(scores) :]
-        pairs = [
-            against(ours, Rivals.of(samples[:at]), procedure.test)
-            for at, ours in enumerate(samples)
-        ]
+        pairs = [against(ours, samples[:at], procedure.test) for at, ours in enumerate(samples)]
         values = np.array([sample.value for sample in samples])
         blocks = block_count(design.count, design.segments) if score.metric.pooled else 0
         rankings[spec] = rank(

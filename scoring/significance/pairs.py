@@ -7,8 +7,8 @@ import numpy as np
 from scoring.arrays import Array, ratio
 from scoring.significance import classical, jackknife, resampled
 from scoring.significance.classical import Outcome
-from scoring.significance.samples import Rivals, Sample
-from scoring.significance.units import FEWEST_TESTABLE
+from scoring.significance.samples import Resampled, Sample
+from scoring.significance.units import FEWEST_TESTABLE, Units
 
 # `lead` is the sign of the difference as the test sees it, `effect` Cohen's d of the paired segment
 # scores, and `error` the standard error of the difference: the bootstrap's, or the jackknife's.
@@ -18,32 +18,37 @@ _BYTES = np.dtype((np.void, PAIR.itemsize))
 _CELLS_AT_ONCE = 2**16
 
 
-def against(ours: Sample, others: Rivals, test: str) -> Array:
+def against(ours: Sample, others: Sequence[Sample], test: str) -> Array:
     """A `PAIR` for each of the others. p is NaN where no test is possible."""
-    values, design = others.values, ours.design
-    pairs = np.full(len(values), UNTESTED_PAIR)
-    if not len(values):
-        return pairs
-    undefined = np.isnan(ours.value - values)
-    pairs["effect"] = effect_sizes(ours.segments, others.segments)
-    if design.summary.are_testable:
-        pairs["error"], pairs["p"] = _default_test(ours, others)
-        pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
-        if test != "bootstrap":
-            for index in np.flatnonzero(~undefined).tolist():
-                pairs["p"][index], pairs["lead"][index] = _run(test, ours, others.sample(index))
-    pairs[undefined] = UNTESTED_PAIR
+    units = ours.design.summary
+    pairs = bootstrap_against(ours, others, units)
+    if test != "bootstrap" and units.are_testable:
+        for index, theirs in enumerate(others):
+            if not np.isnan(ours.value - theirs.value):
+                pairs["p"][index], pairs["lead"][index] = _run(test, ours, theirs)
     return pairs
 
 
-def _default_test(ours: Sample, others: Rivals) -> tuple[Array, Array]:
-    """The standard error of each difference, and its p."""
-    if ours.design.summary.are_few_documents:
-        errors = jackknife.standard_errors(ours.replicates - others.replicates)
-        return errors, resampled.jackknifed(errors, ours.value, others.values, ours.design)
-    deviations = resampled.centred(ours.resamples - others.resamples)
-    p = resampled.bootstrap(deviations, ours.value, others.values, ours.design)
-    return resampled.root_mean_square(deviations), p
+def bootstrap_against(ours: Resampled, others: Sequence[Resampled], units: Units) -> Array:
+    """`against` with the default test, which needs neither the metric nor the test set."""
+    pairs = np.full(len(others), UNTESTED_PAIR)
+    if not others:
+        return pairs
+    values = np.array([each.value for each in others])
+    pairs["effect"] = effect_sizes(ours.segments, [each.segments for each in others])
+    if units.are_testable:
+        pairs["lead"] = np.sign(np.nan_to_num(ours.value - values))
+        if units.are_few_documents:
+            replicates = np.array([each.replicates for each in others])
+            pairs["error"] = errors = jackknife.standard_errors(ours.replicates - replicates)
+            pairs["p"] = resampled.jackknifed(errors, ours.value, values, units)
+        else:
+            resamples = np.array([each.resamples for each in others])
+            deviations = resampled.centred(ours.resamples - resamples)
+            pairs["error"] = resampled.root_mean_square(deviations)
+            pairs["p"] = resampled.bootstrap(deviations, ours.value, values, units)
+    pairs[np.isnan(ours.value - values)] = UNTESTED_PAIR
+    return pairs
 
 
 def _run(test: str, ours: Sample, theirs: Sample) -> Outcome:

@@ -10,8 +10,8 @@ from scoring.arrays import Array, ratio
 from scoring.metrics.contract import AdditiveMetric
 from scoring.metrics.tallied import TalliedMetric
 from scoring.significance import jackknife
-from scoring.significance.design import Design
 from scoring.significance.samples import Sample
+from scoring.significance.units import Units
 
 # Differences below this share of the scores are rounding noise, and count as ties.
 TOLERANCE = 1e-10
@@ -56,27 +56,27 @@ def _p_values(deviations: Array, ours: float, theirs: Array, units: int) -> Arra
     return np.where(defined < FEWEST_COUNTED, np.nan, np.maximum(p, 2.0 ** (1 - units)))
 
 
-def bootstrap(deviations: Array, ours: float, theirs: Array, design: Design) -> Array:
+def bootstrap(deviations: Array, ours: float, theirs: Array, units: Units) -> Array:
     """The bootstrap's p against each of `theirs`.
 
     `deviations` are the resampled differences, centred: a row for each of `theirs`.
     """
-    p = _p_values(deviations, ours, theirs, design.count)
-    units = design.summary.worth
-    if not design.summary.are_worth_few:
+    p = _p_values(deviations, ours, theirs, units.count)
+    if not units.are_worth_few:
         return p
     # Resampling a few units understates their variance; Student's t allows for that.
     from scipy.special import stdtr
 
-    error = root_mean_square(deviations) * math.sqrt(units / (units - 1))
+    worth = units.worth
+    error = root_mean_square(deviations) * math.sqrt(worth / (worth - 1))
     return np.asarray(
-        np.maximum(p, 2 * stdtr(units - 1, -ratio(np.abs(ours - theirs), error, np.inf)))
+        np.maximum(p, 2 * stdtr(worth - 1, -ratio(np.abs(ours - theirs), error, np.inf)))
     )
 
 
-def jackknifed(errors: Array, ours: float, theirs: Array, design: Design) -> Array:
+def jackknifed(errors: Array, ours: float, theirs: Array, units: Units) -> Array:
     """The bootstrap's stand-in for few documents. `errors` has one for each of `theirs`."""
-    return jackknife.p_values(ours - theirs, errors, _slack(ours, theirs), design.count)
+    return jackknife.p_values(ours - theirs, errors, _slack(ours, theirs), units.count)
 
 
 def randomization(ours: Sample, theirs: Sample) -> float:
@@ -97,7 +97,7 @@ def randomization(ours: Sample, theirs: Sample) -> float:
         return p
     # Few documents have few swaps, and so a floor under p. Student's tail has none.
     errors = jackknife.standard_errors((ours.replicates - theirs.replicates)[None])
-    return float(np.fmin(p, jackknifed(errors, ours.value, other, ours.design)[0]))
+    return float(np.fmin(p, jackknifed(errors, ours.value, other, ours.design.summary)[0]))
 
 
 def _joined(batches: Iterable[Array]) -> Iterator[Array]:

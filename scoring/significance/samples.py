@@ -1,10 +1,9 @@
 """One system's evidence on one metric: its score, resampled and taken apart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,19 +15,22 @@ from scoring.significance.design import Design
 
 
 @dataclass(eq=False)
-class Sample:
-    """One system's score on one metric, with its resamples.
+class Resampled:
+    """One system's score with its resamples, which is all that the bootstrap needs."""
 
-    The arrays cover the design's rows only. The bootstrap test needs no `statistics`.
-    """
-
-    metric: Metric
-    design: Design
     value: float
     resamples: Array
     # The jackknife's, which only a design of few documents has.
     replicates: Array
     segments: Array
+
+
+@dataclass(eq=False)
+class Sample(Resampled):
+    """The same with all that the other tests need. The arrays cover the design's rows only."""
+
+    metric: Metric
+    design: Design
     statistics: Array
 
     @property
@@ -54,27 +56,6 @@ class Sample:
         """For an additive metric, the sums of the rows given away in each randomization trial."""
         by_unit = _by_unit(self.design, self.statistics)
         return np.concatenate([swaps.astype(float) @ by_unit for swaps in self.design.swaps()])
-
-
-class Rivals(NamedTuple):
-    """Other systems' samples on the same metric and design, a row for each."""
-
-    values: Array
-    resamples: Array
-    replicates: Array
-    segments: Sequence[Array] | Array
-    # Only the tests that go pair by pair need a whole sample.
-    sample: Callable[[int], Sample]
-
-    @classmethod
-    def of(cls, samples: Sequence[Sample]) -> Rivals:
-        return cls(
-            values=np.array([each.value for each in samples]),
-            resamples=np.array([each.resamples for each in samples]),
-            replicates=np.array([each.replicates for each in samples]),
-            segments=[each.segments for each in samples],
-            sample=samples.__getitem__,
-        )
 
 
 def difference_interval(ours: Sample, theirs: Sample) -> tuple[float, float]:

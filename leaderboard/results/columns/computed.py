@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from leaderboard.errors import ConflictError
 from leaderboard.models import Result, SegmentStatistics
 from leaderboard.models.packing import unpack_floats
 from leaderboard.policy.precision import shown_precision
@@ -14,6 +15,7 @@ from leaderboard.results import pairing
 from leaderboard.results.cells import Cell, read_cells
 from leaderboard.results.columns.base import Column, Rows, Testing, untested_pairs
 from leaderboard.results.pair_tables import PairTable
+from leaderboard.results.testers import BoardKey
 from leaderboard.tasks.facts import descriptions, has_current_tests
 from scoring.arrays import Array
 from scoring.metrics.description import Description
@@ -25,6 +27,7 @@ from scoring.significance.ranking import Basis, Ranking, rank
 # A board of more rows has megabytes of pairs, so that a process remembers only a few such.
 _LARGE_BOARD = 200
 _NOT_RANKED_BY = Basis("another column's tests", is_tested=False)
+_UNSETTLED = Basis("the tests need a new version of the task, from its organizers", is_tested=False)
 
 
 @dataclass
@@ -79,7 +82,7 @@ class ComputedColumn(Column):
     def __init__(self, rows: Rows, spec: str) -> None:
         self.rows = rows
         self.spec = spec
-        self.board_key = pairing.BoardKey(rows.version, rows.subset.key, spec)
+        self.board_key = BoardKey(rows.version, rows.subset.key, spec)
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -142,12 +145,13 @@ class ComputedColumn(Column):
         return self.testing.precision.scores(figures, self.description)
 
     def listing(self) -> Ranking:
+        return self._without_tests(_NOT_RANKED_BY)
+
+    def _without_tests(self, why: Basis) -> Ranking:
         figures = self.figures()
         pairs = untested_pairs(len(figures))
         procedure = self.rows.procedure
-        return rank(
-            self.description, figures[:, 0], figures[:, 1:], pairs, procedure, _NOT_RANKED_BY
-        )
+        return rank(self.description, figures[:, 0], figures[:, 1:], pairs, procedure, why)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -157,7 +161,10 @@ class ComputedColumn(Column):
         inputs = (tuple(self.scores), self.description, self.testing)
         ranked = memory.ranked
         if ranked is None or ranked[0] != inputs:
-            pairs = self._pairs(memory)
+            try:
+                pairs = self._pairs(memory)
+            except ConflictError:
+                return self._without_tests(_UNSETTLED)
             ranked = inputs, self.testing.rank(self.description, self._exact_figures, pairs)
             memory.ranked = ranked
         return ranked[1]

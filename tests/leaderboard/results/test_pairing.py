@@ -6,10 +6,13 @@ from datetime import timedelta
 import pytest
 
 import scoring
-from leaderboard import models
+from leaderboard import models, storage
+from leaderboard.errors import UnavailableError
 from leaderboard.models import Job
-from leaderboard.results import pairing, testing_ahead
+from leaderboard.results import pairing, testers, testing_ahead
 from leaderboard.results.columns.computed import forget_boards
+from leaderboard.tasks.loading import _load_version
+from scoring.metrics.registry import kind_of
 from tests.leaderboard.results.test_boards import SYSTEMS
 from tests.leaderboard.world import (
     API,
@@ -36,13 +39,17 @@ def mixed(seed):
 @pytest.fixture
 def tested(monkeypatch):
     """How many pairs each call tested."""
-    counts, against = [], pairing.against
+    counts = []
 
-    def counting(ours, rivals, test):
-        counts.append(len(rivals.values))
-        return against(ours, rivals, test)
+    def counting(test):
+        def run(ours, others, how):
+            counts.append(len(others))
+            return test(ours, others, how)
 
-    monkeypatch.setattr(pairing, "against", counting)
+        return run
+
+    monkeypatch.setattr(testers, "against", counting(testers.against))
+    monkeypatch.setattr(testers, "bootstrap_against", counting(testers.bootstrap_against))
     return counts
 
 
@@ -130,3 +137,61 @@ def test_an_export_that_has_many_pairs_to_test_starts_again_rather_than_fail(
     world.step("freeze")
     job = Job.objects.get(kind="freeze")
     assert (job.status, job.attempt > 1) == ("done", True)
+
+
+@pytest.mark.parametrize(
+    ("metric", "items", "is_left_to_a_job"),
+    [("accuracy", 60, False), ("accuracy", 2_000, True), ("roc-auc", 500, True)],
+)
+def test_a_page_counts_the_items_that_each_trial_swaps(
+    world, tested, metric, items, is_left_to_a_job
+):
+    chance = random.Random(0)
+    files = {f"{name}.txt": chance.choices("01", k=items) for name in "gabcde"}
+    task = {"slug": "de-en", "kind": kind_of([metric]), "references": ["g.txt"]}
+    task |= {"metrics": [metric], "test": "randomization", "systems": list(files)[1:]}
+    world.load(tasks=[task], files=files)
+    models.TestedPairs.objects.all().delete()
+    forget_boards()
+    tested.clear()
+    status = world.organizer.get(f"{API}/leaderboard").status_code
+    assert (status, sum(tested)) == ((202, 0) if is_left_to_a_job else (200, 10))
+
+
+def as_a_new_process():
+    forget_boards()
+    _load_version.cache_clear()
+
+
+@pytest.mark.parametrize("options", [{}, {"public_part": "50%"}, {"test": "sign"}])
+def test_a_board_opens_with_its_tests_while_the_storage_is_away(world, monkeypatch, options):
+    def away(digest):
+        raise UnavailableError
+
+    member = world.load(SYSTEMS | options).member("a")
+    member.submit(mixed(0), name="new")
+    as_a_new_process()
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "open_stored", away)
+        shown = [systems(each) for each in (member, world.organizer)]
+        assert member.get(BOARD).status_code == 200
+    as_a_new_process()
+    assert shown == [systems(each) for each in (member, world.organizer)]
+    assert len({each["scores"]["bleu"]["cluster"] for each in shown[1].values()}) > 1
+
+
+def test_pairs_that_need_an_unsettled_test_set_leave_the_scores_on_the_board(world):
+    world.load(SYSTEMS).member("a").submit(mixed(0), name="new")
+    subset = list(world.organizer.get(API).json()["subsets"])[1]
+    before = systems(world.organizer), systems(world.organizer, subset=subset)
+    version = world.task.versions.get()
+    version.facts["unsettled"] = {"test_set": "It now has other items."}
+    version.save()
+    as_a_new_process()
+    assert systems(world.organizer) == before[0]
+    for name, system in systems(world.organizer, subset=subset).items():
+        score, earlier = system["scores"]["bleu"], before[1][name]["scores"]["bleu"]
+        assert (score["value"], score["ci"]) == (earlier["value"], earlier["ci"])
+    assert "need a new version" in world.organizer.get(BOARD, {"subset": subset}).text
+    shown = world.organizer.get(f"{API}/pairs", {"subset": subset}).json()["pairs"]
+    assert {pair["p"] for pair in shown} == {None}
