@@ -69,6 +69,8 @@ class Moves(NamedTuple):
     table: Table
     # How many of its rows would show another score or rank.
     changed: int
+    # Which of its new scores are still to come or have failed, in sentences.
+    unfinished: Sequence[str] = ()
 
 
 class _Place(NamedTuple):
@@ -122,7 +124,10 @@ def _moves(before: Board, old: str, after: Board, new: str, where: list[str]) ->
         what = f"ranked by {new_metric.title} in place of {old_metric.title}"
     old_places = _places(before.comparison, old, before.entries) if old in before.metrics else {}
     new_places = _places(after.comparison, new, after.entries) if new in after.metrics else {}
-    return _compared(", ".join([*where, what]), old_places, old_metric, new_places, new_metric)
+    moves = _compared(", ".join([*where, what]), old_places, old_metric, new_places, new_metric)
+    if new not in after.columns:
+        return moves
+    return moves._replace(unfinished=after.columns[new].notes_on_unfinished())
 
 
 def human_moves(access: TaskAccess, draft: TaskVersion) -> Iterator[Moves]:

@@ -187,6 +187,8 @@ def _resample_for_a_turn(job: Job, version: TaskVersion, loaded: LoadedVersion) 
             samples = measure(design, list(scored.values()))
             # With new rows, since a running backup takes a score that it has copied for final.
             with transaction.atomic():
+                # Boards remember the scores' ids until their task's next revision.
+                queue.lock_for(job)
                 SubsetScore.objects.filter(measurement__in=scored, design=facts.design).delete()
                 SubsetScore.objects.bulk_create(
                     SubsetScore(measurement_id=each, design=facts.design, **score_fields(sample))

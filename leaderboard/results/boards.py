@@ -1,14 +1,12 @@
 """A task's board, for one viewer."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from django.http import Http404
-from django.template.defaultfilters import pluralize
 
-from leaderboard.models import Phase, Result, TaskVersion
+from leaderboard.models import Phase, TaskVersion
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.columns.base import Column, Rows
 from leaderboard.results.columns.computed import ComputedColumn
@@ -20,11 +18,6 @@ from leaderboard.tasks.subsets import SubsetFacts, visible_subsets
 from scoring.metrics.description import Description
 from scoring.significance.comparison import Comparison
 from scoring.significance.ranking import Ranking
-
-_UNFINISHED = {
-    Result.Status.WAITING: "is still to come",
-    Result.Status.FAILED: "could not be computed",
-}
 
 
 @dataclass(eq=False)
@@ -97,14 +90,7 @@ class Board(Mapping[str, Ranking]):
 
     def notes_on_unfinished(self) -> list[str]:
         """A sentence for each metric that some rows do not have yet, or failed to get."""
-        notes = []
-        for column in self.columns.values():
-            counts = Counter(cell.status for cell in column.unfinished.values())
-            for status, words in _UNFINISHED.items():
-                if count := counts[status]:
-                    systems = f"{count:,} system{pluralize(count)}"
-                    notes.append(f"{column.description.title} {words} for {systems}.")
-        return notes
+        return [note for column in self.columns.values() for note in column.notes_on_unfinished()]
 
     def find(self, key: str) -> int:
         """The row of the submission with that key."""

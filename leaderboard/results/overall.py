@@ -40,25 +40,32 @@ class Overall:
     places: list[Place[Entrant]]
     names: dict[Entrant, str]
     tasks: list[TaskScores]
+    # Those with a score that is still to come or has failed. They have no place until it is there.
+    unfinished: set[Entrant]
 
 
 def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
     """Rank the teams by their primary submissions, and each baseline under its own name."""
     tasks = []
     names = {}
+    unfinished = set()
     for access in each_task(in_campaign):
         if not access.task.in_overall:
             continue
         ranked = board(access, Selection(track=selection.track))
         scores = {}
-        for entry, value in zip(ranked.entries, ranked.ranked_column.figures()[:, 0], strict=True):
+        column = ranked.ranked_column
+        values, lacking = column.figures()[:, 0], column.unfinished
+        for row, entry in enumerate(ranked.entries):
             if entry.baseline:
                 entrant = Entrant(baseline=entry.name)
                 names[entrant] = f"{entry.name} (baseline)"
             else:
                 entrant = Entrant(team_id=entry.team_id)
                 names[entrant] = entry.team
-            scores[entrant] = optional(value)
+            scores[entrant] = optional(values[row])
+            if row in lacking:
+                unfinished.add(entrant)
         if scores:
             tasks.append(TaskScores(ranked, ranked.metrics[ranked.metric], scores))
     methods = fitting_methods([part.metric for part in tasks])
@@ -70,7 +77,8 @@ def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
         track=selection.track,
         method=method,
         methods=methods,
-        places=overall_ranking([(part.metric, part.scores) for part in tasks], method),
+        places=overall_ranking([(part.metric, part.scores) for part in tasks], method, unfinished),
         names=names,
         tasks=tasks,
+        unfinished=unfinished,
     )

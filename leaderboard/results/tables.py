@@ -110,6 +110,9 @@ def overall_table(in_campaign: CampaignAccess, combined: Overall) -> Table:
         Column(_task_heading(board, metric), metric.decimals) for board, metric, _ in combined.tasks
     ]
     notes = [describe_method(combined.method), "No test stands behind this order."]
+    if combined.unfinished:
+        names = ", ".join(sorted(combined.names[entrant] for entrant in combined.unfinished))
+        notes.append(f"No rank while a score is still to come or could not be computed: {names}.")
     table = Table("Overall ranking", columns, rows, notes=notes)
     return labelled(
         table, in_campaign.campaign.title, overall_labels(in_campaign, combined), "overall ranking"

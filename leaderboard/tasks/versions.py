@@ -8,7 +8,7 @@ from leaderboard.campaigns.changes import changing, record
 from leaderboard.errors import ConflictError, RefusedError
 from leaderboard.jobs import queue
 from leaderboard.jobs.turns import one_at_a_time
-from leaderboard.models import Job, Queue, Task, TaskVersion
+from leaderboard.models import Job, Queue, Result, Task, TaskVersion
 from leaderboard.models.fields import random_key
 from leaderboard.tasks.examining import examine, spec_of
 from leaderboard.web.heavy_files import Readings
@@ -111,11 +111,14 @@ def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
 
 
 def unfinished(draft: TaskVersion) -> QuerySet[Job]:
-    """The jobs that a draft waits for. A slow metric that the board lacks so far may follow it."""
+    """The jobs that a draft waits for.
+
+    A slow metric may follow it, unless the board has that metric already, or is to be ranked by it.
+    """
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
     is_needed = ~Q(queue=Queue.MODELS)
-    for spec in published.spec["metrics"]:
-        is_needed |= Q(arguments__metric=spec)
+    for spec in (*published.spec["metrics"], draft.spec["metrics"][0], draft.task.ranked_by):
+        is_needed |= Q(arguments__metric__iexact=spec)
     return Job.objects.filter(
         Q(kind=Job.Kind.JUDGMENTS)
         | Q(kind=Job.Kind.SCORE, version=draft)
@@ -130,7 +133,13 @@ def losses(draft: TaskVersion) -> list[str]:
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
     standing = draft.task.submissions.standing().filter(outputs__version=published)
     failed = draft.jobs.filter(status=Job.Status.FAILED, submission__in=standing.values("pk"))
-    lost = [f"{job.subject}: {job.message}" for job in failed.select_related("submission")]
+    lacking = Result.objects.filter(output__version=published).exclude(status=Result.Status.DONE)
+    lacked_before = set(lacking.values_list("output__submission", "metric"))
+    lost = [
+        f"{job.subject}: {job.message}"
+        for job in failed.select_related("submission")
+        if (job.submission_id, job.arguments.get("metric")) not in lacked_before
+    ]
     before = set(published.imported.values_list("metric", flat=True))
     after = set(draft.imported.values_list("metric", flat=True))
     return lost + [

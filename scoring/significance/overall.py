@@ -1,6 +1,6 @@
 """One ranking across several tasks."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from statistics import fmean, geometric_mean, harmonic_mean
 from typing import NamedTuple
 
@@ -52,8 +52,11 @@ def describe_method(method: str) -> str:
 
 
 def overall_ranking[Entrant: Hashable](
-    tasks: Sequence[tuple[Description, Mapping[Entrant, float | None]]], method: str
+    tasks: Sequence[tuple[Description, Mapping[Entrant, float | None]]],
+    method: str,
+    unfinished: Container[Entrant] = (),
 ) -> list[Place[Entrant]]:
+    """Rank the entrants, best first. The `unfinished` still wait for a score, and get no rank."""
     if method not in fitting_methods([metric for metric, _ in tasks]):
         raise InputError("These tasks' scores have no common scale. Use the mean rank.")
     everyone = dict.fromkeys(entrant for _, scores in tasks for entrant in scores)
@@ -75,15 +78,16 @@ def overall_ranking[Entrant: Hashable](
     values = {
         entrant: round(_mean([column.get(entrant, missing) for column in columns], method), 10)
         for entrant in entrants
+        if entrant not in unfinished
     }
-    entered = {entrant: sum(entrant in column for column in columns) for entrant in entrants}
+    entered = {entrant: sum(entrant in column for column in columns) for entrant in everyone}
     places: list[Place[Entrant]] = []
-    for entrant in sorted(entrants, key=lambda each: (sign * values[each], -entered[each])):
+    for entrant in sorted(values, key=lambda each: (sign * values[each], -entered[each])):
         tied = places and places[-1].value == values[entrant]
         position = places[-1].rank if tied else len(places) + 1
         places.append(Place(entrant, position, values[entrant], entered[entrant]))
     return places + [
-        Place(each, rank=None, value=None, tasks_entered=0)
+        Place(each, rank=None, value=None, tasks_entered=entered[each])
         for each in everyone
         if each not in values
     ]

@@ -36,6 +36,7 @@ def what_is_shown(client):
     ids = {each["name"]: each["id"] for each in shown[""]["systems"]}
     with with_reports_at_once():
         shown["pair"] = client.get(f"{API}/pairs/{ids['Kestrel']}/{ids['Plover']}").json()
+        assert client.get(f"{PAGE}pairs/{ids['Kestrel']}/{ids['Plover']}/").status_code == 200
     return shown
 
 
@@ -51,9 +52,12 @@ def main(tokens, uploads):
 
     stages = {"before": what_is_shown(organizer)}
     submit("Wren")
-    # Each turn then does one run.
+    what_is_shown(organizer)
+    # Each turn then does one output.
     upgrading.TURN = 0
     perform(claim(kind="upgrade", task__slug="by-document"))
+    # The scores that the boards have just shown are replaced.
+    what_is_shown(organizer)
     submit("Magpie")
     stages["amid"] = what_is_shown(organizer)
     work()

@@ -1,15 +1,17 @@
 """What every column of a board can tell, whatever its scores come from."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.template.defaultfilters import pluralize
 
 from leaderboard.errors import ConflictError
-from leaderboard.models import TaskVersion
+from leaderboard.models import Result, TaskVersion
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.cells import Cell
 from leaderboard.submissions.entries import Entry
@@ -25,6 +27,10 @@ from scoring.significance.ranking import Basis, Ranking, rank
 from scoring.significance.units import Units
 
 _BEING_REDONE = "the tests on these {} are being redone, after an upgrade of the site"
+_UNFINISHED = {
+    Result.Status.WAITING: "is still to come",
+    Result.Status.FAILED: "could not be computed",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +130,15 @@ class Column(ABC):
     def unfinished(self) -> dict[int, Cell]:
         """The rows whose result is still to come, or has failed."""
         return {}
+
+    def notes_on_unfinished(self) -> list[str]:
+        """A sentence on the rows that do not have it yet, and one on those where it failed."""
+        counts = Counter(cell.status for cell in self.unfinished.values())
+        return [
+            f"{self.description.title} {words} for {count:,} system{pluralize(count)}."
+            for status, words in _UNFINISHED.items()
+            if (count := counts[status])
+        ]
 
     @property
     def test_name(self) -> str:

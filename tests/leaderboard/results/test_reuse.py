@@ -250,15 +250,19 @@ def test_no_request_runs_a_slow_metric_on_labels(world, monkeypatch):
     assert world.member("a").send("ba" * 9).status_code == 201
 
 
-def test_a_version_waits_for_a_slow_metric_only_if_the_board_has_it(world):
+def test_a_version_waits_for_a_slow_metric_only_if_the_board_has_it_or_is_ranked_by_it(world):
     def save(**changes):
         review = saved(world.organizer, change(world.task), **changes).url
         work(queue__in=QUICK_QUEUES)
         return "Publish this version" in world.organizer.get(review).text
 
     world.load({"systems": ["good.txt"]})
-    assert save(metrics="bleu, shorter")
-    versions.publish(world.task, "tests", 2)
+    assert not save(metrics="shorter, bleu")
+    assert not save(metrics="bleu, shorter", ranked_by="Shorter")
+    assert save(ranked_by="")
+    review = world.organizer.get(f"{ADMIN}/task/{world.task.pk}/review/").text
+    assert "shorter:  shorter is still to come for 1 system." in review
+    versions.publish(world.task, "tests", 3)
     work()
     assert not save(lowercase="on")
 
@@ -294,6 +298,34 @@ def test_a_version_in_which_a_metric_fails_is_not_published_unreviewed(world, mo
     monkeypatch.setattr(registry.Chrf, "statistics", None)
     world.load({"systems": ["good.txt"], "lowercase": True})
     assert "chrf of good: It failed" in versions.losses(world.task.versions.get(state="draft"))[0]
+
+
+def test_a_metric_that_had_failed_before_holds_up_no_version(world, monkeypatch):
+    monkeypatch.setattr(registry.Chrf, "statistics", None)
+    world.load({"systems": ["good.txt"]}).load({"systems": ["good.txt"], "lowercase": True})
+    assert world.task.versions.get(state="published").spec["lowercase"]
+
+
+@pytest.mark.parametrize("status", ["waiting", "failed"])
+def test_a_score_that_is_not_there_yet_counts_as_nothing_overall(world, monkeypatch, status):
+    def overall():
+        table = world.organizer.get("/campaigns/cup/tables/overall.csv").text
+        return [row.split(",")[:4] for row in table.splitlines()[1:]]
+
+    task = {"slug": "de-en", "source": "source.txt", "references": ["ref.txt"]}
+    task |= {"systems": ["poor.txt"], "metrics": ["shorter"]}
+    member = world.load(tasks=[task, task | {"slug": "other", "metrics": ["bleu"]}]).member("a")
+    member.send(GOOD, f"{API.replace('de-en', 'other')}/submissions")
+    member.send(GOOD)
+    with monkeypatch.context() as patch:
+        patch.setattr(Shorter, "score_segments", None)
+        work(queue__in=QUICK_QUEUES) if status == "waiting" else work()
+    assert Result.objects.exclude(status="done").get().status == status
+    assert overall()[1] == ["", "Team a", "", "1"]
+    page = world.organizer.get("/campaigns/cup/overall/").text
+    assert "still to come or could not be computed: Team a." in page
+    world.step("retry")
+    assert overall()[0][:2] == ["1", "Team a"]
 
 
 def test_correlations_take_in_a_slow_metric_once_it_is_done(world):
