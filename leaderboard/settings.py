@@ -198,7 +198,10 @@ _outbox = {"BACKEND": "leaderboard.accounts.outbox.OutboxBackend"}
 MAILERS = {"default": service_urls.mail(_text("EMAIL_URL")) if HAS_MAIL_SERVER else _outbox}
 DEFAULT_FROM_EMAIL = _text("LEADERBOARD_MAIL_FROM", "mtboard@localhost")
 ACCOUNT_ADAPTER = "leaderboard.accounts.adapter.AccountAdapter"
-ACCOUNT_FORMS = {"signup": "leaderboard.accounts.forms.SignupForm"}
+ACCOUNT_FORMS = {
+    "signup": "leaderboard.accounts.forms.SignupForm",
+    "reset_password": "leaderboard.accounts.forms.ResetForm",
+}
 # Beside allauth's own. The key is the address that gets the mail.
 ACCOUNT_RATE_LIMITS = {"correct_email": "5/h/user,10/m/ip,5/m/key"}
 ACCOUNT_LOGIN_METHODS = {"email", "username"}

@@ -20,11 +20,17 @@ import redis
 from tests import needs
 
 _OF_A_SITE = ("LEADERBOARD_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL", "DJANGO_", "MTBOARD_")
+_ports_given = set()
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port that is free, and was not given before: its server may not have started yet."""
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port = listener.getsockname()[1]
+        if port not in _ports_given:
+            _ports_given.add(port)
+            return port
 
 
 def eventually(check, seconds=60, pause=0.05):
@@ -189,6 +195,15 @@ class Site(Server):
 
     def python(self, code):
         return self.run("shell", "--verbosity", "0", "--command", code)
+
+    def add_metric(self, name, code):
+        """Install a plug-in: a module of that name, with a class of that name in title case."""
+        (info := self.folder / f"{name}-1.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Name: {name}\nVersion: 1\n")
+        entry = f"{name} = {name}:{name.title()}"
+        (info / "entry_points.txt").write_text(f"[mtboard.metrics]\n{entry}\n")
+        (self.folder / f"{name}.py").write_text(code)
+        self.environment["PYTHONPATH"] = os.pathsep.join([str(self.folder), str(needs.ROOT)])
 
     def start(self, *arguments):
         return self.launch(*self.command, *arguments, env=self.environment)

@@ -7,6 +7,7 @@ from allauth.account.models import EmailAddress, EmailConfirmationHMAC
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.sites.shortcuts import get_current_site
+from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -24,6 +25,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def get_login_stages(self) -> list[str]:
         stages = super().get_login_stages()
         return [_OUR_STAGE if stage == _THEIR_STAGE else stage for stage in stages]
+
+    def clean_email(self, email: str) -> str:
+        """Check the length again: an address comes here in lower case, which may be longer."""
+        MaxLengthValidator(254)(email)
+        return email
 
     def can_delete_email(self, email_address: EmailAddress) -> bool:
         """Keep an account's last address, since one with none is not asked to verify any."""

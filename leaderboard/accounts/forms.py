@@ -1,6 +1,7 @@
 """The forms of an account's pages."""
 
 from allauth.account import forms as allauth_forms
+from allauth.account.adapter import get_adapter
 from django import forms
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -24,6 +25,15 @@ class SignupForm(allauth_forms.SignupForm):  # type: ignore[misc]
         return user, None
 
 
+class ResetForm(allauth_forms.ResetPasswordForm):  # type: ignore[misc]
+    def clean_email(self) -> str:
+        """Find the accounts to mail: the first and last, of however many name the address."""
+        email = str(super().clean_email())
+        by_age: list[User] = sorted(self.users, key=lambda user: user.pk)  # type: ignore[has-type]
+        self.users = list(dict.fromkeys(by_age[:1] + by_age[-1:]))
+        return email
+
+
 class AddressForm(forms.Form):
     email = forms.EmailField(
         label="E-mail address",
@@ -33,7 +43,7 @@ class AddressForm(forms.Form):
 
     def clean_email(self) -> str:
         """Put it in lower case, as allauth keeps addresses."""
-        return str(self.cleaned_data["email"]).lower()
+        return str(get_adapter().clean_email(self.cleaned_data["email"].lower()))
 
 
 class TokenForm(forms.Form):

@@ -50,14 +50,14 @@ def _free_slot() -> int | None:
 
 
 def _ready(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    return jobs.filter(status=Job.Status.QUEUED, not_before__lte=timezone.now()).order_by(
-        "priority", "id"
-    )
+    """Those that may start, in order. One that was postponed comes after those that waited."""
+    ready = jobs.filter(status=Job.Status.QUEUED, not_before__lte=timezone.now())
+    return ready.order_by("priority", "not_before", "id")
 
 
 def first_ready(queue: str, count: int) -> list[Job]:
     """The jobs that a queue's workers should take next, with only what a message needs."""
-    ready = _ready(Job.objects.filter(queue=queue)).only("kind", "queue", "priority")
+    ready = _ready(Job.objects.filter(queue=queue)).only("kind", "queue", "priority", "attempt")
     if queue == Queue.BULK and _free_slot() is None:
         ready = ready.exclude(kind__in=Job.EXPORTS)
     return list(ready[:count])

@@ -37,7 +37,7 @@ def sweep(was_cut_off: bool = False, heartbeat: Path | None = None) -> bool:
         _order_tidying()
         if settings.REDIS_URL:
             for name in Queue:
-                messages.announce_lost(name, queue.first_ready(name, queue.MOST_ANNOUNCED))
+                messages.announce_missing(name, queue.first_ready(name, queue.MOST_ANNOUNCED))
     except Exception as error:
         if not isinstance(error, Error) and not outages.describe(error):
             raise

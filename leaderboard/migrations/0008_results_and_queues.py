@@ -171,7 +171,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="job",
-            index=models.Index(fields=["status", "queue", "priority", "id"], name="next_job"),
+            index=models.Index(
+                fields=["status", "queue", "priority", "not_before", "id"], name="next_job"
+            ),
         ),
         migrations.AddConstraint(
             model_name="job",

@@ -84,7 +84,9 @@ class Job(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["status", "queue", "priority", "id"], name="next_job"),
+            models.Index(
+                fields=["status", "queue", "priority", "not_before", "id"], name="next_job"
+            ),
             models.Index(fields=["kind", "finished"]),
         ]
         constraints = [

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 
-from leaderboard.models import Job
+from leaderboard.models import Job, Queue
 
 
 def has_token(request: HttpRequest) -> bool:
@@ -47,6 +47,14 @@ class _QueueFigures:
         yield GaugeMetricFamily(
             "mtboard_oldest_queued_seconds", "Age of the oldest waiting job.", age
         )
+        waiting = Job.objects.filter(status=Job.Status.QUEUED)
+        depths = dict(waiting.values_list("queue").annotate(Count("id")))
+        by_queue = GaugeMetricFamily(
+            "mtboard_queued_jobs", "Jobs waiting in a queue.", labels=["queue"]
+        )
+        for name in Queue.values:
+            by_queue.add_metric([name], depths.get(name, 0))
+        yield by_queue
         scored = Job.objects.filter(kind=Job.Kind.SCORE, status=Job.Status.DONE)
         totals = scored.aggregate(count=Count("id"), time=Sum(F("finished") - F("started")))
         seconds = (totals["time"] or timedelta()).total_seconds()

@@ -27,5 +27,5 @@ def task_page(
     if has_human and access.sees_final_scores:
         tabs["correlations"] = "Metrics and people"
     tabs["submit"] = "Data and submitting"
-    frame = {"rules": access, "task": access.task, "facts": access.version.facts, "tabs": tabs}
+    frame = {"access": access, "task": access.task, "facts": access.version.facts, "tabs": tabs}
     return campaign_page(request, access.in_campaign, template, frame | dict(context), status)

@@ -35,9 +35,9 @@ def task_view(view: View) -> View:
 
     @wraps(view)
     def find(
-        request: HttpRequest, access: CampaignAccess, task: str, **arguments: Any
+        request: HttpRequest, in_campaign: CampaignAccess, task: str, **arguments: Any
     ) -> HttpResponse:
-        return view(request, access_to_task(access, task), **arguments)
+        return view(request, access_to_task(in_campaign, task), **arguments)
 
     return campaign_view(find)
 
@@ -55,13 +55,13 @@ def submission_view(view: View) -> View:
 
 def campaign_page(
     request: HttpRequest,
-    access: CampaignAccess,
+    in_campaign: CampaignAccess,
     template: str,
     context: Mapping[str, Any],
     status: int = 200,
 ) -> HttpResponse:
     """Render a page with what the campaign's header and menu need."""
-    frame = {"access": access, "campaign": access.campaign}
+    frame = {"in_campaign": in_campaign, "campaign": in_campaign.campaign}
     return render(request, template, frame | dict(context), status=status)
 
 

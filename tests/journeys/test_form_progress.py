@@ -11,7 +11,23 @@ from tests.files import text_file, zip_file
 from tests.servers import Site
 
 ADD_TASK = "/admin/leaderboard/task/add/"
-SYSTEMS = 26
+SYSTEMS = 3
+# It takes its time over the test set and each system, so that the page sees every step.
+UNHURRIED = """
+import time
+import scoring
+
+class Unhurried(scoring.MeanMetric):
+    name, kind = "unhurried", "classification"
+
+    def prepare(self, references):
+        time.sleep(2)
+        return references
+
+    def score_segments(self, prepared, output):
+        time.sleep(2)
+        return [1] * len(output.lines)
+"""
 SET_UP = f"""
 User.objects.create_superuser("host", password={PASSWORD!r})
 Campaign.objects.create(slug="cup", title="Cup")
@@ -30,6 +46,7 @@ NOTE_CHANGES = """() => {
 @pytest.fixture(scope="module")
 def site():
     with Site(LEADERBOARD_READ_SECONDS="600") as site:
+        site.add_metric("unhurried", UNHURRIED)
         site.python(SET_UP)
         site.serve("--workers", "0")
         yield site
@@ -47,13 +64,9 @@ def chosen(file):
 
 def large_files():
     """A test set and a zip of systems, each too heavy for the web process to read itself."""
-    demo = (needs.DEMO / "de-en/reference.txt").read_text().splitlines()
-    lines = [f"{line} {number}" for number in range(500) for line in demo]
-    systems = [
-        text_file(f"System-{number:02}.txt", [f"{line} {number}" for line in lines])
-        for number in range(1, SYSTEMS + 1)
-    ]
-    reference = text_file("reference.txt", lines + [""] * 100_000)
+    labels = ["yes", "no"] * 100_000
+    systems = [text_file(f"System-{number}.txt", labels) for number in range(1, SYSTEMS + 1)]
+    reference = text_file("reference.txt", labels)
     return {"references": chosen(reference), "systems": chosen(zip_file("all.zip", *systems))}
 
 
@@ -63,6 +76,7 @@ def noted(visit, name):
 
 def test_the_steps_are_shown_and_spoken(site, browser):
     visit = open_form(browser, site, "large").fill(**large_files())
+    visit.fill(kind="classification", metrics="unhurried")
     visit.page.evaluate(NOTE_CHANGES)
     visit.page.set_default_timeout(300_000)
     visit.press("Save and continue editing").sees("You may edit it again below")
@@ -71,12 +85,12 @@ def test_the_steps_are_shown_and_spoken(site, browser):
     spoken = noted(visit, "form-progress-spoken")
     for steps in (shown, spoken):
         assert re.fullmatch(r"Sending the files \([\d.]+ MB\)", steps[0])
-        assert "Reading the test set" in steps
+        assert "Preparing the metrics" in steps
         assert any(step.startswith("Checking system") for step in steps)
-    series = re.findall(rf"system (\d+) of {SYSTEMS}: System-(\d+)", "\n".join(shown))
-    numbers = [int(number) for number, _ in series]
-    assert len(numbers) > 1
-    assert numbers == sorted(numbers) == [int(name) for _, name in series]
+    assert [step for step in shown if step.startswith("Checking system")] == [
+        f"Checking system {number} of {SYSTEMS}: System-{number}"
+        for number in range(1, SYSTEMS + 1)
+    ]
     expect(visit.page.locator("#form-progress")).to_be_hidden()
 
 

@@ -285,3 +285,11 @@ def test_composes_commands_run_a_site_behind_a_tls_proxy():
             json.loads(line) for line in site.log.read_text().splitlines() if line.startswith("{")
         ]
         assert {"request", "job ended"} <= {each["message"] for each in logged}
+
+
+@pytest.mark.parametrize("module", ["urls", "templatetags.mail", "accounts.jobs"])
+def test_any_part_of_the_site_can_be_the_first_to_load(module):
+    with Site(DJANGO_SETTINGS_MODULE="leaderboard.settings") as site:
+        code = f"import django; django.setup(); import leaderboard.{module}"
+        loaded = subprocess.run([sys.executable, "-c", code], env=site.environment, cwd=needs.ROOT)
+        assert loaded.returncode == 0

@@ -1,7 +1,6 @@
 """Real workers on each queue, with Redis and without."""
 
 import json
-import os
 from contextlib import ExitStack
 from textwrap import dedent
 
@@ -62,20 +61,10 @@ def new_site(stack, with_redis):
         site.redis = stack.enter_context(Redis())
         database = stack.enter_context(Postgres())
         site.environment |= {"REDIS_URL": site.redis.url, "DATABASE_URL": database.url}
-    (info := site.folder / "gated-1.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: gated\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[mtboard.metrics]\ngated = gated:Gated\n")
-    for name, text in {
-        "gated": PLUG_IN,
-        "gated_settings": SETTINGS,
-        "gated_exports": EXPORTS,
-    }.items():
-        (site.folder / f"{name}.py").write_text(text)
-    site.environment |= {
-        "PYTHONPATH": os.pathsep.join([str(site.folder), str(needs.ROOT)]),
-        "DJANGO_SETTINGS_MODULE": "gated_settings",
-        "GATES": str(site.folder),
-    }
+    site.add_metric("gated", PLUG_IN)
+    (site.folder / "gated_settings.py").write_text(SETTINGS)
+    (site.folder / "gated_exports.py").write_text(EXPORTS)
+    site.environment |= {"DJANGO_SETTINGS_MODULE": "gated_settings", "GATES": str(site.folder)}
     (site.folder / "cup.toml").write_text(CAMPAIGN)
     site.run("import_campaign", site.folder / "cup.toml", "--wait")
     site.organizer, site.team = site.add_teams("cup", 1)
@@ -160,3 +149,24 @@ def test_two_long_exports_and_a_slow_metric_delay_nothing_else(with_redis):
         for gate in gates:
             gate.unlink()
         eventually(lambda: site.client.get(dashboard).text.count("Download cup-") == 2)
+
+
+def test_a_job_that_lacks_its_message_gets_one_however_long_its_queue_is():
+    with Redis() as redis, Site(REDIS_URL=redis.url) as site:
+        printed = site.python(
+            dedent("""
+            import json, redis
+            from leaderboard.jobs import queue, sweeping
+            for _ in range(3):
+                queue.enqueue_all([Job(kind="mail", queue="mail", priority=3) for _ in range(150)])
+            urgent = Job.objects.create(kind="mail", queue="mail")
+            client, counts = redis.Redis.from_url(settings.REDIS_URL), []
+            for attempt in (0, 0, 1, 1):
+                Job.objects.filter(pk=urgent.pk).update(attempt=attempt)
+                sweeping.sweep()
+                counts.append(client.llen("mail"))
+            print(*counts)
+            """)
+        )
+    # That list has the urgent messages alone.
+    assert printed.split() == ["1", "1", "2", "2"]

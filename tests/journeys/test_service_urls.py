@@ -8,7 +8,7 @@ import pytest
 from tests.servers import Redis, Site
 from tests.stand_ins import MailServer, certificate
 
-WAKE = "from leaderboard.celery import wake_worker; wake_worker()"
+ENQUEUE = "from leaderboard.jobs.queue import enqueue; enqueue('tidy')"
 SEND = """
 from django.core.mail import send_mail
 try:
@@ -34,14 +34,14 @@ def test_rediss_checks_the_certificate_and_its_name(tmp_path, name, is_trusted, 
     with Redis(public, private) as redis, Site(REDIS_URL=redis.tls_url) as site:
         if is_trusted:
             site.environment["SSL_CERT_FILE"] = str(public)
-        site.python(WAKE)
-        assert redis.client.llen("celery") == messages
+        site.python(ENQUEUE)
+        assert redis.client.llen("bulk") == messages
 
 
 def test_so_it_does_in_capitals(tmp_path):
     with Redis(*certificate(tmp_path)) as redis, Site(REDIS_URL=redis.tls_url.upper()) as site:
-        site.python(WAKE)
-        assert redis.client.llen("celery") == 0
+        site.python(ENQUEUE)
+        assert redis.client.llen("bulk") == 0
 
 
 def test_rediss_takes_a_private_authority_in_the_url(tmp_path):
@@ -50,8 +50,8 @@ def test_rediss_takes_a_private_authority_in_the_url(tmp_path):
     with Redis(public, private) as redis, Site() as site:
         for authority, messages in ((other, 0), (public, 1)):
             site.environment["REDIS_URL"] = f"{redis.tls_url}?ssl_ca_certs={authority}"
-            site.python(WAKE)
-            assert redis.client.llen("celery") == messages
+            site.python(ENQUEUE)
+            assert redis.client.llen("bulk") == messages
 
 
 def test_smtps_speaks_tls_from_the_start_to_a_server_that_it_trusts(tmp_path):

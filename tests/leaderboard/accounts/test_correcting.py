@@ -168,3 +168,23 @@ def test_corrections_are_limited_for_the_account_not_the_session(smtp):
     response = resubmit(sign_in(), CORRECT, email=ANA)
     assert (response.status_code, "too many" in problems(response)) == (429, True)
     assert addresses_of("ana") == [("ana4@mail.example", False)]
+
+
+def test_an_address_that_is_too_long_in_lower_case_is_refused(smtp):
+    address = f"a@{'.'.join(['İ' * 45] * 3)}.example"
+    assert len(address) < 254 < len(address.lower())
+    client = sign_up(TYPO)
+    assert "at most 254" in str(problems(resubmit(client, CORRECT, email=address)))
+    assert addresses_of("ana") == [(TYPO, False)]
+
+
+def test_a_reset_sends_two_mails_however_many_accounts_name_the_address(smtp):
+    for name in ("first", "second", "third", "last"):
+        user = User.objects.create_user(name, ANA)
+        EmailAddress.objects.create(user=user, email=ANA, primary=True)
+    ask_for_reset(ANA)
+    work()
+    mails = [message.get_content() for message in smtp.to(ANA)]
+    assert len(mails) == 2
+    assert "first" in mails[0]
+    assert "last" in mails[1]

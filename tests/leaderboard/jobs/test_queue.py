@@ -7,6 +7,7 @@ from django.db import connection
 
 from leaderboard import storage
 from leaderboard.celery import app, task_name
+from leaderboard.exchange.exports import EXPORTS
 from leaderboard.jobs import failures, queue
 from leaderboard.jobs.handlers import load_handlers
 from leaderboard.jobs.performing import perform
@@ -107,6 +108,13 @@ def test_an_attempt_that_ends_together_with_its_successor_commits_nothing(
 def test_each_kind_of_job_is_a_celery_task():
     load_handlers()
     assert {task_name(kind) for kind in Job.Kind} <= set(app.tasks)
+    assert set(EXPORTS) == set(Job.EXPORTS)
+
+
+def test_a_job_that_has_had_its_turn_goes_behind_those_that_waited(db):
+    first, second = (queue.enqueue("tests") for _ in range(2))
+    queue.postpone(claim(), 0, "")
+    assert queue.first_ready("bulk", 2) == [second, first]
 
 
 def test_an_upload_has_its_own_queue_and_other_scoring_is_bulk(world):
@@ -193,6 +201,7 @@ def test_the_figures_for_prometheus_are_not_public(world, client, settings):
     assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
     settings.METRICS_TOKEN = "scraper"
     text = client.get("/metrics", headers={"Authorization": "Bearer scraper"}).text
+    assert 'mtboard_queued_jobs{queue="uploads"} 1.0' in text
     assert {"mtboard_queue_depth 1.0", "mtboard_scoring_seconds_count 1.0"} <= set(
         text.splitlines()
     )

@@ -87,7 +87,7 @@ class Scene:
         self.ours = self.member.submit(FAIR, name="ours")
         world.load(task | {"judgments": [{"file": "j.csv"}]}, files, **rules, terms="Be kind.")
         for person in (self.rival, self.member):
-            digest = person.get("/campaigns/cup/terms/").context["access"].terms_digest
+            digest = person.get("/campaigns/cup/terms/").context["in_campaign"].terms_digest
             person.post("/campaigns/cup/terms/", {"terms": digest}, follow=True)
         invitation = teams.invite(world.campaign, None, "guest@elsewhere.example", "test")
         world.export("package")

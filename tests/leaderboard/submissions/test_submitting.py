@@ -106,7 +106,7 @@ def test_who_may_submit(world):
     assert "terms" in person.send().json()["detail"]
     assert person.get(f"{BOARD}files/source").status_code == 403
     page = person.get("/campaigns/cup/terms/")
-    person.post("/campaigns/cup/terms/", {"terms": page.context["access"].terms_digest})
+    person.post("/campaigns/cup/terms/", {"terms": page.context["in_campaign"].terms_digest})
     assert person.get(f"{BOARD}files/source").content == as_bytes(SOURCE)
     person.submit()
 
