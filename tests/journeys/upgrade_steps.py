@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
+from itertools import pairwise
 from unittest import mock
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.test import Client
 
 from leaderboard.jobs.performing import perform
@@ -36,7 +38,9 @@ def what_is_shown(client):
     ids = {each["name"]: each["id"] for each in shown[""]["systems"]}
     with with_reports_at_once():
         shown["pair"] = client.get(f"{API}/pairs/{ids['Kestrel']}/{ids['Plover']}").json()
-        assert client.get(f"{PAGE}pairs/{ids['Kestrel']}/{ids['Plover']}/").status_code == 200
+        for first, second in pairwise(ids.values()):
+            page = client.get(f"{PAGE}pairs/{first}/{second}/", {"entries": "all"})
+            assert page.status_code == 200
     return shown
 
 
@@ -44,6 +48,8 @@ def main(tokens, uploads):
     """Prints what an organizer is shown before the upgrade's runs, amid them, and after."""
     settings.ALLOWED_HOSTS.append("testserver")
     organizer, member = (Client(headers=tokens[who]) for who in ("organizer", "upper"))
+    # A token opens the API alone.
+    organizer.force_login(User.objects.create_superuser("reader"))
 
     def submit(name):
         sent = member.post(f"{API}/submissions", {"file": upload(uploads[name]), "name": name})
