@@ -12,7 +12,7 @@ def main():
     ):
         with kind() as night:
             night.set_up()
-            seconds = night.play(faults, uploads, seed=2, pause=0.5)
+            seconds = night.play(faults, uploads, seed=2, pause=0.5, longest=600)
             print_row(title, faults, f"{len(night.acknowledged):,}", duration(seconds))
 
 

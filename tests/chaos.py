@@ -111,7 +111,7 @@ class Night(ExitStack):
             self.acknowledged[eventually(send, 120, pause=0.3)] = number
             time.sleep(pause)
 
-    def play(self, faults, uploads, seed, pause=0.5):
+    def play(self, faults, uploads, seed, pause=0.5, longest=60):
         """Returns the seconds from the last upload until all were scored."""
         self.acknowledged, self.surprises, calm, numbers = {}, [], Event(), count()
         chance, planned = random.Random(seed), []
@@ -134,7 +134,7 @@ class Night(ExitStack):
             for sender in senders:
                 sender.result()
         recovered = time.monotonic()
-        eventually(lambda: self.figure("scoring_seconds_count") >= len(self.acknowledged), 60)
+        eventually(lambda: self.figure("scoring_seconds_count") >= len(self.acknowledged), longest)
         seconds = time.monotonic() - recovered
         self.verify()
         return seconds
