@@ -14,6 +14,11 @@ from leaderboard.exchange.tables import every_table
 from leaderboard.jobs import queue
 from leaderboard.models import Job, Snapshot
 from leaderboard.policy.campaign_access import CampaignAccess
+from leaderboard.policy.finding import each_task
+from leaderboard.results.boards import board
+from leaderboard.results.columns.computed import TESTS_LACKING
+from leaderboard.results.selection import Selection
+from leaderboard.tasks.unsettled import refusal
 from leaderboard.web.responses import FORMATS, table_file, zipped
 from scoring.readers.files import File
 from scoring.reports.table import Column, Table
@@ -24,6 +29,9 @@ _INDEX = "tables.json"
 def freeze(job: Job, in_campaign: CampaignAccess) -> None:
     """Store the tables that visitors see now as a new snapshot, and finish the job."""
     campaign = in_campaign.campaign
+    for access in each_task(in_campaign):
+        if board(access, Selection()).ranked_column.ranking.basis is TESTS_LACKING:
+            raise refusal(access.version)
     tables = [table for _, table in every_table(in_campaign, variants=False) if table.rows]
     if not tables:
         raise RefusedError("Visitors see no results yet. Publish them first, then freeze them.")

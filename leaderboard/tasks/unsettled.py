@@ -10,7 +10,7 @@ from leaderboard.tasks.loading import LoadedVersion, load_version
 from scoring.errors import InputError
 
 
-def _refusal(version: TaskVersion) -> ConflictError:
+def refusal(version: TaskVersion) -> ConflictError:
     """The error for an unsettled test set. It names the task, since an export has many."""
     return ConflictError(UNSETTLED.format(f"the test set of {version.task}"))
 
@@ -18,7 +18,7 @@ def _refusal(version: TaskVersion) -> ConflictError:
 def require_test_set(version: TaskVersion) -> None:
     """Refuse to go on if the version's test set is unsettled."""
     if version.unsettled["test_set"]:
-        raise _refusal(version)
+        raise refusal(version)
 
 
 def load_settled(version: TaskVersion) -> LoadedVersion:
@@ -30,5 +30,5 @@ def load_settled(version: TaskVersion) -> LoadedVersion:
             loaded.scorer()
         except InputError:
             # Its own message is for organizers, and may name the gold's columns.
-            raise _refusal(version) from None
+            raise refusal(version) from None
     return loaded

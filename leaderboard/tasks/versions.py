@@ -110,6 +110,13 @@ def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
         )
 
 
+def _leading_metric(version: TaskVersion) -> str:
+    """The one of its own metrics that the task is ranked by, or else the first."""
+    specs: list[str] = version.spec["metrics"]
+    wanted = version.task.ranked_by.casefold()
+    return next((spec for spec in specs if spec.casefold() == wanted), specs[0])
+
+
 def unfinished(draft: TaskVersion) -> QuerySet[Job]:
     """The jobs that a draft waits for.
 
@@ -117,8 +124,8 @@ def unfinished(draft: TaskVersion) -> QuerySet[Job]:
     """
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
     is_needed = ~Q(queue=Queue.MODELS)
-    for spec in (*published.spec["metrics"], draft.spec["metrics"][0], draft.task.ranked_by):
-        is_needed |= Q(arguments__metric__iexact=spec)
+    for spec in (*published.spec["metrics"], _leading_metric(draft)):
+        is_needed |= Q(arguments__metric=spec)
     return Job.objects.filter(
         Q(kind=Job.Kind.JUDGMENTS)
         | Q(kind=Job.Kind.SCORE, version=draft)
@@ -133,13 +140,19 @@ def losses(draft: TaskVersion) -> list[str]:
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
     standing = draft.task.submissions.standing().filter(outputs__version=published)
     failed = draft.jobs.filter(status=Job.Status.FAILED, submission__in=standing.values("pk"))
-    lacking = Result.objects.filter(output__version=published).exclude(status=Result.Status.DONE)
-    lacked_before = set(lacking.values_list("output__submission", "metric"))
-    lost = [
-        f"{job.subject}: {job.message}"
-        for job in failed.select_related("submission")
-        if (job.submission_id, job.arguments.get("metric")) not in lacked_before
-    ]
+    done = Result.objects.filter(output__version=published, status=Result.Status.DONE)
+
+    def is_loss(job: Job) -> bool:
+        """Whether a whole row goes, a score that the row has, or its rank."""
+        if job.kind != Job.Kind.METRIC:
+            return True
+        specs = [job.arguments["metric"]]
+        if specs == [_leading_metric(draft)]:
+            specs.append(_leading_metric(published))
+        return done.filter(output__submission=job.submission_id, metric__in=specs).exists()
+
+    jobs = failed.select_related("submission")
+    lost = [f"{job.subject}: {job.message}" for job in jobs if is_loss(job)]
     before = set(published.imported.values_list("metric", flat=True))
     after = set(draft.imported.values_list("metric", flat=True))
     return lost + [

@@ -60,10 +60,8 @@ def overall_ranking[Entrant: Hashable](
     if method not in fitting_methods([metric for metric, _ in tasks]):
         raise InputError("These tasks' scores have no common scale. Use the mean rank.")
     everyone = dict.fromkeys(entrant for _, scores in tasks for entrant in scores)
-    defined = [
-        (metric, {entrant: value for entrant, value in scores.items() if value is not None})
-        for metric, scores in tasks
-    ]
+    entered = {each: sum(scores.get(each) is not None for _, scores in tasks) for each in everyone}
+    defined = [(metric, _counted(scores, unfinished)) for metric, scores in tasks]
     entrants = [each for each in everyone if any(each in scores for _, scores in defined)]
     if method == "rank":
         columns = [_ranks(metric, scores) for metric, scores in defined]
@@ -78,9 +76,7 @@ def overall_ranking[Entrant: Hashable](
     values = {
         entrant: round(_mean([column.get(entrant, missing) for column in columns], method), 10)
         for entrant in entrants
-        if entrant not in unfinished
     }
-    entered = {entrant: sum(entrant in column for column in columns) for entrant in everyone}
     places: list[Place[Entrant]] = []
     for entrant in sorted(values, key=lambda each: (sign * values[each], -entered[each])):
         tied = places and places[-1].value == values[entrant]
@@ -91,6 +87,16 @@ def overall_ranking[Entrant: Hashable](
         for each in everyone
         if each not in values
     ]
+
+
+def _counted[Entrant: Hashable](
+    scores: Mapping[Entrant, float | None], unfinished: Container[Entrant]
+) -> dict[Entrant, float]:
+    return {
+        entrant: value
+        for entrant, value in scores.items()
+        if value is not None and entrant not in unfinished
+    }
 
 
 def _ranks[Entrant: Hashable](

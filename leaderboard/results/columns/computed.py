@@ -27,7 +27,10 @@ from scoring.significance.ranking import Basis, Ranking, rank
 # A board of more rows has megabytes of pairs, so that a process remembers only a few such.
 _LARGE_BOARD = 200
 _NOT_RANKED_BY = Basis("another column's tests", is_tested=False)
-_UNSETTLED = Basis("the tests need a new version of the task, from its organizers", is_tested=False)
+# Some pairs were never tested, and the test set that they need is unsettled.
+TESTS_LACKING = Basis(
+    "the tests need a new version of the task, from its organizers", is_tested=False
+)
 
 
 @dataclass
@@ -164,7 +167,7 @@ class ComputedColumn(Column):
             try:
                 pairs = self._pairs(memory)
             except ConflictError:
-                return self._without_tests(_UNSETTLED)
+                return self._without_tests(TESTS_LACKING)
             ranked = inputs, self.testing.rank(self.description, self._exact_figures, pairs)
             memory.ranked = ranked
         return ranked[1]

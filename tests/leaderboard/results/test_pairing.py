@@ -195,3 +195,17 @@ def test_pairs_that_need_an_unsettled_test_set_leave_the_scores_on_the_board(wor
     assert "need a new version" in world.organizer.get(BOARD, {"subset": subset}).text
     shown = world.organizer.get(f"{API}/pairs", {"subset": subset}).json()["pairs"]
     assert {pair["p"] for pair in shown} == {None}
+
+
+@pytest.mark.parametrize("are_pairs_stored", [True, False])
+def test_an_unsettled_task_is_frozen_only_with_its_tests(world, are_pairs_stored):
+    world.load(SYSTEMS | {"test": "sign"})
+    version = world.task.versions.get()
+    version.facts["unsettled"] = {"test_set": "It now has other items."}
+    version.save()
+    if not are_pairs_stored:
+        models.TestedPairs.objects.all().delete()
+    as_a_new_process()
+    world.step("freeze")
+    assert world.campaign.snapshots.exists() == are_pairs_stored
+    assert ("new version" in Job.objects.get(kind="freeze").message) != are_pairs_stored

@@ -300,10 +300,25 @@ def test_a_version_in_which_a_metric_fails_is_not_published_unreviewed(world, mo
     assert "chrf of good: It failed" in versions.losses(world.task.versions.get(state="draft"))[0]
 
 
-def test_a_metric_that_had_failed_before_holds_up_no_version(world, monkeypatch):
-    monkeypatch.setattr(registry.Chrf, "statistics", None)
-    world.load({"systems": ["good.txt"]}).load({"systems": ["good.txt"], "lowercase": True})
-    assert world.task.versions.get(state="published").spec["lowercase"]
+@pytest.mark.parametrize(
+    ("before", "after", "is_loss"),
+    [
+        (["bleu"], ["bleu", "shorter"], False),
+        (["bleu", "shorter"], ["bleu", "shorter", "ter"], False),
+        (["shorter"], ["shorter", "ter"], False),
+        (["bleu"], ["shorter", "bleu"], True),
+        (["bleu", "shorter"], ["shorter", "bleu"], True),
+    ],
+)
+def test_a_failing_metric_that_a_row_never_had_is_a_loss_only_if_it_takes_its_rank(
+    world, monkeypatch, before, after, is_loss
+):
+    monkeypatch.setattr(Shorter, "score_segments", None)
+    world.load({"systems": ["good.txt"], "metrics": before})
+    world.set_task(metrics=after)
+    draft = versions.revise(world.task, "tests")
+    work()
+    assert bool(versions.losses(draft)) == is_loss
 
 
 @pytest.mark.parametrize("status", ["waiting", "failed"])

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from leaderboard.packing import pack_counts, unpack_counts
 from scipy import stats
 from sklearn import metrics as sk
 from statsmodels.stats.contingency_tables import mcnemar
 
+from leaderboard.models.packing import pack_counts, unpack_counts
 from scoring import InputError, Score, Scorer, compare
 from scoring.metrics.registry import look_up
 from scoring.significance.design import Design

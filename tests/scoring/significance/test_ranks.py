@@ -58,6 +58,17 @@ def test_a_team_with_no_score_in_any_task_has_no_overall_rank(method, last):
     assert (second, third) == (("b", 2, last, 1), ("none", None, None, 0))
 
 
+def test_teams_that_wait_for_a_score_take_no_place_from_the_others():
+    both = {"a": 30, "b": 20, "late": 40, "later": 25}
+    tasks = [(BLEU, both), (BLEU, both), (BLEU, {"b": 10, "late": None, "later": None})]
+    assert overall_ranking(tasks, "rank", unfinished={"late", "later"}) == [
+        ("a", 1, pytest.approx(4 / 3), 2),
+        ("b", 2, pytest.approx(5 / 3), 3),
+        ("late", None, None, 2),
+        ("later", None, None, 2),
+    ]
+
+
 def test_holm_leaves_about_287_of_wmt24s_325_pairs():
     folder = needs.data("wmt24-en-de")
     references = [read_lines(path.read_bytes()) for path in sorted(folder.glob("reference*"))]
