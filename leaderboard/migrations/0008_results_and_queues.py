@@ -4,6 +4,7 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 import leaderboard.models.fields
+from leaderboard.models.fields import FiguresDecoder
 
 
 class Migration(migrations.Migration):
@@ -21,7 +22,7 @@ class Migration(migrations.Migration):
                 ),
                 ("key", models.CharField(max_length=64, unique=True)),
                 ("unused_since", models.DateTimeField(null=True)),
-                ("explanations", models.JSONField(default=list)),
+                ("explanations", models.JSONField(default=list, decoder=FiguresDecoder)),
             ],
         ),
         migrations.CreateModel(

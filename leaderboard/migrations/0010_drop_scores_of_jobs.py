@@ -1,6 +1,8 @@
 """Drop the tables and fields whose contents are results now."""
 
-from django.db import migrations
+from django.db import migrations, models
+
+from leaderboard.models.fields import FiguresDecoder
 
 
 class Migration(migrations.Migration):
@@ -17,4 +19,9 @@ class Migration(migrations.Migration):
         migrations.RemoveField(model_name="job", name="resemblance"),
         migrations.RemoveField(model_name="job", name="resembles"),
         migrations.RemoveField(model_name="job", name="sketch"),
+        migrations.AlterField(
+            model_name="job",
+            name="outcome",
+            field=models.JSONField(default=dict, decoder=FiguresDecoder),
+        ),
     ]

@@ -1,5 +1,6 @@
 """Defaults and choices that several models share."""
 
+import json
 import secrets
 from zoneinfo import ZoneInfo
 
@@ -21,6 +22,21 @@ def random_secret() -> str:
 
 def random_seed() -> int:
     return secrets.randbits(62)
+
+
+class FiguresDecoder(json.JSONDecoder):
+    """Reads stored JSON that holds scores, in which a huge number is always a float.
+
+    PostgreSQL spells 1e+38 out in digits, which would otherwise come back as an integer.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(parse_int=self._number)
+
+    @staticmethod
+    def _number(digits: str) -> float:
+        # From here on, Python writes a float with an exponent.
+        return float(digits) if abs(int(digits)) >= 10**16 else int(digits)
 
 
 class TestLabel(models.TextChoices):

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from leaderboard.models.campaigns import Campaign
+from leaderboard.models.fields import FiguresDecoder
 from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import Task, TaskVersion
 
@@ -80,7 +81,7 @@ class Job(models.Model):
     finished = models.DateTimeField(null=True)
     progress = models.PositiveSmallIntegerField(default=0)
     message = models.TextField(blank=True)
-    outcome = models.JSONField(default=dict)
+    outcome = models.JSONField(default=dict, decoder=FiguresDecoder)
 
     class Meta:
         indexes = [

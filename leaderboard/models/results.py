@@ -6,6 +6,7 @@ is found by its content, and so is shared by all versions, phases and files that
 
 from django.db import models
 
+from leaderboard.models.fields import FiguresDecoder
 from leaderboard.models.packing import FORMAT
 from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import TaskVersion
@@ -42,7 +43,7 @@ class Measurement(models.Model):
     # When it was first seen that no result has it.
     unused_since = models.DateTimeField(null=True)
     # The metric's tables and curves.
-    explanations = models.JSONField(default=list)
+    explanations = models.JSONField(default=list, decoder=FiguresDecoder)
 
     def __str__(self) -> str:
         return self.key

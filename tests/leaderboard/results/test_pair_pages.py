@@ -44,7 +44,9 @@ def test_numbers_of_any_size(world, first, second):
     gold = [at % 7 for at in range(SIZE)]
     address = pair_of(world, gold, first, second, kind="regression", metrics=metrics)
     for metric in metrics:
-        assert "Under each test" in page_with_its_charts(world, f"{address}?metric={metric}")
+        page = page_with_its_charts(world, f"{address}?metric={metric}")
+        assert "Under each test" in page
+        assert not re.search(r"\d{20}", page)
     page_with_its_charts(world, f"/submissions/{Submission.objects.earliest('pk').key}/")
     assert not re.search(r"\d{10}\.", world.organizer.get(BOARD).text)
 
