@@ -16,6 +16,7 @@ from scoring.metrics.explanation import Explanation
 from scoring.metrics.scale import Scale
 from scoring.metrics.settings import Settings
 from scoring.metrics.specs import in_quotes
+from scoring.neural.verdicts import ErrorSpan
 from scoring.version import VERSION
 
 Aggregator = Callable[[Array], Array]
@@ -98,6 +99,14 @@ class Metric(ABC):
         return 100 - self.segment_scores(statistics)
 
     def explain(self, prepared: Any, output: Output, statistics: Array) -> list[Explanation]:
+        return []
+
+    def error_spans(self, prepared: Any, output: Output) -> list[list[ErrorSpan]] | None:
+        """The errors in each line of an output that was just scored, if the metric marks any."""
+        return None
+
+    def warnings(self, statistics: Array) -> list[str]:
+        """What whoever reads the score should know about how it came about."""
         return []
 
     @property

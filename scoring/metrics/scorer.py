@@ -16,6 +16,8 @@ from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation, without_repeats
 from scoring.metrics.registry import create_metric, kind_of
 from scoring.metrics.settings import Settings, read_local_file
+from scoring.neural.runtime import Runtime
+from scoring.neural.verdicts import ErrorSpan
 from scoring.tokenizers.standard import choose_tokenizer, default_tokenizer
 from scoring.tokenizers.unspaced import lacks_spaces
 
@@ -29,10 +31,14 @@ class Score:
     value: float | None
     metric: Metric = field(repr=False)
     statistics: Array = field(repr=False)
+    # For each segment, where the metric marks errors. A subset has none.
+    spans: list[list[ErrorSpan]] | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, metric: Metric, statistics: Array) -> Score:
-        return cls(optional(metric.corpus_score(statistics)), metric, statistics)
+    def of(
+        cls, metric: Metric, statistics: Array, spans: list[list[ErrorSpan]] | None = None
+    ) -> Score:
+        return cls(optional(metric.corpus_score(statistics)), metric, statistics, spans)
 
     @property
     def signature(self) -> str:
@@ -41,6 +47,10 @@ class Score:
     @property
     def reason(self) -> str | None:
         return self.metric.undefined_reason if self.value is None else None
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.metric.warnings(self.statistics)
 
     @cached_property
     def segments(self) -> Array:
@@ -69,6 +79,7 @@ class Scorer:
         unlabelled: str | None = None,
         ids: Sequence[str | int] = (),
         read_file: Callable[[str], bytes] = read_local_file,
+        runtime: Runtime | None = None,
     ) -> None:
         _check_shapes(references, source)
         specs = [metrics] if isinstance(metrics, str) else list(metrics)
@@ -91,6 +102,7 @@ class Scorer:
             script=script,
             assumes_spaces=not tokenize and not script,
             unlabelled=unlabelled,
+            runtime=runtime or Runtime(),
         )
         # Where no kind is named, the same lines may be read as labels by one metric and as numbers
         # by the next.
@@ -118,7 +130,9 @@ class Scorer:
     def score_one(self, spec: str, output: Output) -> Score:
         """Score an encoded output on one of the metrics."""
         metric = self.metrics[spec]
-        return Score.of(metric, metric.statistics(self._prepare(spec), output))
+        prepared = self._prepare(spec)
+        statistics = metric.statistics(prepared, output)
+        return Score.of(metric, statistics, metric.error_spans(prepared, output))
 
     def explain_one(self, spec: str, output: Output, score: Score) -> list[Explanation]:
         """The tables and curves behind one score."""

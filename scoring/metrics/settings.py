@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scoring.errors import InputError
+from scoring.neural.runtime import Runtime
 from scoring.tokenizers.standard import Tokenizer
 
 
@@ -31,6 +32,7 @@ class Settings:
     assumes_spaces: bool = False
     # Words with this gold tag are not scored.
     unlabelled: str | None = None
+    runtime: Runtime = field(default_factory=Runtime, compare=False)
 
     @property
     def lowercase(self) -> bool:

@@ -1,0 +1,1 @@
+"""The models behind the neural metrics. Only `networks` imports torch."""
