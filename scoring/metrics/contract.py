@@ -53,6 +53,8 @@ class Metric(ABC):
     counts_words: ClassVar[bool] = False
     # True where the metric cannot do without `references.source`.
     needs_source: ClassVar[bool] = False
+    # False where the metric also scores a segment for which `references.of_segment` gives none.
+    needs_reference: ClassVar[bool] = True
     # True where scoring takes minutes. A site then shows the other scores first.
     is_slow: ClassVar[bool] = False
     # Raised whenever the same texts and options give other statistics, so that none is reused.

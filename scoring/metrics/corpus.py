@@ -13,7 +13,7 @@ from scoring.tokenizers.words import Splitter, Vocabulary
 
 
 class References(Text):
-    """One or more references. `lines` holds those of the first segment, then of the second, …"""
+    """Any number of references. `lines` holds those of the first segment, then of the second, …"""
 
     def __init__(
         self,
@@ -25,7 +25,7 @@ class References(Text):
         # A line for each segment, where the test set has a source.
         self.source = source
         self.count = len(references)
-        self.segments = len(references[0])
+        self.segments = len(references[0] if references else source or ())
         if self.count == 1:
             super().__init__(references[0])
         else:
@@ -34,11 +34,15 @@ class References(Text):
     @cached_property
     def present(self) -> Array:
         """Which references each segment has. A blank line is none, unless there is no other."""
-        if self.count == 1:
-            return np.ones((self.segments, 1), bool)
+        if self.count <= 1:
+            return np.ones((self.segments, self.count), bool)
         present = self.by_segment(np.array([bool(line.strip()) for line in self.lines]))
         present[:, 0] |= ~present.any(axis=1)
         return present
+
+    def of_segment(self, at: int) -> list[str]:
+        """The references that a segment has; none, if the test set has none for it."""
+        return [self.lines[at * self.count + each] for each in np.flatnonzero(self.present[at])]
 
     def flagged(self, mask: Array) -> Iterator[tuple[int, str]]:
         """The index of each segment in the mask, and what a message calls it."""

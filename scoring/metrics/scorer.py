@@ -14,7 +14,7 @@ from scoring.metrics.combining import require_short_runs
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Explanation, without_repeats
-from scoring.metrics.registry import create_metric, kind_of
+from scoring.metrics.registry import create_metric, kind_of, look_up, registry
 from scoring.metrics.settings import Settings, read_local_file
 from scoring.neural.runtime import Runtime
 from scoring.neural.verdicts import ErrorSpan
@@ -107,6 +107,7 @@ class Scorer:
         # Where no kind is named, the same lines may be read as labels by one metric and as numbers
         # by the next.
         required = self.kind if kind or self.kind in (Kind.MULTILABEL, Kind.TAGGING) else None
+        self._require_references(specs)
         self.metrics = {spec: create_metric(spec, self.settings, required) for spec in specs}
         self._require_word_breaks()
         self._require_source()
@@ -143,7 +144,7 @@ class Scorer:
         text = self.encode(output)
         for spec in self._parsing_metrics():
             self.metrics[spec].statistics(self._prepare(spec), text)
-        if _is_composed(text.lines) == self._references_are_composed:
+        if not self.references.count or _is_composed(text.lines) == self._references_are_composed:
             return []
         return [
             "The output and the references use different Unicode normal forms, so accented letters"
@@ -162,6 +163,15 @@ class Scorer:
             raise InputError(
                 f"The references are in a script without spaces, where {spec} cannot tell the words"
                 f" apart. {advice[spec]} chrf and cer need neither."
+            )
+
+    def _require_references(self, specs: list[str]) -> None:
+        needing = [spec for spec in specs if look_up(spec)[0].needs_reference]
+        if needing and not self.references.count:
+            free = [name for name, (metric, _) in registry().items() if not metric.needs_reference]
+            others = f", or use a metric that needs none: {', '.join(free)}" if free else ""
+            raise InputError(
+                f"{needing[0]} needs a reference, and the test set has none. Add one{others}."
             )
 
     def _require_source(self) -> None:
@@ -211,13 +221,17 @@ def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Ki
 def _check_shapes(references: Sequence[Sequence[str]], source: Sequence[str] | None) -> None:
     if any(isinstance(lines, str) for lines in references):
         raise InputError("Each reference is a list of lines: pass [lines], even for one reference.")
+    if isinstance(source, str):
+        raise InputError("The source is a list of lines, not one string.")
     counts = [len(lines) for lines in references]
+    if not counts:
+        if source is None or not len(source):
+            raise InputError("A test set needs a reference or a source, and this has neither.")
+        return
     if not any(counts):
         raise InputError("The reference is empty.")
     if len(set(counts)) > 1:
         raise InputError(f"The references differ in length: {', '.join(map(str, counts))} lines.")
-    if isinstance(source, str):
-        raise InputError("The source is a list of lines, not one string.")
     if source is not None and len(source) != counts[0]:
         raise InputError(f"The source has {len(source)} lines, but the reference has {counts[0]}.")
 
