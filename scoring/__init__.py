@@ -10,17 +10,21 @@ if TYPE_CHECKING:
     from scoring.metrics.contract import AdditiveMetric, Kind, MeanMetric, Metric
     from scoring.metrics.corpus import Output, References
     from scoring.metrics.scorer import Score, Scorer
+    from scoring.neural.caches import FolderCache
+    from scoring.neural.runtime import Runtime
     from scoring.significance.comparison import Comparison, compare
 
 __all__ = [
     "AdditiveMetric",
     "Comparison",
+    "FolderCache",
     "InputError",
     "Kind",
     "MeanMetric",
     "Metric",
     "Output",
     "References",
+    "Runtime",
     "Score",
     "Scorer",
     "__version__",
@@ -38,6 +42,8 @@ _HOMES = {
     "References": "metrics.corpus",
     "Score": "metrics.scorer",
     "Scorer": "metrics.scorer",
+    "FolderCache": "neural.caches",
+    "Runtime": "neural.runtime",
     "Comparison": "significance.comparison",
     "compare": "significance.comparison",
 }

@@ -6,7 +6,7 @@ scoring with a two-letter code does without it.
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 from scoring.errors import InputError, quoted
@@ -139,6 +139,37 @@ def tokenized_script(tag: str | None) -> str:
     script = usual_script(tag) if len(code) > 2 else (_named_script(tag) or _SCRIPTS.get(code, ""))
     special = (*HAN_SCRIPTS, *KANA_SCRIPTS, *KOREAN_SCRIPTS, *OTHER_UNSPACED_SCRIPTS)
     return script if script in special else ""
+
+
+def language_name(tag: str) -> str:
+    """The tag in English words, such as "Serbian (Latin script)", or as it is if IANA lacks it."""
+    from langcodes import Language
+
+    first, *rest = _subtags(tag)
+    code = _NAMES.get(first.lower(), first.lower())
+    names = _registered_names()
+    language = names.get(("language", Language.get(code).language or code))
+    language = language or names.get(("language", language_code(tag)))
+    if not language:
+        return tag
+    details = []
+    for subtag in rest:
+        if script := names.get(("script", subtag.title())):
+            details.append(f"{script} script")
+        else:
+            details.append(names.get(("region", subtag.upper()), subtag))
+    return f"{language} ({', '.join(details)})" if details else language
+
+
+@cache
+def _registered_names() -> dict[tuple[str, str], str]:
+    from langcodes.registry_parser import parse_registry
+
+    return {
+        (entry["Type"], entry["Subtag"]): entry["Description"][0].removesuffix(" (macrolanguage)")
+        for entry in parse_registry()
+        if "Subtag" in entry
+    }
 
 
 def same_language(first: str, second: str) -> bool:

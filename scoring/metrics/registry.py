@@ -17,6 +17,8 @@ from scoring.metrics.bleu import Bleu
 from scoring.metrics.chrf import Chrf
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.exact_match import ExactMatch
+from scoring.metrics.learned import networks
+from scoring.metrics.learned.llm_judge import LlmJudge
 from scoring.metrics.meteor import Meteor
 from scoring.metrics.nist import Nist
 from scoring.metrics.ribes import Ribes
@@ -55,6 +57,12 @@ _BUILT_IN: dict[str, Entry] = {
     "rouge-s": (rouge.RougeS, {}),
     "rouge-su": (rouge.RougeSU, {}),
     "exact-match": (ExactMatch, {}),
+    "comet": (networks.Comet, {}),
+    "cometkiwi": (networks.CometKiwi, {}),
+    "xcomet": (networks.XComet, {}),
+    "metricx": (networks.MetricX, {}),
+    "bertscore": (networks.BertScore, {}),
+    "llm-judge": (LlmJudge, {}),
     "accuracy": (classification.Accuracy, {}),
     "precision": (classification.Precision, {}),
     "recall": (classification.Recall, {}),

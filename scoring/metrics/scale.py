@@ -12,6 +12,9 @@ class Scale(StrEnum):
     ERROR_RATE = "0–100+"
     FRACTION = "0–1"
     CORRELATION = "−1–1"
+    PENALTY = "0–25"
+    # A network's output, which may stray past either end.
+    ABOUT_FRACTION = "about 0–1"
     # These have no ends, and so cannot be averaged with other scales.
     RAW = "raw"
     HUMAN = "human"
@@ -44,12 +47,15 @@ _ENDS = {
     Scale.ERROR_RATE: (0, inf),
     Scale.FRACTION: (0, 1),
     Scale.CORRELATION: (-1, 1),
+    Scale.PENALTY: (0, 25),
 }
 _TO_PERCENT = {
     Scale.PERCENT: 1,
     Scale.ERROR_RATE: 1,
     Scale.FRACTION: 100,
     Scale.CORRELATION: 100,
+    Scale.PENALTY: 4,
+    Scale.ABOUT_FRACTION: 100,
 }
 
 

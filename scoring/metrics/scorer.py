@@ -102,6 +102,7 @@ class Scorer:
             script=script,
             assumes_spaces=not tokenize and not script,
             unlabelled=unlabelled,
+            language_tag=language or "",
             runtime=runtime or Runtime(),
         )
         # Where no kind is named, the same lines may be read as labels by one metric and as numbers

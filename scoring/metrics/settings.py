@@ -32,6 +32,8 @@ class Settings:
     assumes_spaces: bool = False
     # Words with this gold tag are not scored.
     unlabelled: str | None = None
+    # The language as it was given, with any script or region.
+    language_tag: str = ""
     runtime: Runtime = field(default_factory=Runtime, compare=False)
 
     @property

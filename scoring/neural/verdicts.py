@@ -1,6 +1,7 @@
 """What a model is asked about one segment, and what it answers."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
 
 
 class Case(NamedTuple):
@@ -9,6 +10,11 @@ class Case(NamedTuple):
     source: str | None
     output: str
     reference: str | None
+
+    @property
+    def size(self) -> int:
+        """Roughly how much work it is."""
+        return 20 + sum(len(text or "") for text in self)
 
 
 class ErrorSpan(NamedTuple):
@@ -25,3 +31,10 @@ class Verdict(NamedTuple):
     # Whether a text was longer than the model can read.
     was_cut: bool = False
     spans: tuple[ErrorSpan, ...] = ()
+
+
+class Judge(Protocol):
+    """A network in this process, or a language model behind an address."""
+
+    def verdicts(self, cases: Sequence[Case]) -> Iterator[dict[Case, Verdict]]:
+        """Judge all cases, and hand the verdicts over as they come. A score of NaN is none."""
