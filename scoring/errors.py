@@ -1,4 +1,4 @@
-"""The one exception that bad input raises."""
+"""The exception that bad input raises."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +9,10 @@ PROBLEMS_LISTED = 10
 
 class InputError(ValueError):
     """The input cannot be used. The message is for the person who supplied it."""
+
+
+class NoReferenceError(InputError):
+    """A metric needs a reference, and the test set has none."""
 
 
 def refuse(problems: Iterable[str], fix: str) -> None:

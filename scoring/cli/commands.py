@@ -166,7 +166,7 @@ def correlate(
     from scoring.human.correlation import correlate as agreement
     from scoring.human.ranking import HumanProcedure, rank_humans
     from scoring.readers.judgment_choices import ROLES, Choices, parse_weights
-    from scoring.reports.comparisons import comparison_json
+    from scoring.reports.comparisons import comparison_json, coverage
     from scoring.significance.comparison import compare as compare_scores
 
     if given.subset:
@@ -211,7 +211,8 @@ def correlate(
         titles = {
             spec: each.metric.title for system in scores.values() for spec, each in system.items()
         }
-        tables = correlating.as_tables(results, titles, testing.alpha, judged_only)
+        notes = coverage(comparison, comparison.rankings)
+        tables = correlating.as_tables(results, titles, testing.alpha, judged_only, notes)
         print_tables(tables, given.output_format)
 
 

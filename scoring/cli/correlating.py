@@ -103,16 +103,22 @@ def _names_lines(human: HumanScores, agreements: Mapping[str, Agreement]) -> boo
 
 
 def as_tables(
-    results: Sequence[Result], titles: Mapping[str, str], alpha: float, judged_only: bool
+    results: Sequence[Result],
+    titles: Mapping[str, str],
+    alpha: float,
+    judged_only: bool,
+    notes: Sequence[str],
 ) -> list[Table]:
+    """The tables of each criterion. `notes` are on the metrics' scores."""
     tables = []
     for human, comparison, agreements in results:
         name = human.criterion
         tables.append(reports.human_table(human, comparison, f"Human ranking: {name}"))
         if judged_only and _names_lines(human, agreements):
             name += ", judged segments only"
+        by_system = reports.correlation_table(agreements, titles, "system", f"System level: {name}")
         tables += [
-            reports.correlation_table(agreements, titles, "system", f"System level: {name}"),
+            replace(by_system, notes=[*by_system.notes, *notes]),
             reports.correlation_table(agreements, titles, "segment", f"Segment level: {name}"),
         ]
         for at, (covered, agreement) in enumerate(agreements.items()):

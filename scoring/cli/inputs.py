@@ -24,7 +24,7 @@ from scoring.readers.plain import filled_length
 from scoring.readers.reading import Reading
 from scoring.readers.system_names import system_name
 from scoring.readers.testset import TestSet, read_test_set
-from scoring.readers.warnings import find_warnings, reference_warnings
+from scoring.readers.warnings import find_warnings
 
 STANDARD_INPUT = "standard input"
 
@@ -75,11 +75,13 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
     `other_roles` are those of `--column` that the command reads itself.
     """
     paths = [given.source, given.documents, given.subsets]
-    if [*(given.outputs or ()), *given.references, *paths].count("-") > 1:
+    if [*(given.outputs or ()), *(given.references or ()), *paths].count("-") > 1:
         raise InputError("Standard input (-) can be read only once.")
+    if not (given.references or given.source):
+        raise InputError("Give a reference (-r) or, for metrics that need none, --source.")
     kind, specs = _kind_and_metrics(given)
     options = _reading_options(given, other_roles)
-    references = [open_file(path) for path in given.references]
+    references = [open_file(path) for path in given.references or ()]
     files = [member for path in given.outputs or () for member in unpack(open_file(path))]
     source, documents, subsets = (open_file(path) if path else None for path in paths)
 
@@ -96,12 +98,13 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         )
 
     test_set = read(at_least=0)
-    named_outputs = list(_outputs(files or references[:1], test_set, are_named=bool(files)))
+    holders = files or [file for file in (*references, source) if file][:1]
+    named_outputs = list(_outputs(holders, test_set, are_named=bool(files)))
     reach = max((filled_length(each.part.lines) for each in named_outputs), default=0)
     if reach > test_set.layout.length and kind == "translation":
         test_set = read(at_least=reach)
     scorer = Scorer(
-        test_set.references,
+        test_set.references_to_score(),
         specs,
         test_set.languages[1],
         source=test_set.source,
@@ -116,7 +119,7 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
     readings = list(test_set.readings)
     for reading in readings:
         tell(f"read {reading}", given)
-    for warning in [*test_set.warnings, *reference_warnings(test_set.references[0], kind)]:
+    for warning in test_set.warnings:
         warn(warning)
     outputs = {}
     for name, each in zip(_distinct_names(named_outputs), named_outputs, strict=True):
@@ -180,10 +183,11 @@ def _reading_options(given: Shared, other_roles: Collection[str]) -> ReadingOpti
 
 
 def _outputs(files: list[File], test_set: TestSet, are_named: bool) -> Iterator[_NamedOutput]:
-    """The outputs in the files. If none is named, the reference may hold them, as in WMT's XML."""
+    """The outputs in the files. If none is named, the test set may hold them, as WMT's XML does."""
     for file in files:
         content = read_content(file, test_set.output_purpose, DEFAULT_LIMITS)
-        has_both = content.having("output") and content.having("reference")
+        own_text = content.having("reference" if test_set.references else "source")
+        has_both = content.having("output") and own_text
         if not (are_named or has_both or test_set.options.column("output")):
             raise InputError("Name at least one output to score.")
         with about(file.name):

@@ -23,9 +23,14 @@ OutputFormat = Annotated[Format, Option("--format", help="How to print the resul
 @dataclass(frozen=True)
 class Shared:
     references: Annotated[
-        list[str],
-        Option("--reference", "-r", metavar="FILE", help="Repeat it for more references."),
-    ]
+        list[str] | None,
+        Option(
+            "--reference",
+            "-r",
+            metavar="FILE",
+            help="Repeat it for more references. Without any, give --source.",
+        ),
+    ] = None
     outputs: Annotated[
         list[str] | None,
         Argument(

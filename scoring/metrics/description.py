@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from scoring.metrics.scale import as_scale
 
+# Why a metric that needs references has no score on a subset without any.
+NO_REFERENCE = "None of these segments has a reference."
+
 
 @dataclass(frozen=True)
 class Description:

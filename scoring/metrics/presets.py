@@ -11,6 +11,8 @@ class Preset(NamedTuple):
     metrics: tuple[str, ...]
 
 
+# In place of a task's metrics, it says that the task only collects outputs.
+NO_METRIC = "none"
 # Those of a task that names none.
 USUAL_METRICS = {
     Kind.TRANSLATION: ("bleu", "chrf"),

@@ -2,17 +2,20 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from scoring.arrays import Array, optional
-from scoring.errors import InputError, about, quoted
+from scoring.errors import InputError, NoReferenceError, about, quoted
 from scoring.languages import language_code, tokenized_script
 from scoring.metrics.combining import require_short_runs
 from scoring.metrics.contract import Kind, Metric
 from scoring.metrics.corpus import Output, References
+from scoring.metrics.description import NO_REFERENCE
 from scoring.metrics.explanation import Explanation, without_repeats
 from scoring.metrics.registry import create_metric, kind_of, look_up, registry
 from scoring.metrics.settings import Settings, read_local_file
@@ -33,12 +36,21 @@ class Score:
     statistics: Array = field(repr=False)
     # For each segment, where the metric marks errors. A subset has none.
     spans: list[list[ErrorSpan]] | None = field(default=None, repr=False)
+    # Whether each row counts, where some lack the reference that the metric needs. Those are zeros.
+    covered: Array | None = field(default=None, repr=False)
 
     @classmethod
     def of(
         cls, metric: Metric, statistics: Array, spans: list[list[ErrorSpan]] | None = None
     ) -> Score:
-        return cls(optional(metric.corpus_score(statistics)), metric, statistics, spans)
+        """The score of a whole test set's statistics."""
+        covered = metric.settings.covered
+        return cls(_value(metric, statistics, covered), metric, statistics, spans, covered)
+
+    @property
+    def counted(self) -> Array:
+        """The rows of `statistics` that the value stands on."""
+        return self.statistics if self.covered is None else self.statistics[self.covered]
 
     @property
     def signature(self) -> str:
@@ -46,27 +58,52 @@ class Score:
 
     @property
     def reason(self) -> str | None:
-        return self.metric.undefined_reason if self.value is None else None
+        if self.value is not None:
+            return None
+        lacks_references = self.covered is not None and not self.covered.any()
+        return NO_REFERENCE if lacks_references else self.metric.undefined_reason
 
     @property
     def warnings(self) -> list[str]:
-        return self.metric.warnings(self.statistics)
+        return self.metric.warnings(self.counted)
 
     @cached_property
     def segments(self) -> Array:
-        return self.metric.segment_scores(self.statistics)
+        return _spread(self.metric.segment_scores(self.counted), self.covered, np.nan)
 
     def subset(self, rows: Array) -> Score:
         """The score of some segments only, given their indices or a mask."""
-        return Score.of(self.metric, self.statistics[rows])
+        statistics = self.statistics[rows]
+        covered = None if self.covered is None else self.covered[rows]
+        value = _value(self.metric, statistics, covered)
+        return Score(value, self.metric, statistics, covered=covered)
+
+
+def _value(metric: Metric, statistics: Array, covered: Array | None) -> float | None:
+    if covered is None:
+        return optional(metric.corpus_score(statistics))
+    return optional(metric.corpus_score(statistics[covered])) if covered.any() else None
+
+
+def _spread(values: Array, covered: Array | None, filler: float) -> Array:
+    """The values of the covered segments, each in its place among all."""
+    if covered is None:
+        return values
+    spread = np.full((len(covered), *values.shape[1:]), filler, np.result_type(values, filler))
+    spread[covered] = values
+    return spread
 
 
 class Scorer:
-    """Prepares references once, then scores any number of outputs. Each is a list of lines."""
+    """Prepares references once, then scores any number of outputs. Each is a list of lines.
+
+    There may be no reference, or None in place of some lines. A metric that needs a reference then
+    sees only the segments that have one.
+    """
 
     def __init__(
         self,
-        references: Sequence[Sequence[str]],
+        references: Sequence[Sequence[str | None]],
         metrics: Iterable[str] = DEFAULT_METRICS,
         language: str | None = None,
         *,
@@ -85,7 +122,7 @@ class Scorer:
         specs = [metrics] if isinstance(metrics, str) else list(metrics)
         self.kind = _task_kind(kind, specs, unlabelled)
         self.references = References(
-            [_as_list(lines, nfc) for lines in references],
+            [_reference_as_list(lines, nfc) for lines in references],
             ids,
             source=None if source is None else _as_list(source, nfc),
         )
@@ -108,7 +145,9 @@ class Scorer:
         # by the next.
         required = self.kind if kind or self.kind in (Kind.MULTILABEL, Kind.TAGGING) else None
         self._require_references(specs)
-        self.metrics = {spec: create_metric(spec, self.settings, required) for spec in specs}
+        self.metrics = {
+            spec: create_metric(spec, self._settings_for(spec), required) for spec in specs
+        }
         self._require_word_breaks()
         self._require_source()
         self._prepared: dict[str, Any] = {}
@@ -132,12 +171,19 @@ class Scorer:
         """Score an encoded output on one of the metrics."""
         metric = self.metrics[spec]
         prepared = self._prepare(spec)
-        statistics = metric.statistics(prepared, output)
-        return Score.of(metric, statistics, metric.error_spans(prepared, output))
+        covered = metric.settings.covered
+        output = output if covered is None else output.cut_down
+        statistics = _spread(metric.statistics(prepared, output), covered, 0)
+        spans = metric.error_spans(prepared, output)
+        if spans is not None and covered is not None:
+            in_turn = iter(spans)
+            spans = [next(in_turn) if is_covered else [] for is_covered in covered]
+        return Score.of(metric, statistics, spans)
 
     def explain_one(self, spec: str, output: Output, score: Score) -> list[Explanation]:
         """The tables and curves behind one score."""
-        return score.metric.explain(self._prepare(spec), output, score.statistics)
+        output = output if score.covered is None else output.cut_down
+        return score.metric.explain(self._prepare(spec), output, score.counted)
 
     def check(self, output: Sequence[str]) -> list[str]:
         """Raise what `score` would, without scoring any text, and return warnings."""
@@ -166,13 +212,26 @@ class Scorer:
             )
 
     def _require_references(self, specs: list[str]) -> None:
+        referenced = self.references.referenced
+        if referenced.all():
+            return
+        kinds = [self.kind, *(look_up(spec)[0].kind for spec in specs)]
+        if other := next((kind for kind in kinds if kind != Kind.TRANSLATION), None):
+            raise InputError(f"A {other} task needs a reference for every item.")
         needing = [spec for spec in specs if look_up(spec)[0].needs_reference]
-        if needing and not self.references.count:
+        if needing and not referenced.any():
             free = [name for name, (metric, _) in registry().items() if not metric.needs_reference]
             others = f", or use a metric that needs none: {', '.join(free)}" if free else ""
-            raise InputError(
+            raise NoReferenceError(
                 f"{needing[0]} needs a reference, and the test set has none. Add one{others}."
             )
+
+    def _settings_for(self, spec: str) -> Settings:
+        references = self.references
+        if references.referenced.all() or not look_up(spec)[0].needs_reference:
+            return self.settings
+        count = _count_for_signature(references.cut_down)
+        return replace(self.settings, reference_count=count, covered=references.referenced)
 
     def _require_source(self) -> None:
         for spec, metric in self.metrics.items():
@@ -189,8 +248,11 @@ class Scorer:
 
     def _prepare(self, spec: str) -> Any:
         if spec not in self._prepared:
+            metric = self.metrics[spec]
+            sees_all = metric.settings.covered is None
+            references = self.references if sees_all else self.references.cut_down
             with about(f"The reference, for {spec}"):
-                self._prepared[spec] = self.metrics[spec].prepare(self.references)
+                self._prepared[spec] = metric.prepare(references)
         return self._prepared[spec]
 
     def encode(self, lines: Sequence[str]) -> Output:
@@ -206,7 +268,7 @@ class Scorer:
 
 
 def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Kind:
-    if not specs:
+    if not (specs or kind):
         raise InputError("Name at least one metric.")
     if kind and kind not in tuple(Kind):
         raise InputError(f"Unknown kind {quoted(kind)}. Use one of {', '.join(Kind)}.")
@@ -218,7 +280,7 @@ def _task_kind(kind: str | None, specs: list[str], unlabelled: str | None) -> Ki
     return task_kind
 
 
-def _check_shapes(references: Sequence[Sequence[str]], source: Sequence[str] | None) -> None:
+def _check_shapes(references: Sequence[Sequence[str | None]], source: Sequence[str] | None) -> None:
     if any(isinstance(lines, str) for lines in references):
         raise InputError("Each reference is a list of lines: pass [lines], even for one reference.")
     if isinstance(source, str):
@@ -241,6 +303,13 @@ def _as_list(lines: Sequence[str], nfc: bool) -> list[str]:
         return list(lines)
     require_short_runs(lines)
     return [unicodedata.normalize("NFC", line) for line in lines]
+
+
+def _reference_as_list(lines: Sequence[str | None], nfc: bool) -> list[str | None]:
+    if not nfc:
+        return list(lines)
+    given = iter(_as_list([line for line in lines if line is not None], nfc))
+    return [None if line is None else next(given) for line in lines]
 
 
 def _count_for_signature(references: References) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.neural.runtime import Runtime
 from scoring.tokenizers.standard import Tokenizer
@@ -33,6 +34,8 @@ class Settings:
     # Words with this gold tag are not scored.
     unlabelled: str | None = None
     runtime: Runtime = field(default_factory=Runtime, compare=False)
+    # Whether each segment has a reference, if only some do and the metric needs one.
+    covered: Array | None = field(default=None, compare=False, repr=False)
 
     @property
     def lowercase(self) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
 from scoring.readers.columns import read_documents, read_subsets
 from scoring.readers.content import Content, Part
+from scoring.readers.coverage import absence_warning, partial_warning, unreferenced_rows
 from scoring.readers.doubtful_labels import refuse_doubtful_labels
 from scoring.readers.files import File, single
 from scoring.readers.fitting import WHOLE, naming
@@ -33,12 +34,14 @@ from scoring.readers.texts import (
     Text,
     document_columns,
     fit_documents,
+    lack_of,
     languages_of,
     layout_of,
     read_texts,
     reference_names,
-    require_references,
+    require_segments,
 )
+from scoring.readers.warnings import reference_warnings
 
 
 class FirstRows(NamedTuple):
@@ -57,6 +60,7 @@ class TestSet:
 
     kind: str
     layout: Layout
+    # There may be none. A segment that one of them lacks is an empty line in it.
     references: list[list[str]]
     reference_names: list[str]
     languages: tuple[str, str] = ("", "")
@@ -74,10 +78,29 @@ class TestSet:
     # For whoever supplied the files: they quote a reference.
     readings: Sequence[Reading] = ()
     tables: Sequence[FirstRows] = ()
+    # The rows that have no reference, where others do.
+    unreferenced: Sequence[int] = ()
+    # For whoever supplied the files, if they may not expect references to be lacking.
+    reference_warning: str = ""
 
     @property
     def size(self) -> int:
-        return len(self.references[0])
+        return len(self.layout.scored)
+
+    @cached_property
+    def covered(self) -> Array | None:
+        """Whether each row has a reference; None if all do, or none."""
+        return ~np.isin(np.arange(self.size), self.unreferenced) if self.unreferenced else None
+
+    def references_to_score(self, name: str = "") -> Sequence[Sequence[str | None]]:
+        """The reference of that name, or all, as a `Scorer` takes them."""
+        texts = [self.references[self.reference_names.index(name)]] if name else self.references
+        if self.covered is None:
+            return texts
+        return [
+            [line if has else None for line, has in zip(lines, self.covered, strict=True)]
+            for lines in texts
+        ]
 
     @cached_property
     def source(self) -> list[str] | None:
@@ -111,7 +134,14 @@ class TestSet:
     def warnings(self) -> list[str]:
         """Warnings for whoever supplied the files."""
         whole = [name for name, each in self.layout.documents.items() if each.is_whole]
-        return [naming(WHOLE, whole)] if whole else []
+        warnings = [naming(WHOLE, whole)] if whole else []
+        if self.reference_warning:
+            warnings.append(self.reference_warning)
+        if self.references:
+            first = self.references[0]
+            given = first if self.covered is None else list(compress(first, self.covered))
+            warnings += reference_warnings(given, self.kind)
+        return warnings
 
     @cached_property
     def subsets(self) -> dict[str, Array]:
@@ -146,19 +176,20 @@ def read_test_set(
 
     Blank lines that end plain references are segments only if another file has text there.
     `at_least` is how far the text of the outputs reaches, where those are known. `languages` picks
-    one pair from a file that has several.
+    one pair from a file that has several. A translation task may have a source alone.
     """
-    if not references:
-        raise InputError("A test set needs a reference.")
+    if not references and kind != "translation":
+        raise InputError(f"A {kind} task needs a reference.")
+    if not (references or source):
+        raise InputError("A test set needs a reference or, for metrics that need none, a source.")
     purpose = Purpose("reference", kind, options)
-    golds = [text for file in references for text in read_texts(file, purpose, languages, limits)]
-    gold_content = golds[0].content
-    if options.column("reference") and not any(text.content.first_rows for text in golds):
-        raise InputError(
-            f"{golds[0].file}: It is read as {gold_content.reading.format}, which has no columns."
-            " Name no reference column, or name a table's format."
-        )
-    origin = _origin(source, golds[0], purpose, languages, limits)
+    given = [text for file in references for text in read_texts(file, purpose, languages, limits)]
+    golds = _golds_among(given, options)
+    origin = _origin(source, next(iter(given), None), purpose, languages, limits)
+    # The text that messages and the first reading are about.
+    main = golds[0] if golds else origin
+    assert main is not None
+    gold_content = golds[0].content if golds else Content("text")
     listing = None
     if documents:
         with about(documents.name):
@@ -180,23 +211,24 @@ def read_test_set(
 
     if origin:
         layout = replace(layout, source=placed(origin))
-    with about(golds[0].file):
-        refuse_doubtful_labels(golds[0].part.lines, purpose, gold_content.has_exact_rows)
-        if kind == "multilabel" and len(texts) == 1 and len(golds[0].part.lines) > layout.length:
+    with about(main.file):
+        refuse_doubtful_labels(main.part.lines, purpose, gold_content.has_exact_rows)
+        if kind == "multilabel" and len(texts) == 1 and len(main.part.lines) > layout.length:
             raise InputError(
                 "It ends in empty lines, which may be items without labels, or spare. Write [] for"
                 " such an item, and remove the others."
             )
-    if options.unlabelled:
-        layout = replace(layout, unlabelled=_unlabelled(placed(golds[0]), purpose))
+    if options.unlabelled and golds:
+        layout = replace(layout, unlabelled=_unlabelled(placed(main), purpose))
     gold_lines = [layout.scored_only(placed(text)) for text in golds]
-    require_references(golds, gold_lines, layout)
+    with about(main.file):
+        require_segments(layout, gold_lines)
 
-    table = origin if origin and source else golds[0]
+    table = origin if origin and source else main
     source_columns = {name: placed(table, each) for name, each in table.content.columns.items()}
     columns = document_columns(layout)
     for name, values in gold_content.subsets.items():
-        columns[name] = layout.scored_only(placed(golds[0], values))
+        columns[name] = layout.scored_only(placed(main, values))
     if listing:
         lines = layout.scored_only(placed(listing))
         with about(listing.file):
@@ -205,14 +237,21 @@ def read_test_set(
         subsets = single(subsets, limits)
         with about(subsets.name):
             columns |= read_subsets(subsets, layout, limits)
+    document_ids = columns.pop("document", None)
+    with about(main.file):
+        unreferenced = unreferenced_rows(golds, layout, document_ids, kind)
+    warning = "" if golds else absence_warning(main, given)
+    if unreferenced:
+        warning = partial_warning(unreferenced, layout, document_ids)
     is_alone = (
         source is not None
         and source.data not in [file.data for file in references]
         and len(table.content.parts) == 1
         and not table.content.may_hold_gold
         and not any(
-            may_tell(name, layout.scored_only(values), gold_lines[0], kind)
+            may_tell(name, layout.scored_only(values), gold, kind)
             for name, values in source_columns.items()
+            for gold in gold_lines[:1]
         )
     )
     of_source = table.content.headings.others if source else ()
@@ -222,8 +261,8 @@ def read_test_set(
         layout=layout,
         references=gold_lines,
         reference_names=reference_names([text.part.name for text in golds]),
-        languages=languages_of(languages, origin, golds[0], layout),
-        documents=columns.pop("document", None),
+        languages=languages_of(languages, origin, main, layout),
+        documents=document_ids,
         columns=columns,
         source_columns=source_columns,
         source_is_alone=is_alone,
@@ -236,18 +275,42 @@ def read_test_set(
             for text in files
             if text.content.first_rows
         ],
+        unreferenced=unreferenced,
+        reference_warning=warning,
     )
 
 
+def _golds_among(given: list[Text], options: ReadingOptions) -> list[Text]:
+    """The references in the files that were given as such: some in each file, or none in any."""
+    golds = [text for text in given if text.part.role != "source"]
+    for text in given:
+        if golds and text.part.role == "source":
+            raise InputError(f"{text.file}: {lack_of('reference', text.content)}")
+    if options.column("reference") and not any(text.content.first_rows for text in golds):
+        if not given:
+            raise InputError("A reference column is named, but there is no file of references.")
+        raise InputError(
+            f"{given[0].file}: It is read as {given[0].content.reading.format}, which has no"
+            " columns. Name no reference column, or name a table's format."
+        )
+    return golds
+
+
 def _origin(
-    source: File | None, gold: Text, purpose: Purpose, languages: tuple[str, str], limits: Limits
+    source: File | None,
+    gold: Text | None,
+    purpose: Purpose,
+    languages: tuple[str, str],
+    limits: Limits,
 ) -> Text | None:
     """The source: from a file of its own, or else from that of the references."""
     if source:
-        framed, _ = layout_of([gold], at_least=0)
-        expected = _expected(framed, gold.content.headings)
-        purpose = replace(purpose, role="source", expected=expected)
+        purpose = replace(purpose, role="source")
+        if gold:
+            framed, _ = layout_of([gold], at_least=0)
+            purpose = replace(purpose, expected=_expected(framed, gold.content.headings))
         return read_texts(source, purpose, languages, limits)[0]
+    assert gold is not None
     carried = gold.content.having("source")
     if not carried and (named := purpose.options.column("source")):
         raise InputError(
@@ -288,7 +351,7 @@ def _one_of_each_file(texts: list[Text]) -> list[Text]:
 
 
 def _readings(texts: list[Text], layout: Layout) -> list[Reading]:
-    """How each file was read. The first, the references', also counts what is not scored."""
+    """How each file was read. The first also counts what is not scored."""
     readings = [
         text.content.reading_of(text.part, layout.first_scored(text.part)) for text in texts
     ]

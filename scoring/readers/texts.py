@@ -3,9 +3,9 @@
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from scoring.errors import InputError, about, quoted, refuse
+from scoring.errors import InputError, about, quoted
 from scoring.languages import fitting_pairs, same_language
-from scoring.readers.content import Content, Key, Part, name_of
+from scoring.readers.content import Content, Key, Part
 from scoring.readers.files import File
 from scoring.readers.fitting import fit_references
 from scoring.readers.formats import read_content
@@ -29,6 +29,10 @@ class Text(NamedTuple):
 def read_texts(
     file: File, purpose: Purpose, languages: tuple[str, str], limits: Limits
 ) -> list[Text]:
+    """The file's texts in the purpose's role.
+
+    Of a WMT test set that has no reference for these languages, it gives the source instead.
+    """
     content = read_content(file, purpose, limits)
     role = purpose.role
     with about(file.name):
@@ -36,8 +40,11 @@ def read_texts(
         parts = content.having(role)
         if role == "reference" and not parts and len(content.having("output")) == 1:
             parts = content.having("output")
+        if not parts and purpose.kind == "translation" and content.format in ("xml", "jsonl"):
+            parts = content.having("source")
+            role = "source" if parts else role
         if not any(filled_length(part.lines) or role == "source" for part in parts):
-            raise InputError(_lack_of(role, content))
+            raise InputError(lack_of(role, content))
         if role == "reference" and len({part.language for part in parts} - {""}) > 1:
             listed = ", ".join(sorted({quoted(part.language) for part in parts}))
             parts = [part for part in parts if same_language(part.language, languages[1])]
@@ -46,13 +53,13 @@ def read_texts(
     return [Text(file.name, content, part) for part in parts]
 
 
-def _lack_of(role: Role, content: Content) -> str:
+def lack_of(role: Role, content: Content) -> str:
+    """Say that a file has no text in that role."""
     if not content.documents:
         return "It is empty."
     pair = next(iter(content.documents.values())).pair
     which = f" for {quoted('-'.join(pair))}" if all(pair) else ""
-    why = " Nothing can be scored without one." if role == "reference" else ""
-    return f"It holds no {role}{which}.{why}"
+    return f"It holds no {role}{which}."
 
 
 def _keep_one_pair(content: Content, languages: tuple[str, str]) -> None:
@@ -104,19 +111,14 @@ def layout_of(texts: list[Text], at_least: int) -> tuple[Layout, str]:
     return layout, first.file
 
 
-def require_references(golds: list[Text], lines: list[list[str]], layout: Layout) -> None:
-    with about(golds[0].file):
-        if not layout.scored:
-            raise InputError("It has test suites only, and nothing to score.")
-        if layout.keys and all(text.part.keys is not None for text in golds):
-            covered = {key for text in golds for key in text.part.keys or ()}
-            keys = (layout.keys[at] for at in layout.scored)
-            refuse(
-                (f"{name_of(key)} has no reference" for key in keys if key not in covered),
-                "Add it, or mark the document as a testsuite.",
-            )
-        if layout.source and layout.scored_only(layout.source) in lines:
-            raise InputError("It is the same as the source, which participants may download.")
+def require_segments(layout: Layout, references: list[list[str]]) -> None:
+    """Refuse a test set with nothing to score, or with a reference that participants can have."""
+    if not layout.length:
+        raise InputError("It is empty.")
+    if not layout.scored:
+        raise InputError("It has test suites only, and nothing to score.")
+    if layout.source and layout.scored_only(layout.source) in references:
+        raise InputError("It is the same as the source, which participants may download.")
 
 
 def document_columns(layout: Layout) -> dict[str, list[str]]:
@@ -143,4 +145,5 @@ def languages_of(
 ) -> tuple[str, str]:
     pair = next((document.pair for document in layout.documents.values()), ("", ""))
     source = given[0] or (origin.part.language if origin else "") or pair[0]
-    return source, given[1] or gold.part.language or pair[1]
+    target = "" if gold.part.role == "source" else gold.part.language
+    return source, given[1] or target or pair[1]

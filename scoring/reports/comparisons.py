@@ -1,13 +1,13 @@
 """Compared systems, as tables, as JSON and in words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from scoring.arrays import Array, optional
-from scoring.reports.scores import metric_column, signature_notes
+from scoring.reports.scores import coverage_notes, metric_column, signature_notes
 from scoring.reports.table import (
     Cell,
     Column,
@@ -41,6 +41,16 @@ def _legend(ranking: Ranking) -> str:
     if ranking.unranked or not ranking.tested_pairs or ranking.untested_pairs:
         marks.append(f"{NOT_TESTED}: not tested")
     return "; ".join(marks) + "."
+
+
+def coverage(comparison: Comparison, metrics: Iterable[str]) -> list[str]:
+    """A sentence on those of the metrics that stand on fewer than all segments."""
+    covered = {
+        comparison.rankings[spec].metric.title: comparison.covered[spec]
+        for spec in metrics
+        if spec in comparison.covered
+    }
+    return coverage_notes(covered, comparison.segments)
 
 
 def cluster_sentence(comparison: Comparison, metric: str) -> str:
@@ -144,6 +154,7 @@ def ranking_table(
         rows=rows,
         rules=cluster_rules(comparison.rankings[metric]),
         notes=[
+            *coverage(comparison, comparison.rankings),
             cluster_sentence(comparison, metric),
             "Brackets hold 95% intervals.",
             *signature_notes(metrics),
@@ -223,6 +234,7 @@ def pair_table(comparison: Comparison, metrics: Sequence[str], title: str = "Pai
         for pair in comparison.pairs(metric)
     ]
     notes = [
+        *coverage(comparison, metrics),
         *dict.fromkeys(f"Test: {comparison.method_of(metric)}." for metric in metrics),
         "Effect size is Cohen's d of the paired scores.",
     ]
@@ -243,7 +255,7 @@ def matrix_table(comparison: Comparison, metric: str, title: str = "Significance
         columns=[Column("System"), *(Column(str(place), 0) for place in range(1, len(order) + 1))],
         rows=rows,
         rules=cluster_rules(ranking),
-        notes=matrix_notes(ranking),
+        notes=[*coverage(comparison, [metric]), *matrix_notes(ranking)],
     )
 
 
@@ -273,6 +285,8 @@ def standings_json(comparison: Comparison) -> list[dict[str, dict[str, Any]]]:
             scores[spec] = {**standing._asdict(), "signature": ranking.metric.signature}
             if standing.value is None:
                 scores[spec]["reason"] = ranking.metric.undefined_reason
+            if spec in comparison.covered:
+                scores[spec]["referenced_segments"] = comparison.covered[spec]
     return systems
 
 

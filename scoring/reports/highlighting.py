@@ -18,7 +18,8 @@ MOST_WORDS_MARKED = 10_000
 class Piece(NamedTuple):
     """A stretch of an output.
 
-    `mark` is "right" or "wrong" for a word that the other output lacks, else empty.
+    `mark` is "right" or "wrong" for a word that the other output lacks, or "differs" if there is no
+    reference to tell by; else it is empty.
     """
 
     text: str
@@ -59,7 +60,8 @@ def highlight(
     split = words([first, second, *references], tokenizer)
     folded = [[word.lower() if tokenizer.lowercase else word for word in line] for line in split]
     known = {word for line in folded[2:] for word in line}
-    marks = [["right" if word in known else "wrong" for word in line] for line in folded[:2]]
+    unknown = "wrong" if references else "differs"
+    marks = [["right" if word in known else unknown for word in line] for line in folded[:2]]
     for side in marks:
         side[MOST_WORDS_MARKED:] = [""] * len(side[MOST_WORDS_MARKED:])
     aligned = Indel.opcodes(folded[0][:MOST_WORDS_MARKED], folded[1][:MOST_WORDS_MARKED])

@@ -1,7 +1,7 @@
 """Compare systems on every metric and in every pair."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -9,12 +9,13 @@ import numpy as np
 
 from scoring.arrays import Array
 from scoring.errors import InputError
+from scoring.metrics.description import NO_REFERENCE
 from scoring.metrics.scorer import Score
 from scoring.significance.design import Design, block_count
 from scoring.significance.pairs import against, pair_matrix
 from scoring.significance.procedure import Procedure
 from scoring.significance.ranking import Basis, Ranking, Standing, rank
-from scoring.significance.samples import measure
+from scoring.significance.samples import measure_each
 
 
 class Pair(NamedTuple):
@@ -41,6 +42,8 @@ class Comparison:
     procedure: Procedure
     unit: str
     segments: int
+    # For each metric that lacks references on some of the segments, how many it stands on.
+    covered: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def method(self) -> str:
@@ -93,20 +96,31 @@ def compare(
         selected = np.flatnonzero(selected)
     if selected is not None and not len(selected):
         raise InputError("The subset has no segments.")
-    design = Design(procedure, len(next(iter(first.values())).statistics), documents, selected)
+    size = len(next(iter(first.values())).statistics)
+    whole = Design(procedure, size, documents, selected)
+    # The metrics of one scorer that leave segments out all leave out the same.
+    covered = next((each.covered for each in first.values() if each.covered is not None), None)
+    part = whole if covered is None else Design(procedure, size, documents, selected, covered)
+    designs = {spec: whole if each.covered is None else part for spec, each in first.items()}
     for score in first.values():
         procedure.require_fit(score.metric.kind)
-    scored = [system[spec] for spec in first for system in scores.values()]
-    measured = measure(design, [(score.metric, score.statistics) for score in scored])
+    measured = measure_each(
+        [
+            (design, system[spec].metric, system[spec].statistics)
+            for spec, design in designs.items()
+            for system in scores.values()
+        ]
+    )
 
     rankings = {}
     for spec, score in first.items():
+        design, metric = designs[spec], score.metric.describe()
         samples, measured = measured[: len(scores)], measured[len(scores) :]
         pairs = [against(ours, samples[:at], procedure.test) for at, ours in enumerate(samples)]
         values = np.array([sample.value for sample in samples])
         blocks = block_count(design.count, design.segments) if score.metric.pooled else 0
         rankings[spec] = rank(
-            metric=score.metric.describe(),
+            metric=metric if design.segments else replace(metric, undefined_reason=NO_REFERENCE),
             values=values,
             intervals=np.array([sample.interval for sample in samples]),
             pairs=pair_matrix(pairs),
@@ -117,6 +131,9 @@ def compare(
         names=list(scores),
         rankings=rankings,
         procedure=procedure,
-        unit=design.unit,
-        segments=design.segments,
+        unit=next(iter(designs.values())).unit,
+        segments=whole.segments,
+        covered={
+            spec: each.segments for spec, each in designs.items() if each.segments < whole.segments
+        },
     )

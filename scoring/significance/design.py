@@ -6,6 +6,7 @@ with those of a system scored after an upgrade.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -32,7 +33,10 @@ def block_count(units: int, segments: int) -> int:
 
 
 class Design:
-    """A test set, or the subset of it that `rows` selects, under one procedure."""
+    """A test set, or the subset of it that `rows` selects, under one procedure.
+
+    With the mask `covered`, it is as if the test set had no other segments, and so may be empty.
+    """
 
     def __init__(
         self,
@@ -40,24 +44,29 @@ class Design:
         segments: int,
         documents: Sequence[str] | None = None,
         rows: Array | None = None,
+        covered: Array | None = None,
     ) -> None:
         if documents is not None and len(documents) != segments:
             raise InputError(f"There are {len(documents)} document ids for {segments} segments.")
         self.procedure = procedure
-        self.unit = choose_unit(procedure.unit, documents)
+        in_use = documents
+        if covered is not None:
+            rows = np.flatnonzero(covered) if rows is None else rows[covered[rows]]
+            in_use = documents and list(compress(documents, covered))
+        self.unit = choose_unit(procedure.unit, in_use)
         self.rows = slice(None) if rows is None else rows
         self.segments = segments if rows is None else len(rows)
         if self.unit == "document":
             ids = np.array(documents, object)[self.rows].tolist()
             numbers = {document: number for number, document in enumerate(dict.fromkeys(ids))}
-            self.units = np.array([numbers[document] for document in ids])
+            self.units = np.array([numbers[document] for document in ids], int)
         else:
             self.units = np.arange(self.segments)
-        self.count = int(self.units.max()) + 1
+        self.count = int(self.units.max(initial=-1)) + 1
 
     @cached_property
     def summary(self) -> Units:
-        worth = float(self.segments**2 / (np.bincount(self.units) ** 2).sum())
+        worth = self.segments**2 / max(1, int((np.bincount(self.units) ** 2).sum()))
         return Units(self.unit, self.count, worth)
 
     @property

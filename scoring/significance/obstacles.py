@@ -11,6 +11,8 @@ from scoring.significance.units import ENOUGH_UNITS, FEWEST_TESTABLE, Units
 
 def obstacle(procedure: Procedure, units: Units, pairs: int) -> str:
     """Why no difference could be significant, however large; empty if one could."""
+    if not units.count:
+        return "no test is possible, as no segment is scored"
     if not units.are_testable:
         return f"no test is possible on {units}, as it takes {FEWEST_TESTABLE} or more"
     floor = _smallest_p(procedure.test, units) if units.count < ENOUGH_UNITS else 0

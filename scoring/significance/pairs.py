@@ -32,7 +32,7 @@ def against(ours: Sample, others: Sequence[Sample], test: str) -> Array:
 def bootstrap_against(ours: Resampled, others: Sequence[Resampled], units: Units) -> Array:
     """`against` with the default test, which needs neither the metric nor the test set."""
     pairs = np.full(len(others), UNTESTED_PAIR)
-    if not others:
+    if not others or not units.count:
         return pairs
     values = np.array([each.value for each in others])
     pairs["effect"] = effect_sizes(ours.segments, [each.segments for each in others])

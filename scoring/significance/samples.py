@@ -84,9 +84,32 @@ def _by_unit(design: Design, statistics: Array) -> Array:
     return group_totals(statistics, design.units) if design.count < design.segments else statistics
 
 
+def _undefined(metric: Metric, design: Design, statistics: Array) -> Sample:
+    return Sample(
+        metric=metric,
+        design=design,
+        value=np.nan,
+        resamples=np.full(design.procedure.resamples, np.nan),
+        replicates=np.empty(0),
+        segments=np.empty(0),
+        statistics=statistics,
+    )
+
+
+def measure_each(scored: Sequence[tuple[Design, Metric, Array]]) -> list[Sample]:
+    """`measure` for statistics that have a design each. Equal designs draw only once."""
+    samples: dict[int, Sample] = {}
+    for design in dict.fromkeys(design for design, _, _ in scored):
+        sharing = {at: each[1:] for at, each in enumerate(scored) if each[0] is design}
+        samples |= dict(zip(sharing, measure(design, list(sharing.values())), strict=True))
+    return [samples[at] for at in range(len(scored))]
+
+
 def measure(design: Design, scored: Sequence[tuple[Metric, Array]]) -> list[Sample]:
     """Resample each metric's statistics, all with the same draws."""
     scored = [(metric, statistics[design.rows]) for metric, statistics in scored]
+    if not design.segments:
+        return [_undefined(metric, design, statistics) for metric, statistics in scored]
     additive = [isinstance(metric, AdditiveMetric) for metric, _ in scored]
     aggregators = [
         metric.aggregator(_by_unit(design, statistics) if adds else statistics)

@@ -25,7 +25,7 @@ class Units:
 
     @property
     def are_testable(self) -> bool:
-        return not self.are_few_documents or self.count >= FEWEST_TESTABLE
+        return self.count >= (FEWEST_TESTABLE if self.are_few_documents else 1)
 
     @property
     def are_worth_few(self) -> bool:

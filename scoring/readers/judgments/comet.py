@@ -104,7 +104,7 @@ def _scores(document: Any, test_set: TestSet) -> Iterator[tuple[str, float, str 
             yield system, score_in_json(segment["COMET"], place), _text(segment, "mt")
         if len(segments) == test_set.size:
             _require_same_order(system, segments, "src", test_set.source or [])
-            _require_same_order(system, segments, "ref", test_set.references[0])
+            _require_same_order(system, segments, "ref", next(iter(test_set.references), []))
 
 
 def _text(segment: dict[str, Any], key: str) -> str | None:

@@ -75,8 +75,11 @@ def test_a_source_file_is_a_source_but_no_reference(folder):
     source = real(f"{folder}/sample-src.xml")
     test_set = read_test_set([real(f"{folder}/sample-src-ref.xml")], source)
     assert test_set.source_is_alone
+    alone = read_test_set([source])
+    assert (alone.references, alone.source) == ([], test_set.source)
+    assert "holds no reference" in alone.warnings[0]
     with pytest.raises(InputError, match="holds no reference"):
-        read_test_set([source])
+        read_test_set([real(f"{folder}/sample-src-ref.xml"), source])
 
 
 def test_the_invalid_file_is_refused_with_its_cause():

@@ -153,9 +153,10 @@ def test_wmt25_needs_no_references_for_suites_or_other_pairs():
         read_output(jsonl([wmt25("en-de_DE", hypothesis="p q")]), test_set)
 
 
-def test_a_pair_without_references_is_refused_by_name():
-    with pytest.raises(InputError, match="no reference for 'en-it_IT'"):
-        read_test_set([WMT25], languages=("", "it"))
+def test_a_pair_without_references_is_read_with_a_warning_that_names_it():
+    test_set = read_test_set([WMT25], languages=("", "it"))
+    assert (test_set.references, test_set.languages) == ([], ("en", "it"))
+    assert "no reference for 'en-it_IT'" in test_set.warnings[0]
 
 
 @pytest.mark.parametrize(
