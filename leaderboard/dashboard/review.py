@@ -43,6 +43,7 @@ def _described(version: TaskVersion) -> dict[str, str]:
     described |= {
         "References scored against": facts["references"],
         "Segments": facts["segments"],
+        "Segments without a reference": facts.get("unreferenced") or None,
         "Documents": facts["documents"],
         "Tested by": facts["unit"],
         "Boards": [f"{subset['title']} ({subset['segments']:,})" for subset in facts["subsets"]],
@@ -110,9 +111,12 @@ def _board(access: TaskAccess, version: TaskVersion, phase: Phase | None, subset
 
 
 def _moves_on_each_metric(before: Board, after: Board, where: list[str]) -> Iterator[Moves]:
-    yield _moves(before, before.metric, after, after.metric, where)
+    # A board that has no column is compared on the other's, which thus comes or goes.
+    old, new = before.metric or after.metric, after.metric or before.metric
+    if old:
+        yield _moves(before, old, after, new, where)
     for spec in before.metrics | after.metrics:
-        if not (before.metric == after.metric == spec or spec.startswith(HUMAN_PREFIX)):
+        if not (old == new == spec or spec.startswith(HUMAN_PREFIX)):
             yield _moves(before, spec, after, spec, where)
 
 

@@ -11,6 +11,7 @@ from leaderboard.models import JudgmentFile, Phase, Submission, Team
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
+from scoring.metrics.presets import NO_METRIC
 from scoring.readers.files import File
 from scoring.reports.handouts import safe_name
 
@@ -57,7 +58,7 @@ def _task(access: TaskAccess, stored: _Paths) -> Table:
     """A task's table as it is published: a version that still waits is not part of the results."""
     for name, value in access.version.spec.items():
         setattr(access.task, name, value)
-    table = table_of(access.task)
+    table = table_of(access.task) | {"metrics": access.task.metrics or [NO_METRIC]}
     folder = f"data/{access.task.slug}"
     for file in access.version.spec["files"]:
         role = file["role"]

@@ -12,6 +12,7 @@ from django.utils.text import slugify
 from leaderboard.exchange.campaign_format import FILE_NAME, Table, parse
 from scoring.errors import InputError, about, quoted
 from scoring.metrics.settings import read_local_file
+from scoring.readers.content import Content
 from scoring.readers.files import (
     File,
     damage_refused,
@@ -124,20 +125,31 @@ class _Package:
         return [path for path in files if fnmatchcase(path, pattern)]
 
 
+def _language_pairs(content: Content) -> dict[tuple[str, str], bool]:
+    """The pairs that have something to score, and whether each has references."""
+    references = content.having("reference")
+    translated = {name for part in references for name, _ in part.keys or ()}
+    documents = content.documents
+    pairs = {document.pair: False for document in documents.values() if not document.suite}
+    pairs |= {documents[name].pair: True for name in translated}
+    pairs.pop(("", ""), None)
+    # XML gives its languages on the texts, and none for the target in a bare source.
+    source = next((part.language for part in content.having("source")), "")
+    targets = {part.language for part in references or content.having("output")} or {""}
+    return pairs or {(source, target): bool(references) for target in targets}
+
+
 def _describe(file: File) -> Table:
     """The campaign that a test set in XML or JSON Lines amounts to: a task for each pair."""
     content = read_content(file, Purpose("reference"), settings.LIMITS)
-    if not content.documents or not content.having("reference"):
-        raise InputError(f"{file.name}: It is no campaign file, and holds no references either.")
-    translated = {name for part in content.having("reference") for name, _ in part.keys or ()}
-    pairs = {content.documents[name].pair for name in translated} - {("", "")}
-    source = next((part.language for part in content.having("source")), "")
-    pairs = pairs or {(source, part.language) for part in content.having("reference")}
+    if not content.documents or not (content.having("reference") or content.having("source")):
+        raise InputError(f"{file.name}: It is no campaign file, and holds no test set either.")
     tasks = []
-    for source, target in sorted(pairs):
-        name = "-".join(filter(None, (source, target))) or "translation"
-        task: Table = {"slug": slugify(name), "title": name, "references": [file.name]}
-        task |= {"source_language": source, "target_language": target}
+    for pair, has_references in sorted(_language_pairs(content).items()):
+        name = "-".join(filter(None, pair)) or "translation"
+        task: Table = {"slug": slugify(name), "title": name}
+        task |= {"references": [file.name]} if has_references else {"source": file.name}
+        task |= {"source_language": pair[0], "target_language": pair[1]}
         tasks.append(task | ({"systems": [file.name]} if content.having("output") else {}))
     title = plain_stem(file.name).removesuffix(".all")
     return {

@@ -13,7 +13,7 @@ from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts
-from leaderboard.results.boards import board
+from leaderboard.results.boards import UNSCORED, board
 from leaderboard.results.outputs import public_lines
 from leaderboard.results.selection import Selection
 from leaderboard.storage import store
@@ -81,11 +81,12 @@ def _files(job: Job, in_campaign: CampaignAccess) -> Iterator[File]:
         ranked = board(access, Selection())
         signatures += [
             f"{access.task.slug}, version {access.version.number}",
-            f"  {ranked.comparison.method}",
+            f"  {ranked.comparison.method if ranked.metric else UNSCORED}",
         ]
         signatures += [
             f"  {metric.title}: {metric.signature}" for metric in ranked.metrics.values()
         ]
+        signatures += [f"  {note}" for note in ranked.notes_on_coverage()]
     yield lines_file("signatures.txt", signatures)
     yield from _descriptions(in_campaign, tasks)
     yield from campaign_files(in_campaign)
@@ -93,7 +94,7 @@ def _files(job: Job, in_campaign: CampaignAccess) -> Iterator[File]:
 
 def _charts(access: TaskAccess) -> Iterator[tuple[str, charts.Chart]]:
     ranked = board(access, Selection())
-    if ranked.entries:
+    if ranked.entries and ranked.metric:
         yield "scores", charts.score_chart(ranked.comparison, ranked.metric)
     for criterion in criteria(access):
         name = safe_name(criterion)

@@ -30,7 +30,8 @@ def freeze(job: Job, in_campaign: CampaignAccess) -> None:
     """Store the tables that visitors see now as a new snapshot, and finish the job."""
     campaign = in_campaign.campaign
     for access in each_task(in_campaign):
-        if board(access, Selection()).ranked_column.ranking.basis is TESTS_LACKING:
+        ranked = board(access, Selection())
+        if ranked.metric and ranked.ranked_column.ranking.basis is TESTS_LACKING:
             raise refusal(access.version)
     tables = [table for _, table in every_table(in_campaign, variants=False) if table.rows]
     if not tables:

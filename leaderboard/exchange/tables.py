@@ -102,7 +102,8 @@ def _task_selections(access: TaskAccess, variants: bool) -> Iterator[tuple[str, 
     plain = Selection()
     board = boards.board(access, plain)
     yield "ranking", plain
-    yield "matrix", plain
+    if board.metric:
+        yield "matrix", plain
     if fold_subsets(access):
         yield "folds", plain
     for criterion in criteria(access):
@@ -113,13 +114,14 @@ def _task_selections(access: TaskAccess, variants: bool) -> Iterator[tuple[str, 
             names += ["correlations", "segment-correlations", "metric-comparison"]
         yield from ((name, Selection(criterion=criterion)) for name in names)
     if variants:
-        yield "pairs", plain
+        if board.metric:
+            yield "pairs", plain
         yield "ranking", Selection(entries="all")
         others = [Selection(metric=spec) for spec in board.metrics if spec != board.metric]
         others += [
             Selection(subset=key)
             for key in subsets.visible_subsets(access)
-            if key != board.subset.key
+            if board.metric and key != board.subset.key
         ]
         others += [Selection(phase=phase.slug) for phase in access.phases if phase != board.phase]
         others += [Selection(track="constrained")]

@@ -63,10 +63,10 @@ class TaskImport:
         campaign_format.assign(task, table, _LISTS)
         task.columns = _columns(table)
         self.fields = campaign_format.fields_named(Task, table) | set(Task.SCORING_FIELDS)
-        saving.fill_in_metrics(task, campaign_format.text(table, "preset"))
+        are_usual = saving.fill_in_metrics(task, campaign_format.text(table, "preset"))
         campaign_format.validate(task)
         self._read_files(table)
-        facts = examining.examine(task)
+        facts = saving.settle_metrics_and_examine(task, are_usual)
         # A findings package names the seed of its split, and is to give the results that it has.
         if "split_seed" not in table:
             examining.require_large_parts(task, facts)

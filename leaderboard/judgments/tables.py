@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.http import Http404
 
@@ -11,6 +12,7 @@ from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.labels import Label, labelled
 from leaderboard.results.selection import Selection
+from leaderboard.tasks.subsets import notes_on_coverage, subset_facts
 from scoring.human.correlation import STATISTICS
 from scoring.human.ranking import HUMAN
 from scoring.reports import comparisons, human
@@ -55,6 +57,9 @@ def human_pairs(access: TaskAccess, selection: Selection) -> Table:
 def correlation_table(correlated: Correlations, level: str) -> Table:
     """Each metric's agreement with people, at the `level` of system or segment."""
     table = human.correlation_table(correlated.agreements, correlated.titles, level)
+    version = correlated.access.version
+    coverage = notes_on_coverage(version, subset_facts(version)[""], correlated.metrics)
+    table = replace(table, notes=[*table.notes, *coverage]) if table.rows else table
     what = f"{level}-level agreement with people"
     labels = correlation_labels(correlated, beside_all=True)
     return _of_criterion(table, correlated.access, correlated.criterion, what, labels)

@@ -61,6 +61,7 @@ def correlations_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
         "segment_level": correlation_table(correlated, "segment"),
         "comparison": metric_pair_table(correlated),
         "showing": in_words(correlation_labels(correlated, beside_all=True)),
+        "has_metrics": bool(correlated.metrics),
         "omission": correlated.omission,
         "scatters": [(spec, correlated.titles[spec]) for spec in correlated.agreements[ALL].points],
         "types": [
@@ -79,9 +80,8 @@ def correlations_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 @task_view
 def scatter_plot(request: HttpRequest, access: TaskAccess) -> HttpResponse:
     selection = selected(request)
-    chart = scatter_chart(
-        correlations(access, selection), selection.metric or access.version.spec["metrics"][0]
-    )
+    correlated = correlations(access, selection)
+    chart = scatter_chart(correlated, selection.metric or next(iter(correlated.metrics), ""))
     return svg_response(chart.render(request.GET.get("theme", "light")))
 
 

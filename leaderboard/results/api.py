@@ -11,6 +11,7 @@ from leaderboard.results import boards
 from leaderboard.results.pair_reports import pair_report
 from leaderboard.results.schemas import Chosen, Leaderboard
 from leaderboard.results.selection import Selection
+from leaderboard.submissions.entries import distinct_names
 from leaderboard.web.pages import API_TASK
 from leaderboard.web.responses import json_response
 from scoring.reports import comparisons
@@ -20,6 +21,8 @@ router = Router(tags=["Results"])
 
 def _method(board: boards.Board) -> dict[str, Any]:
     """How the pairs on the board's metric were tested, and on how many units."""
+    if not board.metric:
+        return {"method": None, "units": None}
     basis = board[board.metric].basis
     return {"method": basis.method, "units": basis.units and basis.units.count}
 
@@ -41,7 +44,8 @@ def read_leaderboard(
 ) -> HttpResponse:
     """The board, best first. While the task takes submissions, scores are rounded as shown."""
     board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
-    scores = comparisons.standings_json(board.comparison)
+    names = distinct_names(board.entries)
+    scores = comparisons.standings_json(board.comparison) if board.metric else [{} for _ in names]
     for spec, column in board.columns.items():
         unfinished = column.unfinished
         for row, signature in enumerate(column.signatures):
@@ -49,12 +53,12 @@ def read_leaderboard(
             if cell := unfinished.get(row):
                 scores[row][spec] |= {"status": cell.status, "reason": cell.reason}
     systems = []
-    for at in board[board.metric].order.tolist():
+    for at in board.order:
         entry = board.entries[at]
         systems.append(
             {
                 "id": entry.key,
-                "name": board.comparison.names[at],
+                "name": names[at],
                 "team": entry.team,
                 "primary": entry.primary,
                 "constrained": entry.constrained,
@@ -68,7 +72,7 @@ def read_leaderboard(
             "systems": systems,
             **_selection(board),
             "version": board.version.number,
-            "significance": comparisons.method_json(board.comparison),
+            "significance": comparisons.method_json(board.comparison) if board.metric else {},
         }
     )
 
@@ -79,7 +83,8 @@ def list_pairs(
 ) -> HttpResponse:
     """Every pair once, on one metric, as `mtscore compare` gives them."""
     board = boards.board(find_task(request, campaign, task), Selection.from_query(request.GET))
-    pairs = [pair._asdict() for pair in board.comparison.pairs(board.metric)]
+    tested = board.comparison.pairs(board.metric) if board.metric else ()
+    pairs = [pair._asdict() for pair in tested]
     return json_response({"pairs": pairs, **_method(board), **_selection(board)})
 
 

@@ -14,10 +14,18 @@ from leaderboard.results.columns.imported import imported_columns
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.results.selection import Selection
 from leaderboard.submissions.entries import Candidates, Entry, distinct_names
-from leaderboard.tasks.subsets import SubsetFacts, visible_subsets
+from leaderboard.tasks.subsets import (
+    SubsetFacts,
+    covered_counts,
+    notes_on_coverage,
+    scored_part,
+    visible_subsets,
+)
 from scoring.metrics.description import Description
 from scoring.significance.comparison import Comparison
 from scoring.significance.ranking import Ranking
+
+UNSCORED = "This task collects outputs, and has no score to rank them by."
 
 
 @dataclass(eq=False)
@@ -28,7 +36,7 @@ class Board(Mapping[str, Ranking]):
     selection: Selection
     phase: Phase | None
     columns: dict[str, Column]
-    # The one that the board is ranked by.
+    # The one that the board is ranked by; empty if there is no column, and it only lists its rows.
     metric: str
     # Whether a filter by track, or by primary, has anything to take away.
     has_tracks: bool
@@ -61,7 +69,18 @@ class Board(Mapping[str, Ranking]):
 
     @property
     def ranked_column(self) -> Column:
+        """Raises `Http404` where there is none, for the pages and tables that need scores."""
+        if not self.metric:
+            raise Http404(UNSCORED)
         return self.columns[self.metric]
+
+    @property
+    def order(self) -> list[int]:
+        """The rows, best first or else by name."""
+        if self.metric:
+            return list(self[self.metric].order.tolist())
+        names = [(entry.name.casefold(), entry.key) for entry in self.entries]
+        return sorted(range(len(names)), key=names.__getitem__)
 
     @cached_property
     def metrics(self) -> dict[str, Description]:
@@ -80,13 +99,22 @@ class Board(Mapping[str, Ranking]):
         return self._comparison_of(rankings)
 
     def _comparison_of(self, rankings: Mapping[str, Ranking]) -> Comparison:
+        if not self.metric:
+            raise Http404(UNSCORED)
+        first = scored_part(self.version, self.subset, next(iter(self)))
         return Comparison(
             names=distinct_names(self.entries),
             rankings=rankings,
             procedure=self.rows.procedure,
-            unit=self.version.facts["unit"],
+            unit=first.units["name"] if first.units else self.version.facts["unit"],
             segments=self.subset.segments,
+            covered=covered_counts(self.version, self.subset, self),
         )
+
+    def notes_on_coverage(self, *specs: str) -> list[str]:
+        """A sentence on those metrics, of the given or of all, that lack some references."""
+        metrics = {spec: self.metrics[spec] for spec in specs or self}
+        return notes_on_coverage(self.version, self.subset, metrics)
 
     def notes_on_unfinished(self) -> list[str]:
         """A sentence for each metric that some rows do not have yet, or failed to get."""
@@ -133,7 +161,7 @@ def board(access: TaskAccess, selection: Selection, version: TaskVersion | None 
         selection=selection,
         phase=phase,
         columns=columns,
-        metric=metric or next(iter(columns)),
+        metric=metric or next(iter(columns), ""),
         has_tracks=candidates.has_tracks or bool(selection.track),
         has_contrastive=candidates.has_contrastive,
     )

@@ -15,7 +15,7 @@ from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.cells import Cell, read_cells
 from leaderboard.submissions.entries import public_names, public_time, team_entries
 from leaderboard.tasks.facts import descriptions
-from leaderboard.tasks.subsets import visible_subsets
+from leaderboard.tasks.subsets import SubsetFacts, visible_subsets
 from scoring.arrays import optional
 from scoring.metrics.description import Description
 from scoring.reports.table import Estimate
@@ -51,6 +51,8 @@ class SubmissionCard:
     withdrawn: bool
     # Under an alias, `received` is the start of its day in AoE.
     has_exact_time: bool
+    # False if its task only collects outputs.
+    has_metrics: bool
     description: str = ""
     # Empty where the viewer may not see them.
     scores: dict[str, ShownScore] = field(default_factory=dict)
@@ -66,6 +68,13 @@ class SubmissionCard:
     @property
     def is_pending(self) -> bool:
         return self.status in ("queued", "scoring")
+
+    @property
+    def shown_status(self) -> str:
+        """The status for people. To programs, one that has no metric to wait for is scored."""
+        if self.has_metrics:
+            return self.status
+        return {"scoring": "reading", "scored": "accepted"}.get(self.status, self.status)
 
     @property
     def will_change(self) -> bool:
@@ -111,6 +120,10 @@ def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> lis
     return made
 
 
+def _first_subset(access: TaskAccess) -> SubsetFacts:
+    return next(iter(visible_subsets(access).values()))
+
+
 def _visible_cells(
     tasks: dict[int, TaskAccess], outputs: QuerySet[Output]
 ) -> dict[int, dict[str, Cell]]:
@@ -119,7 +132,7 @@ def _visible_cells(
     designs = {}
     for access in tasks.values():
         is_visible |= Q(submission__in=access.scored().values("pk"))
-        designs[access.version.pk] = next(iter(visible_subsets(access).values())).design
+        designs[access.version.pk] = _first_subset(access).design
     rows = list(outputs.filter(is_visible).values_list("pk", "version", "submission"))
     submission_of = {output: submission for output, _, submission in rows}
     stored = read_cells({output: designs[version] for output, version, _ in rows})
@@ -176,9 +189,10 @@ def _card(
         baseline=submission.baseline,
         withdrawn=submission.withdrawn,
         has_exact_time=sees_names,
+        has_metrics=bool(access.version.spec["metrics"]),
     )
     if cells:
-        for spec, metric in descriptions(access.version).items():
+        for spec, metric in descriptions(access.version, _first_subset(access)).items():
             card.scores[spec] = _shown_score(access, metric, cells[spec])
     if sees_names:
         card.description = submission.description

@@ -56,6 +56,6 @@ def board_labels(board: Board) -> list[Label]:
     labels.append(track_label(selection.track))
     if selection.entries == "all":
         labels.append(Label("all entries, contrastive too", "all-entries"))
-    if selection.metric or board.metric != next(iter(board.metrics)):
+    if selection.metric or board.metric != next(iter(board.metrics), ""):
         labels.append(Label(in_file_name=board.metric))
     return labels

@@ -13,7 +13,7 @@ from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.subsets import subset_facts
 from scoring.arrays import Array, optional
 from scoring.metrics.corpus import Output
-from scoring.significance.samples import Sample, measure
+from scoring.significance.samples import Sample, measure_each
 
 
 def measurement_key(version: TaskVersion, spec: str, lines_digest: str) -> str:
@@ -115,9 +115,12 @@ class Measurer:
             if not lacking:
                 continue
             metrics = self.loaded.scorer(subset.reference).metrics
-            samples = measure(
-                self.loaded.design(self.loaded.subsets[subset.key]),
-                [(metrics[spec], draft.rows[subset.reference]) for spec, draft in lacking.items()],
+            part = self.loaded.subsets[subset.key]
+            samples = measure_each(
+                [
+                    (self.loaded.design_for(part, spec), metrics[spec], draft.rows[part.reference])
+                    for spec, draft in lacking.items()
+                ]
             )
             for draft, sample in zip(lacking.values(), samples, strict=True):
                 draft.scores.append(SubsetScore(design=subset.design, **score_fields(sample)))

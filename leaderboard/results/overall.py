@@ -42,6 +42,8 @@ class Overall:
     tasks: list[TaskScores]
     # Those with a score that is still to come or has failed. They have no place until it is there.
     unfinished: set[Entrant]
+    # The titles of the tasks that only collect outputs, and so do not count.
+    unscored: list[str]
 
 
 def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
@@ -49,10 +51,14 @@ def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
     tasks = []
     names = {}
     unfinished = set()
+    unscored = []
     for access in each_task(in_campaign):
         if not access.task.in_overall:
             continue
         ranked = board(access, Selection(track=selection.track))
+        if not ranked.metric:
+            unscored.append(access.task.title)
+            continue
         scores = {}
         column = ranked.ranked_column
         values, lacking = column.figures()[:, 0], column.unfinished
@@ -81,4 +87,5 @@ def overall(in_campaign: CampaignAccess, selection: Selection) -> Overall:
         names=names,
         tasks=tasks,
         unfinished=unfinished,
+        unscored=unscored,
     )

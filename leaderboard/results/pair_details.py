@@ -36,9 +36,10 @@ def compute_pair_details(version: TaskVersion, arguments: dict[str, Any]) -> dic
     ids = arguments["submissions"]
     subset = loaded.subsets[arguments["subset"]]
     stored = stored_scores(version, ids, subset.reference, only=spec)
-    design = loaded.design(subset)
     kind = Kind(version.spec["kind"])
-    if spec not in version.spec["metrics"]:
+    if spec in version.spec["metrics"]:
+        design = loaded.design_for(subset, spec)
+    else:
         test_set = loaded.test_set
         kind = Kind.REGRESSION
         covered = outside_rows(loaded, subset, stored[ids[0]][spec].segments)

@@ -51,11 +51,13 @@ class PairReport:
 
 def _obtain_details(board: Board, entries: list[Entry]) -> dict[str, Any]:
     """What `compute_pair_details` gives, from a worker or from the last time it was asked."""
+    is_text = board.version.spec["kind"] == "translation"
+    has_ngrams = is_text and bool(board.version.facts["references"])
     arguments: dict[str, object] = {
         "submissions": [entry.submission_id for entry in entries],
         "metric": board.metric,
         "subset": board.subset.key,
-        "ngrams": may_read(board, entries) and board.version.spec["kind"] == "translation",
+        "ngrams": has_ngrams and may_read(board, entries),
         "column": board.ranked_column.key,
         "revision": _REVISION,
     }
@@ -80,7 +82,7 @@ def pair_report(board: Board, first: str, second: str) -> PairReport:
     ranking = board[board.metric]
     pair = board.comparison.pair(a, b, board.metric)
     precision = ranking.precision
-    segments = board.subset.segments
+    segments = column.segments
     interval = [precision.score(bound, metric.decimals) for bound in details["interval"] or ()]
     wins, ties, losses = (precision.count(count, segments) for count in details["counts"])
     p_values = {name: p and precision.p(p) for name, p in details["tests"].items()}

@@ -20,6 +20,9 @@ class Chosen(Schema):
 class Standing(Score):
     rank: tuple[int, int] | None = Field(description="Null for a system without a score.")
     cluster: int | None
+    referenced_segments: int | None = Field(
+        None, description="How many segments it stands on, if the others have no reference."
+    )
 
 
 class System(Schema):
@@ -35,7 +38,7 @@ class System(Schema):
 
 class Leaderboard(Schema):
     systems: list[System]
-    ranked_by: str
+    ranked_by: str = Field(description="Empty if the task only collects outputs.")
     subset: str
     phase: str
     track: str

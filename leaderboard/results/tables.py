@@ -13,6 +13,7 @@ from leaderboard.results.folds import AcrossFolds, across_folds
 from leaderboard.results.labels import Label, board_labels, in_words, labelled, track_label
 from leaderboard.results.overall import Overall
 from leaderboard.results.selection import Selection
+from leaderboard.submissions.entries import distinct_names
 from leaderboard.tasks import facts
 from scoring.arrays import optional
 from scoring.metrics.description import Description
@@ -41,11 +42,20 @@ def ranking(access: TaskAccess, selection: Selection) -> Table:
         details["Type"] = [entry.system_type for entry in entries]
     if not all(entry.primary for entry in entries):
         details["Entry"] = [entry.role for entry in entries]
+    if not board.metric:
+        return _list_of_entries(board, details)
     table = comparisons.ranking_table(
         board.comparison_on_its_metric(), board.metric, details=details
     )
     table = replace(table, notes=[*board.notes_on_unfinished(), *table.notes])
     return _of_board(table, board, "ranked by")
+
+
+def _list_of_entries(board: boards.Board, details: dict[str, list[Cell]]) -> Table:
+    names = distinct_names(board.entries)
+    rows = [[names[at], *(cells[at] for cells in details.values())] for at in board.order]
+    table = Table("", list(map(Column, ["System", *details])), rows, notes=[boards.UNSCORED])
+    return labelled(table, board.access.task.title, board_labels(board), "submissions")
 
 
 def matrix(access: TaskAccess, selection: Selection) -> Table:
@@ -70,6 +80,9 @@ def folds(access: TaskAccess, selection: Selection) -> Table:
 def fold_table(across: AcrossFolds) -> Table:
     titles = [fold.title for fold in across.folds]
     table = comparisons.fold_table(across.comparison, titles, across.scores)
+    table = replace(
+        table, notes=[*across.board.notes_on_coverage(across.board.metric), *table.notes]
+    )
     return _of_board(table, across.board, "folds on")
 
 
@@ -110,6 +123,8 @@ def overall_table(in_campaign: CampaignAccess, combined: Overall) -> Table:
         Column(_task_heading(board, metric), metric.decimals) for board, metric, _ in combined.tasks
     ]
     notes = [describe_method(combined.method), "No test stands behind this order."]
+    if combined.unscored:
+        notes.append(f"Left out, for lack of any score: {', '.join(combined.unscored)}.")
     if combined.unfinished:
         names = ", ".join(sorted(combined.names[entrant] for entrant in combined.unfinished))
         notes.append(f"No rank while a score is still to come or could not be computed: {names}.")

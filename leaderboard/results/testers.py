@@ -8,7 +8,7 @@ import numpy as np
 from leaderboard.models import SubsetScore, TaskVersion
 from leaderboard.models.packing import unpack_counts, unpack_floats
 from leaderboard.tasks.loading import procedure_of
-from leaderboard.tasks.subsets import SubsetFacts, subset_facts
+from leaderboard.tasks.subsets import SubsetFacts, scored_part, subset_facts
 from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array
 from scoring.metrics.contract import Metric
@@ -54,12 +54,12 @@ def needs_test_set(version: TaskVersion, subset: SubsetFacts) -> bool:
 
 def tester_of(board: BoardKey) -> Tester[Any]:
     """The board's tester. Raises `ConflictError` if it needs a test set that is unsettled."""
-    subset = subset_facts(board.version)[board.subset]
+    subset = scored_part(board.version, subset_facts(board.version)[board.subset], board.metric)
     if not needs_test_set(board.version, subset):
         assert subset.units is not None
         return _Bootstrap(board, slice(None), Units(**subset.units))
     loaded = load_settled(board.version)
-    design = loaded.design(loaded.subsets[board.subset])
+    design = loaded.design_for(loaded.subsets[board.subset], board.metric)
     bootstrap = _Bootstrap(board, design.rows, design.summary)
     if loaded.procedure.test == "bootstrap":
         return bootstrap

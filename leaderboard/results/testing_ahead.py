@@ -29,7 +29,8 @@ Wanted = tuple[BoardKey, list[int]]
 
 def order_tests(scoring_job: Job) -> None:
     """Have a version's main boards tested after it got new results, unless that is queued."""
-    if _can_wait(scoring_job):
+    assert scoring_job.version is not None
+    if not scoring_job.version.spec["metrics"] or _can_wait(scoring_job):
         return
     queued = Job.objects.filter(status=Job.Status.QUEUED, queue=Queue.BULK, kind=Job.Kind.TESTS)
     if not queued.filter(version=scoring_job.version_id, key="").exists():
@@ -50,7 +51,9 @@ def _can_wait(scoring_job: Job) -> bool:
     return (
         scoring_job.queue == Queue.UPLOADS
         and pairing.cells_of_a_pair(version) <= _CELLS_OF_A_QUICK_PAIR
-        and not any(needs_test_set(version, subset) for subset in _main_subsets(version))
+        and not any(
+            needs_test_set(version, each.referenced_part) for each in _main_subsets(version)
+        )
         and version.outputs.count() % _UPLOADS_LEFT_TO_PAGES > 0
     )
 

@@ -54,7 +54,7 @@ def checked(loaded: LoadedVersion, file: File, member: str, output: SystemOutput
     test_set = loaded.public.test_set
     lines = in_order(output.lines, loaded.public_order)
     with about(member or file.name):
-        warnings = [*output.warnings, *loaded.public.scorer().check(lines)]
+        warnings = [*output.warnings, *loaded.public.checker.check(lines)]
     warnings += find_warnings(lines, test_set.source, test_set.languages[1], test_set.kind)
     return Checked(
         file=file,

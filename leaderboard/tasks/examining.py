@@ -8,6 +8,7 @@ from leaderboard.models import Task, TaskVersion
 from leaderboard.policy.task_access import PUBLIC_PART, SMALLEST_PUBLIC_SUBSET
 from leaderboard.tasks.facts import version_facts
 from leaderboard.tasks.loading import LoadedVersion, load_version
+from leaderboard.tasks.subsets import SubsetFacts
 from leaderboard.web.heavy_files import Readings, read_safely
 from leaderboard.web.progress import Progress, Step, no_progress
 from scoring.errors import InputError
@@ -40,8 +41,8 @@ def examine(
 
 def _require_valid_metrics(task: Task) -> None:
     has_repeats = len(set(task.metrics)) < len(task.metrics)
-    if has_repeats or not 1 <= len(task.metrics) <= MOST_METRICS:
-        raise InputError(f"Name from 1 to {MOST_METRICS} metrics, each of them once.")
+    if has_repeats or len(task.metrics) > MOST_METRICS:
+        raise InputError(f"Name up to {MOST_METRICS} metrics, each of them once.")
     for spec in task.metrics:
         look_up(spec, task.kind)
         if len(spec) > _LONGEST_METRIC:
@@ -78,11 +79,16 @@ def require_large_parts(task: Task, facts: dict[str, Any]) -> None:
     had_small_part = published is not None and _has_small_part(published.facts)
     if _has_small_part(facts) and not had_small_part:
         raise InputError(
-            f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more."
-            " A score on fewer would give their references away."
+            f"The public part and the rest each need {SMALLEST_PUBLIC_SUBSET} segments or more"
+            " that have a reference. A score on fewer would give those away."
         )
 
 
 def _has_small_part(facts: dict[str, Any]) -> bool:
-    sizes = (subset["segments"] for subset in facts["subsets"] if subset["key"] == PUBLIC_PART)
-    return any(min(size, facts["segments"] - size) < SMALLEST_PUBLIC_SUBSET for size in sizes)
+    """Whether the public part, or the rest, has some references but only a few."""
+    subsets = {each["key"]: SubsetFacts(**each).referenced_part for each in facts["subsets"]}
+    if PUBLIC_PART not in subsets or not facts["references"]:
+        return False
+    public = subsets[PUBLIC_PART].segments
+    rest = facts["segments"] - facts.get("unreferenced", 0) - public
+    return any(0 < size < SMALLEST_PUBLIC_SUBSET for size in (public, rest))

@@ -1,6 +1,6 @@
 """What pages need to know of a version, worked out once from its files."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from leaderboard.models import TaskVersion
@@ -8,9 +8,8 @@ from leaderboard.tasks.handouts import handout_warnings, has_source
 from leaderboard.tasks.loading import LoadedVersion
 from leaderboard.tasks.previews import read_preview
 from leaderboard.tasks.small_subsets import revealing_subsets
-from leaderboard.tasks.subsets import Subset, SubsetFacts
-from scoring.metrics.description import Description
-from scoring.readers.warnings import reference_warnings
+from leaderboard.tasks.subsets import Subset, SubsetFacts, scored_part
+from scoring.metrics.description import NO_REFERENCE, Description
 from scoring.reports.handouts import output_format, output_headings
 
 
@@ -22,17 +21,25 @@ def has_current_tests(version: TaskVersion) -> bool:
     return "units" in version.facts["subsets"][0]
 
 
-def descriptions(version: TaskVersion, reference: str = "") -> dict[str, Description]:
+def descriptions(version: TaskVersion, subset: SubsetFacts | None = None) -> dict[str, Description]:
     """The version's own metrics, as the release that made it described them."""
-    stored = version.facts["metrics"][reference]
-    return {spec: Description(**stored[spec]) for spec in version.spec["metrics"]}
+    stored = version.facts["metrics"][subset.reference if subset else ""]
+    described = {spec: Description(**stored[spec]) for spec in version.spec["metrics"]}
+    for spec, metric in described.items():
+        if subset and not scored_part(version, subset, spec).segments:
+            described[spec] = replace(metric, undefined_reason=NO_REFERENCE)
+    return described
 
 
 def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
     """The contents of `TaskVersion.facts`."""
     test_set = loaded.test_set
     subsets = list(loaded.subsets.values())
-    revealing = revealing_subsets(subsets, test_set.size)
+    revealing = (
+        revealing_subsets(subsets, test_set.size, test_set.covered)
+        if test_set.references
+        else set()
+    )
     return {
         "segments": test_set.size,
         "lines": test_set.layout.length,
@@ -50,6 +57,10 @@ def version_facts(loaded: LoadedVersion) -> dict[str, Any]:
         "suites": len(test_set.layout.suites),
         "languages": list(test_set.languages),
         "references": test_set.reference_names,
+        "unreferenced": len(test_set.unreferenced),
+        "needing_references": [
+            spec for spec, metric in loaded.checker.metrics.items() if metric.needs_reference
+        ],
         "warnings": _warnings(loaded, revealing),
         "unit": loaded.design(subsets[0]).unit,
         "subsets": [_subset_facts(loaded, subset, revealing)._asdict() for subset in subsets],
@@ -67,7 +78,6 @@ def _warnings(loaded: LoadedVersion, revealing: set[str]) -> list[str]:
     test_set = loaded.test_set
     warnings = [
         *test_set.warnings,
-        *reference_warnings(test_set.references[0], test_set.kind),
         *handout_warnings(loaded),
     ]
     if revealing:
@@ -82,6 +92,10 @@ def _warnings(loaded: LoadedVersion, revealing: set[str]) -> list[str]:
 
 
 def _subset_facts(loaded: LoadedVersion, subset: Subset, revealing: set[str]) -> SubsetFacts:
+    referenced = None
+    if loaded.test_set.unreferenced:
+        part = loaded.design(subset, referenced_only=True)
+        referenced = {"segments": part.segments, "units": asdict(part.summary)}
     return SubsetFacts(
         key=subset.key,
         title=subset.title,
@@ -91,4 +105,5 @@ def _subset_facts(loaded: LoadedVersion, subset: Subset, revealing: set[str]) ->
         is_revealing=subset.key in revealing,
         design=loaded.design_key(subset),
         units=asdict(loaded.design(subset).summary),
+        referenced=referenced,
     )

@@ -36,7 +36,7 @@ def handout_warnings(loaded: LoadedVersion) -> list[str]:
     """Tell organizers where the downloads give the gold away, or hold something back."""
     test_set = loaded.public.test_set
     warnings = []
-    if follows_order(test_set.references[0], test_set.kind):
+    if test_set.references and follows_order(test_set.references[0], test_set.kind):
         warnings.append(
             "In the order that participants get, equal labels stand together, which gives them"
             " away. Shuffle the items, and give them new ids."

@@ -16,7 +16,8 @@ from leaderboard.tasks.subsets import Subset, find_subsets
 from leaderboard.web.heavy_files import read_safely
 from scoring.arrays import Array
 from scoring.errors import InputError, about, quoted
-from scoring.metrics.contract import without_release
+from scoring.metrics.contract import Kind, without_release
+from scoring.metrics.presets import USUAL_METRICS
 from scoring.metrics.scorer import Scorer
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, member_of
@@ -69,7 +70,7 @@ class LoadedVersion:
             unlabelled=spec["unlabelled"],
             labels=spec["labels"],
         )
-        self._designs: dict[str, Design] = {}
+        self._designs: dict[tuple[str, bool], Design] = {}
         self._scorers: dict[str, Scorer] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -128,23 +129,32 @@ class LoadedVersion:
     def scorer(self, reference: str = "") -> Scorer:
         """The version's metrics against the reference of that name, or against all."""
         if reference not in self._scorers:
-            names = self.test_set.reference_names
-            texts = self.test_set.references
-            self._scorers[reference] = Scorer(
-                [texts[names.index(reference)]] if reference else texts,
-                self.spec["metrics"],
-                self.test_set.languages[1],
-                source=self.test_set.source,
-                tokenize=self.spec["tokenize"] or None,
-                lowercase=self.spec["lowercase"],
-                nfc=self.spec["nfc"],
-                labels=self.test_set.labels,
-                kind=self.spec["kind"],
-                unlabelled=self.test_set.unlabelled_tag,
-                ids=self.test_set.item_names,
-                read_file=self._read_resource,
-            )
+            self._scorers[reference] = self._new_scorer(self.spec["metrics"], reference)
         return self._scorers[reference]
+
+    @cached_property
+    def checker(self) -> Scorer:
+        """The scorer that checks outputs. With no metric, it still reads labels and numbers."""
+        kind = Kind(self.spec["kind"])
+        if self.spec["metrics"] or kind == Kind.TRANSLATION:
+            return self.scorer()
+        return self._new_scorer(USUAL_METRICS[kind][:1])
+
+    def _new_scorer(self, metrics: Sequence[str], reference: str = "") -> Scorer:
+        return Scorer(
+            self.test_set.references_to_score(reference),
+            metrics,
+            self.test_set.languages[1],
+            source=self.test_set.source,
+            tokenize=self.spec["tokenize"] or None,
+            lowercase=self.spec["lowercase"],
+            nfc=self.spec["nfc"],
+            labels=self.test_set.labels,
+            kind=self.spec["kind"],
+            unlabelled=self.test_set.unlabelled_tag,
+            ids=self.test_set.item_names,
+            read_file=self._read_resource,
+        )
 
     def _read_resource(self, path: str) -> bytes:
         """Read a file that an option names: one of the task's own, never one on the server."""
@@ -153,13 +163,20 @@ class LoadedVersion:
                 return file.data
         raise InputError(f"The task has no further file called {quoted(path)}. Upload it.")
 
-    def design(self, subset: Subset) -> Design:
-        """How a subset's segments are grouped and resampled."""
-        if subset.key not in self._designs:
-            size = self.test_set.size
-            documents = self.test_set.documents
-            self._designs[subset.key] = Design(self.procedure, size, documents, subset.rows)
-        return self._designs[subset.key]
+    def design(self, subset: Subset, referenced_only: bool = False) -> Design:
+        """How a subset's segments, or those that have a reference, are grouped and resampled."""
+        test_set = self.test_set
+        covered = test_set.covered if referenced_only else None
+        key = subset.key, covered is None
+        if key not in self._designs:
+            self._designs[key] = Design(
+                self.procedure, test_set.size, test_set.documents, subset.rows, covered
+            )
+        return self._designs[key]
+
+    def design_for(self, subset: Subset, spec: str) -> Design:
+        """The design under which one of the version's metrics is scored on a subset."""
+        return self.design(subset, self.scorer().metrics[spec].needs_reference)
 
     @cached_property
     def subsets(self) -> dict[str, Subset]:
@@ -172,7 +189,7 @@ class LoadedVersion:
 
     def design_key(self, subset: Subset) -> str:
         """A digest of all that a subset's scores depend on, beside a metric's statistics."""
-        design = self.design(subset)
+        design, part = self.design(subset), self.design(subset, referenced_only=True)
         return _digest_of_json(
             [
                 _RESAMPLING_REVISION,
@@ -182,6 +199,7 @@ class LoadedVersion:
                 design.unit,
                 design.units.tolist(),
                 None if subset.rows is None else subset.rows.tolist(),
+                *(() if part is design else (part.unit, part.units.tolist())),
             ]
         )[:32]
 
@@ -211,7 +229,7 @@ class LoadedVersion:
         test_set = self.test_set
         return _digest_of_json(
             [
-                test_set.references,
+                test_set.references_to_score(),
                 test_set.reference_names,
                 test_set.source,
                 test_set.languages[1],
@@ -227,7 +245,7 @@ class LoadedVersion:
         if self.public_order is None:
             return output
         # Here, so that no later message names the items in any other order.
-        self.public.scorer().check(output.lines)
+        self.public.checker.check(output.lines)
         lines = in_order(output.lines, (self.line_numbers - 1).tolist())
         return replace(output, lines=lines, all_lines=lines, was_reordered=part.keys is None)
 

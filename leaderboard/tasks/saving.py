@@ -1,7 +1,7 @@
 """Saving a task, and what follows from each kind of change."""
 
 from collections.abc import Collection
-from typing import cast
+from typing import Any, cast
 
 from leaderboard.campaigns.changes import changing
 from leaderboard.models import Task, TaskVersion
@@ -9,19 +9,50 @@ from leaderboard.tasks import examining, versions
 from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.switches import announce_results, remember_releases
 from leaderboard.web.heavy_files import Readings
-from scoring.errors import InputError
+from leaderboard.web.progress import Progress, no_progress
+from scoring.errors import InputError, NoReferenceError
 from scoring.metrics.contract import Kind
-from scoring.metrics.presets import PRESETS, USUAL_METRICS
+from scoring.metrics.presets import NO_METRIC, PRESETS, USUAL_METRICS
 
 
-def fill_in_metrics(task: Task, preset: str = "") -> None:
-    """Add a preset's kind and metrics. A task that still has none gets its kind's usual ones."""
+def fill_in_metrics(task: Task, preset: str = "") -> bool:
+    """Add a preset's kind and metrics, and turn `none` into an empty list.
+
+    A task that names nothing gets its kind's usual metrics. Returns whether it did.
+    """
+    if NO_METRIC in map(str.lower, task.metrics):
+        if preset or len(task.metrics) > 1:
+            raise InputError(
+                f"{NO_METRIC} says that the task has no metric. Give it alone, with no preset."
+            )
+        task.metrics = []
+        return False
     if preset:
         if preset not in PRESETS:
             raise InputError(f"Unknown preset. Use one of {', '.join(PRESETS)}.")
         task.kind = str(PRESETS[preset].kind)
         task.metrics = list(dict.fromkeys([*PRESETS[preset].metrics, *task.metrics]))
-    task.metrics = task.metrics or list(USUAL_METRICS.get(cast(Kind, task.kind), ()))
+    if task.metrics:
+        return False
+    task.metrics = list(USUAL_METRICS.get(cast(Kind, task.kind), ()))
+    return True
+
+
+def settle_metrics_and_examine(
+    task: Task,
+    are_usual: bool,
+    *,
+    progress: Progress = no_progress,
+    readings: Readings | None = None,
+) -> dict[str, Any]:
+    """`examine` a task. Usual metrics, which nobody named, are dropped if it has no references."""
+    try:
+        return examining.examine(task, progress=progress, readings=readings)
+    except NoReferenceError:
+        if not are_usual:
+            raise
+    task.metrics = []
+    return examining.examine(task, progress=progress, readings=readings)
 
 
 def save_task(

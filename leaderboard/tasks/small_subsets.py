@@ -1,6 +1,7 @@
 """Which subsets would give away the score of a few segments, alone or by subtraction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +12,32 @@ from scoring.arrays import Array
 _ROUNDING = 1e-9
 
 
-def revealing_subsets(subsets: Sequence[Subset], size: int) -> set[str]:
-    """The keys of the subsets to hide while the references are. The largest subsets are kept."""
+def revealing_subsets(
+    subsets: Sequence[Subset], size: int, covered: Array | None = None
+) -> set[str]:
+    """The keys of the subsets to hide while the references are. The largest subsets are kept.
 
+    If only the segments in the mask `covered` have references, a large subset may hold few of them.
+    """
+    hidden = _revealing(subsets, size)
+    if covered is not None:
+        # So that no subset is hidden for its difference from one that is hidden already.
+        shown = [subset for subset in subsets if subset.key not in hidden]
+        hidden |= _revealing(list(_cut_down(shown, covered)), int(covered.sum()))
+    return hidden
+
+
+def _cut_down(subsets: Sequence[Subset], covered: Array) -> Iterator[Subset]:
+    """The subsets of a test set that has the covered segments alone."""
+    places = covered.cumsum() - 1
+    for subset in subsets:
+        if subset.rows is None:
+            yield subset
+        elif len(rows := subset.rows[covered[subset.rows]]):
+            yield replace(subset, rows=places[rows])
+
+
+def _revealing(subsets: Sequence[Subset], size: int) -> set[str]:
     def rows(subset: Subset) -> Array:
         return np.arange(size) if subset.rows is None else subset.rows
 

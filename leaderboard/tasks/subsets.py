@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +12,9 @@ from leaderboard.models import TaskVersion
 from leaderboard.policy.task_access import PUBLIC_PART, TaskAccess
 from scoring.arrays import Array
 from scoring.errors import InputError
+from scoring.metrics.description import Description
 from scoring.readers.testset import TestSet
+from scoring.reports.scores import coverage_notes
 from scoring.significance.design import Design
 from scoring.significance.procedure import Procedure
 
@@ -43,11 +45,39 @@ class SubsetFacts(NamedTuple):
     design: str
     # The fields of `Units`. A version of the first release has none until it is refreshed.
     units: dict[str, Any] | None = None
+    # Where only some of the test set has references: `segments` and `units` of those that do.
+    referenced: dict[str, Any] | None = None
+
+    @property
+    def referenced_part(self) -> SubsetFacts:
+        return self._replace(**self.referenced or {})
 
 
 def subset_facts(version: TaskVersion) -> dict[str, SubsetFacts]:
     """All of a version's subsets by their keys, the whole test set first."""
     return {stored["key"]: SubsetFacts(**stored) for stored in version.facts["subsets"]}
+
+
+def scored_part(version: TaskVersion, subset: SubsetFacts, spec: str) -> SubsetFacts:
+    """A subset with the segments and units that a metric stands on."""
+    is_partial = subset.referenced and spec in version.facts["needing_references"]
+    return subset.referenced_part if is_partial else subset
+
+
+def notes_on_coverage(
+    version: TaskVersion, subset: SubsetFacts, metrics: Mapping[str, Description]
+) -> list[str]:
+    """A sentence on those of the metrics that stand on only some of the subset's segments."""
+    covered = covered_counts(version, subset, metrics)
+    return coverage_notes({metrics[spec].title: covered[spec] for spec in covered}, subset.segments)
+
+
+def covered_counts(
+    version: TaskVersion, subset: SubsetFacts, specs: Iterable[str]
+) -> dict[str, int]:
+    """For each metric that stands on only some of the subset's segments, on how many."""
+    counts = {spec: scored_part(version, subset, spec).segments for spec in specs}
+    return {spec: count for spec, count in counts.items() if count < subset.segments}
 
 
 def visible_subsets(

@@ -111,10 +111,10 @@ def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
 
 
 def _leading_metric(version: TaskVersion) -> str:
-    """The one of its own metrics that the task is ranked by, or else the first."""
+    """The one of its own metrics that the task is ranked by, or else the first, if it has any."""
     specs: list[str] = version.spec["metrics"]
     wanted = version.task.ranked_by.casefold()
-    return next((spec for spec in specs if spec.casefold() == wanted), specs[0])
+    return next((spec for spec in specs if spec.casefold() == wanted), specs[0] if specs else "")
 
 
 def unfinished(draft: TaskVersion) -> QuerySet[Job]:

@@ -50,6 +50,8 @@ class Command(SiteCommand):
         for version in TaskVersion.objects.filter(task__campaign=campaign).exclude(state="retired"):
             for warning in version.facts["warnings"]:
                 self.stderr.write(f"warning: {version.task}: {warning}")
+            if not version.spec["metrics"]:
+                self.stdout.write(f"{version.task} has no metric, so it only collects outputs.")
             if version.state == "draft" and is_scored:
                 self.stdout.write(f"A new version of {version.task} waits for review in the admin.")
         added = Submission.objects.filter(task__campaign=campaign, by_organizer=True).standing()

@@ -129,7 +129,7 @@ class Command(SiteCommand):
             value = {"waiting": "still to come", "failed": "failed"}.get(score["status"], value)
             self.stdout.write(f"  {metric}  {value}{interval}")
         if submission["status"] == "scored" and not submission["scores"]:
-            self.stdout.write("  It is valid. This phase shows no scores.")
+            self.stdout.write("  It is valid. The task shows no scores in this phase.")
         return submission
 
 

@@ -123,6 +123,11 @@ class Column(ABC):
         return self.ranking
 
     @property
+    def segments(self) -> int:
+        """How many of the subset's segments it stands on, where some lack a reference."""
+        return self.rows.subset.segments
+
+    @property
     def signatures(self) -> list[str]:
         return [self.description.signature] * len(self.rows.entries)
 

@@ -17,12 +17,14 @@ from leaderboard.results.columns.base import Column, Rows, Testing, untested_pai
 from leaderboard.results.pair_tables import PairTable
 from leaderboard.results.testers import BoardKey
 from leaderboard.tasks.facts import descriptions, has_current_tests
+from leaderboard.tasks.subsets import scored_part
 from scoring.arrays import Array
 from scoring.metrics.description import Description
 from scoring.metrics.registry import look_up
 from scoring.significance.classical import ON_UNIT_SCORES
 from scoring.significance.design import block_count
 from scoring.significance.ranking import Basis, Ranking, rank
+from scoring.significance.units import Units
 
 # A board of more rows has megabytes of pairs, so that a process remembers only a few such.
 _LARGE_BOARD = 200
@@ -86,6 +88,7 @@ class ComputedColumn(Column):
         self.rows = rows
         self.spec = spec
         self.board_key = BoardKey(rows.version, rows.subset.key, spec)
+        self._part = scored_part(rows.version, rows.subset, spec)
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -99,7 +102,7 @@ class ComputedColumn(Column):
 
     @cached_property
     def _as_in_the_version(self) -> Description:
-        return descriptions(self.rows.version, self.rows.subset.reference)[self.spec]
+        return descriptions(self.rows.version, self.rows.subset)[self.spec]
 
     @cached_property
     def description(self) -> Description:
@@ -113,6 +116,10 @@ class ComputedColumn(Column):
         commonest, *others = sorted(names, key=lambda signature: -len(names[signature]))
         exceptions = [f"for {', '.join(names[each])}: {each}" for each in others]
         return replace(self._as_in_the_version, signature="; ".join([commonest, *exceptions]))
+
+    @property
+    def segments(self) -> int:
+        return self._part.segments
 
     @property
     def signatures(self) -> list[str]:
@@ -130,11 +137,12 @@ class ComputedColumn(Column):
             rows.procedure.test in ON_UNIT_SCORES
             and look_up(self.spec, rows.version.spec["kind"])[0].pooled
         )
+        units = Units(**self._part.units) if self._part.units else rows.units
         return Testing(
             procedure=rows.procedure,
-            units=rows.units,
-            blocks=block_count(rows.units.count, rows.subset.segments) if is_pooled else 0,
-            is_outdated=rows.units.are_few_documents and not has_current_tests(rows.version),
+            units=units,
+            blocks=block_count(units.count, self.segments) if is_pooled else 0,
+            is_outdated=units.are_few_documents and not has_current_tests(rows.version),
             precision=shown_precision(rows.access),
         )
 
@@ -173,7 +181,7 @@ class ComputedColumn(Column):
         return ranked[1]
 
     def _pairs(self, memory: _Memory) -> Array:
-        if self.testing.is_outdated:
+        if self.testing.is_outdated or not self.segments:
             return untested_pairs(len(self.cells))
         table = PairTable(np.array(self.scores, np.int64))
         if earlier := memory.table:
@@ -183,7 +191,7 @@ class ComputedColumn(Column):
         return table.matrix()
 
     def has_segments(self, row: int) -> bool:
-        return self.cells[row].status == Result.Status.DONE
+        return self.segments > 0 and self.cells[row].status == Result.Status.DONE
 
     def segment_scores(self, row: int) -> Array:
         stored = SegmentStatistics.objects.filter(

@@ -58,7 +58,7 @@ def board_filters(
     subsets = [
         (subset.key, subset.title)
         for subset in visible_subsets(access).values()
-        if with_subsets and board.ranked_column.is_on(subset.key)
+        if with_subsets and board.metric and board.ranked_column.is_on(subset.key)
     ]
     phases = [(phase.slug, phase.title) for phase in access.phases]
     tracks = [("", "All"), ("constrained", "Constrained"), ("unconstrained", "Unconstrained")]
@@ -75,7 +75,7 @@ def board_filters(
 
 
 def _paged(request: HttpRequest, board: Board) -> Page[int]:
-    order: list[int] = board[board.metric].order.tolist()
+    order = board.order
     if wanted := request.GET.get("q", "").strip().casefold():
         entries = board.entries
         order = [
@@ -99,6 +99,8 @@ def _shown_column(board: Board, spec: str, systems: list[int]) -> list[ShownCell
 
 
 def _rows(board: Board, systems: list[int]) -> list[Row]:
+    if not board.metric:
+        return [Row(board.entries[at], rank="", starts_cluster=False, scores=[]) for at in systems]
     ranking = board[board.metric]
     columns = [_shown_column(board, spec, systems) for spec in board.columns]
     return [
@@ -112,25 +114,32 @@ def _rows(board: Board, systems: list[int]) -> list[Row]:
     ]
 
 
-def _board_context(request: HttpRequest, access: TaskAccess) -> dict[str, Any]:
-    board = boards.board(access, selected(request))
-    page = _paged(request, board)
-    label = (board.phase and board.phase.test_label) or access.task.test_label
+def _ranking_context(request: HttpRequest, board: Board) -> dict[str, Any]:
     sort_links = choices(request, "metric", [(spec, "") for spec in board.metrics], board.metric)
     return {
-        "subset": board.subset,
         "units": board[board.metric].basis.units,
         "unranked": board[board.metric].unranked,
-        "unfinished": board.notes_on_unfinished(),
-        "showing": in_words(board_labels(board)),
+        "notes": [*board.notes_on_unfinished(), *board.notes_on_coverage()],
         "test_term": board.ranked_column.test_name,
-        "page": page,
-        "rows": _rows(board, list(page)),
         "metrics": list(
             zip(board.metrics.values(), sort_links or [Choice("", "", True)], strict=True)
         ),
         "ranked_by": board.metrics[board.metric],
+        "scored_segments": board.ranked_column.segments,
         "sentence": cluster_sentence(board.comparison, board.metric),
+    }
+
+
+def _board_context(request: HttpRequest, access: TaskAccess) -> dict[str, Any]:
+    board = boards.board(access, selected(request))
+    page = _paged(request, board)
+    label = (board.phase and board.phase.test_label) or access.task.test_label
+    return {
+        "subset": board.subset,
+        "showing": in_words(board_labels(board)),
+        "page": page,
+        "rows": _rows(board, list(page)),
+        **(_ranking_context(request, board) if board.metric else {}),
         "shows": access.shows(board.phase),
         "test_label": TestLabel(label).label if label else "",
         "has_teams": any(entry.team != entry.name for entry in board.entries),
@@ -180,11 +189,14 @@ def score_chart(request: HttpRequest, access: TaskAccess) -> HttpResponse:
 @task_view
 def matrix_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
     board = boards.board(access, selected(request))
+    if not board.metric:
+        return task_page(request, access, "results/matrix.html", {"unscored": boards.UNSCORED})
     has_pairs = any(map(board.ranked_column.has_segments, range(len(board.entries))))
     keys = [entry.key for entry in board.entries] if has_pairs else None
     base = reverse("board", args=[access.campaign.slug, access.task.slug])
     context = {
         "matrix": matrix_window(request, board.comparison, board.metric, keys, base),
+        "coverage": board.notes_on_coverage(board.metric),
         "has_links": keys is not None and board[board.metric].tested_pairs > 0,
         "showing": in_words(board_labels(board)),
         "test_term": board.ranked_column.test_name,

@@ -30,6 +30,8 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
         "report": report,
         "metric": board.metrics[board.metric],
         "subset": board.subset,
+        "scored_segments": board.ranked_column.segments,
+        "coverage": board.notes_on_coverage(board.metric),
         "showing": in_words(board_labels(board)),
         "method": board.comparison.method_of(board.metric),
         "sides": [

@@ -13,7 +13,7 @@ from leaderboard.results.outputs import has_text
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions import editing
 from leaderboard.submissions.forms import RedescriptionForm
-from leaderboard.tasks.subsets import visible_subsets
+from leaderboard.tasks.subsets import notes_on_coverage, visible_subsets
 from leaderboard.web.pages import submission_view
 from leaderboard.web.responses import attachment, svg_response, table_response
 
@@ -41,10 +41,13 @@ def submission_page(
             messages.success(request, "The description is saved.")
             return redirect(submission)
     questions = dict(access.campaign.questions.values_list("slug", "text")) if shown.answers else {}
+    subset = next(iter(visible_subsets(access).values()))
+    metrics = {spec: score.metric for spec, score in shown.scores.items()}
     context = {
         "card": shown,
         "form": form if access.in_campaign.is_own(submission.team_id) else None,
-        "subset": next(iter(visible_subsets(access).values())),
+        "subset": subset,
+        "coverage": notes_on_coverage(access.version, subset, metrics),
         "answers": [
             (questions.get(slug, slug), text) for slug, text in shown.answers.items() if text
         ],

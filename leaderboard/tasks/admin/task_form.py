@@ -24,7 +24,7 @@ from leaderboard.web.fields import FilesField, InTimeField, LabelsField, Metrics
 from leaderboard.web.heavy_files import read_safely
 from leaderboard.web.reading_first import FileReadingForm
 from scoring.errors import InputError
-from scoring.metrics.presets import PRESETS
+from scoring.metrics.presets import NO_METRIC, PRESETS
 from scoring.significance.procedure import TESTS
 
 ROLES = ("source", "references", "documents", "subsets", "resources")
@@ -57,7 +57,8 @@ class TaskForm(FileReadingForm):
     )
     metrics = MetricsField(
         help_text="With commas between; the first is the primary one. For example: bleu, chrf, ter,"
-        " or accuracy, f1:label=1. Empty: the usual ones for the kind."
+        " or accuracy, f1:label=1. Empty: the usual ones for the kind, if there are references."
+        " Write none to only collect outputs."
     )
     labels = LabelsField(
         widget=forms.Textarea({"rows": 2}),
@@ -67,7 +68,7 @@ class TaskForm(FileReadingForm):
     references = FilesField(
         many=True,
         help_text="Hidden from everyone else. Text, WMT XML, SGML, JSON Lines, Kaldi's or sclite's"
-        " lines, or a table.",
+        " lines, or a table. A translation task may have a source alone.",
     )
     source = FilesField(
         help_text="What participants download. Not needed if the reference file holds it; of a"
@@ -126,10 +127,12 @@ class TaskForm(FileReadingForm):
         for role, name in COLUMN_FIELDS.items():
             named = self.instance.columns.get(role, [])
             self.initial[name] = named if role == "reference" else "".join(named)
+        if not self.instance.metrics and self._stored_files("references"):
+            self.initial["metrics"] = [NO_METRIC]
         self._show_stored_files()
 
     def _show_stored_files(self) -> None:
-        """Name the stored files beside their inputs, and offer to remove the optional ones."""
+        """Name the stored files beside their inputs, and offer to remove them."""
         removable = []
         for role in ROLES:
             names = ", ".join(each["name"] for each in self._stored_files(role))
@@ -137,8 +140,7 @@ class TaskForm(FileReadingForm):
                 continue
             self.fields[role].widget.attrs["data-stored"] = names
             self.fields[role].widget.attrs["data-digests"] = self._digests(role)
-            if role != "references":
-                removable.append((role, names))
+            removable.append((role, names))
         remove = self.fields.get("remove")
         if isinstance(remove, forms.MultipleChoiceField):
             remove.choices = removable
@@ -194,8 +196,9 @@ class TaskForm(FileReadingForm):
         try:
             with shown_in_form():
                 self._apply_settings()
+                are_usual = saving.fill_in_metrics(self.instance, self.cleaned_data["preset"])
                 self._apply_files()
-                self._read_files()
+                self._read_files(are_usual)
         except ValidationError as error:
             self.add_error(None, error)
 
@@ -213,16 +216,17 @@ class TaskForm(FileReadingForm):
         for role, name in COLUMN_FIELDS.items():
             if chosen := data[name]:
                 task.columns[role] = chosen if isinstance(chosen, list) else [chosen]
-        saving.fill_in_metrics(task, data["preset"])
 
     def _apply_files(self) -> None:
         for role in ROLES:
             if self._is_replaced(role):
                 set_files(self.instance, role, self.cleaned_data[role])
 
-    def _read_files(self) -> None:
+    def _read_files(self, are_usual: bool) -> None:
         task = self.instance
-        self._facts = examining.examine(task, progress=self.progress, readings=self.readings)
+        self._facts = saving.settle_metrics_and_examine(
+            task, are_usual, progress=self.progress, readings=self.readings
+        )
         examining.require_large_parts(task, self._facts)
         self.checked_systems = check_all_systems(
             load_version(examining.spec_of(task)),

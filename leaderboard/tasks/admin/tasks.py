@@ -81,7 +81,7 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
         if obj:
             about.insert(0, "summary")
         test_set = ["references", "source", "documents", "subsets", "resources"]
-        if obj and any(each["role"] != "references" for each in obj.files):
+        if obj and len({each["role"] for each in obj.files}) > 1:
             test_set.append("remove")
         test_set += ["source_language", "target_language", "systems"]
         if obj and obj.is_released:
@@ -140,10 +140,12 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
     def summary(self, task: Task) -> str:
         version = as_organizer(task).version
         facts = version.facts
+        names = ", ".join(facts["references"])
+        references = f"references {names}" if names else "no references"
+        testing = f"tested by {facts['unit']}" if version.spec["metrics"] else "no metric"
         text = (
             f"Version {version.number}: {facts['segments']:,} segments,"
-            f" {facts['documents']:,} documents, references {', '.join(facts['references'])};"
-            f" tested by {facts['unit']}."
+            f" {facts['documents']:,} documents, {references}; {testing}."
         )
         suites = ""
         if facts["suites"]:
@@ -155,6 +157,8 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
         saving.save_task(obj, form.changed_fields, request.user, readings=form.readings)
         accepting.add_systems(obj, form.checked_systems, request.user)
         warnings = list(obj.versions.latest("number").facts["warnings"])
+        if not obj.metrics:
+            self.message_user(request, f"{obj} has no metric, so it only collects outputs.")
         for name, result in form.checked_systems:
             warnings += [f"{name}: {warning}" for warning in result.order_warnings]
         for warning in warnings:
