@@ -13,6 +13,7 @@ from django.utils.csp import CSP
 from platformdirs import user_data_dir
 
 from leaderboard import service_urls
+from scoring.neural.runtime import DEVICES
 from scoring.readers.limits import MEGABYTE, Limits
 
 
@@ -76,6 +77,11 @@ RUN_MEGABYTES = _number("LEADERBOARD_RUN_MB", 4000)
 LEASE_SECONDS = _number("LEADERBOARD_LEASE_SECONDS", 20)
 MODEL_SECONDS = _number("LEADERBOARD_MODEL_SECONDS", 6 * 3600)
 MODEL_MEGABYTES = _number("LEADERBOARD_MODEL_MB", 64_000)
+# What organizers may pick, as metrics with their options; see `tasks/offers.py`.
+MODELS = _text("LEADERBOARD_MODELS", "comet,cometkiwi,xcomet,metricx,bertscore")
+DEVICE = _text("LEADERBOARD_DEVICE", "auto")
+if DEVICE not in DEVICES:
+    raise ImproperlyConfigured(f"LEADERBOARD_DEVICE must be one of {', '.join(DEVICES)}.")
 # How many exports run at once.
 BACKGROUND_RUNS = max(1, _number("LEADERBOARD_BACKGROUND_RUNS", 1))
 # How long data is kept once nothing refers to it.

@@ -24,7 +24,7 @@ def certificate(folder, name="IP:127.0.0.1"):
     return public, private
 
 
-class _Serving(AbstractContextManager):
+class Serving(AbstractContextManager):
     def serve(self, server):
         self.server, self.port = server, server.server_address[1]
         server.owner, server.daemon_threads = self, True
@@ -35,7 +35,7 @@ class _Serving(AbstractContextManager):
         self.server.server_close()
 
 
-class Bucket(_Serving):
+class Bucket(Serving):
     """Enough of S3 for the site. `fault` says how transfers go wrong."""
 
     def __init__(self):

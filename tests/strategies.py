@@ -2,6 +2,8 @@
 
 from hypothesis import strategies as st
 
+from scoring.metrics.registry import registry
+
 PIECES = [
     *["the", "The", "cat", "a", "b", "0", "3", "14", "é", "e\u0301", "ß", "İ", "ΟΔΟΣ", "Σ", "ǅ"],
     *["日本", "語", "です", "ソフト", "𠮷", "한국어", "दिन", "ไทย", "²", "½", "😀", "。", "“", "—"],
@@ -37,3 +39,6 @@ def present(references):
         [line for line in segment if line.strip()] or [segment[0]]
         for segment in zip(*references, strict=True)
     ]
+
+
+QUICK_METRICS = [name for name, (metric, _) in registry().items() if not metric.is_slow]

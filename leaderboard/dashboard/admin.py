@@ -12,6 +12,7 @@ from leaderboard.campaigns import anonymity, teams
 from leaderboard.campaigns.retrying import retry_jobs
 from leaderboard.campaigns.scoped_admin import ScopedAdmin
 from leaderboard.dashboard import overview
+from leaderboard.dashboard.slow_metrics import failed_alike
 from leaderboard.exchange import exports
 from leaderboard.models import Campaign, Job
 from leaderboard.policy.finding import acting_as, each_task
@@ -114,6 +115,8 @@ class DashboardPages(ScopedAdmin):
             self.message_user(request, text)
         elif step.name == "retry":
             retry_jobs(step.rows(campaign.jobs.filter(status=Job.Status.FAILED)), user)
+        elif step.name == "retry-alike":
+            retry_jobs(failed_alike(campaign, step.row_id), user)
         elif step.name == "approve":
             for team in step.rows(campaign.teams.filter(approved=False)):
                 teams.approve(team, user)

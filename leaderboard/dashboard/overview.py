@@ -7,6 +7,12 @@ from typing import Any
 from django.db.models import Count, Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import TruncDate
 
+from leaderboard.dashboard.slow_metrics import (
+    SlowMetrics,
+    common_failures,
+    failed_alike,
+    slow_metrics,
+)
 from leaderboard.models import (
     Campaign,
     Job,
@@ -35,6 +41,9 @@ class Dashboard:
     queued: int
     running: int
     waiting_since: datetime | None
+    slow: SlowMetrics
+    # One of several jobs that failed alike, and their number. `failures` has the others.
+    common_failures: list[tuple[Job, int]]
     failures: list[Job]
     unapproved: list[Team]
     # Entries that stand only because they are their team's latest, or that lack a description.
@@ -74,6 +83,9 @@ def dashboard(campaign: Campaign) -> Dashboard:
     tasks = each_task(acting_as(Role.ORGANIZER, campaign))
     entries = _official_entries(tasks)
     failed = current.filter(status=Job.Status.FAILED).select_related("submission__team", "task")
+    common = common_failures(campaign)[:LISTED]
+    for job, _ in common:
+        failed = failed.exclude(pk__in=failed_alike(campaign, job.pk))
     drafts = TaskVersion.objects.filter(task__campaign=campaign, state=TaskVersion.State.DRAFT)
     warnings = [
         (access.task, text) for access in tasks for text in access.version.facts["warnings"]
@@ -84,6 +96,8 @@ def dashboard(campaign: Campaign) -> Dashboard:
         queued=waiting["count"],
         running=jobs.filter(status=Job.Status.RUNNING).count(),
         waiting_since=waiting["since"],
+        slow=slow_metrics(TaskVersion.objects.filter(task__campaign=campaign)),
+        common_failures=common,
         failures=list(failed[:LISTED]),
         unapproved=list(campaign.teams.filter(approved=False)),
         without_primary=[entry for entry in entries if not (entry["primary"] or entry["picked"])],

@@ -29,7 +29,7 @@ def import_campaign(
     source: Source,
     user: User | None = None,
     publish: bool = True,
-    progress: Callable[[float, str], None] = lambda percent, step: None,
+    progress: Callable[[float, str], object] = lambda percent, step: None,
 ) -> Campaign:
     """Read and check all of a source's files, then save the campaign in one transaction.
 

@@ -33,7 +33,13 @@ def retry(job: Job) -> bool:
     with transaction.atomic():
         queue.lock_for(job)
         was_failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED).update(
-            status=Job.Status.QUEUED, strikes=0, message="", progress=0, finished=None, outcome={}
+            status=Job.Status.QUEUED,
+            strikes=0,
+            message="",
+            progress=0,
+            not_before=timezone.now(),
+            finished=None,
+            outcome={},
         )
         if was_failed:
             if on_retry:

@@ -85,6 +85,7 @@ def _take(job: Job, slot: int | None) -> bool:
             attempt=job.attempt,
             started=job.started,
             lease_until=_lease(),
+            expected_end=None,
             slot=slot,
         )
         return bool(taken)
@@ -100,8 +101,14 @@ def renew(job: Job) -> None:
     held(job).update(lease_until=_lease())
 
 
-def report_progress(job: Job, percent: float, step: str) -> None:
-    held(job).update(progress=int(percent), message=step)
+def report_progress(job: Job, percent: float, step: str) -> bool:
+    """Returns whether this attempt is still the current one."""
+    return bool(held(job).update(progress=int(percent), message=step))
+
+
+def report_headway(job: Job, seconds_left: float) -> None:
+    """Note that work is saved which no later attempt need repeat, so its strikes are forgiven."""
+    held(job).update(expected_end=timezone.now() + timedelta(seconds=seconds_left), strikes=0)
 
 
 def postpone(job: Job, seconds: float, reason: str) -> None:

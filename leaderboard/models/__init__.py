@@ -15,11 +15,13 @@ from leaderboard.models.results import (
 from leaderboard.models.submissions import Submission
 from leaderboard.models.tasks import Task, TaskVersion
 from leaderboard.models.teams import Acceptance, Extension, Invitation, Member, Team
+from leaderboard.models.verdicts import CachedVerdict, PinnedModel
 
 __all__ = [
     "Acceptance",
     "AuditEntry",
     "CacheEntry",
+    "CachedVerdict",
     "Campaign",
     "Extension",
     "ImportedScores",
@@ -32,6 +34,7 @@ __all__ = [
     "Output",
     "Page",
     "Phase",
+    "PinnedModel",
     "Question",
     "Queue",
     "Result",

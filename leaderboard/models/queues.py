@@ -50,6 +50,7 @@ class Job(models.Model):
 
         AWAITED = 0
         LATER = 3
+        LAST = 6
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
     # Figures that are worked out from stored results, and can be again at any time.
@@ -80,6 +81,8 @@ class Job(models.Model):
     lease_until = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
     progress = models.PositiveSmallIntegerField(default=0)
+    # Where the job itself can tell.
+    expected_end = models.DateTimeField(null=True)
     message = models.TextField(blank=True)
     outcome = models.JSONField(default=dict, decoder=FiguresDecoder)
 

@@ -80,6 +80,8 @@ class SegmentStatistics(models.Model):
     reference = models.CharField(max_length=300, blank=True)
     # It names the release that scored them.
     signature = models.TextField()
+    # For each segment its errors, as start, end and severity, if the metric marks any.
+    spans = models.JSONField(null=True)
     segments = models.BinaryField()
     rows = models.BinaryField()
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
+from datetime import timedelta
 
 from django.conf import settings
 from django.core.cache import caches
 from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
-from django.utils.cache import patch_cache_control
+from django.utils.cache import get_max_age, patch_cache_control
 
 from leaderboard.models import Campaign
 from leaderboard.policy.campaign_access import CampaignAccess
@@ -60,6 +61,8 @@ def visitor_cache(get_response: Handler) -> Handler:
             until = CampaignAccess(
                 Viewer(None, now), Campaign.objects.get(slug=match[1])
             ).next_change()
+            if seconds := get_max_age(response):
+                until = min(filter(None, [until, now + timedelta(seconds=seconds)]))
             pages.set(key, (revision, until, response.content, dict(response.headers)))
         return response
 

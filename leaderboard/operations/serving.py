@@ -14,6 +14,7 @@ from django.urls import reverse
 
 from leaderboard.operations.server import listen
 from leaderboard.results import drawing
+from leaderboard.tasks.offers import offers
 from scoring.errors import InputError
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -22,6 +23,8 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 def serve(
     host: str, port: int, threads: int, workers: int, announce: Callable[[str], None]
 ) -> None:
+    # A fault in the list of models shows now, rather than in an organizer's form.
+    offers()
     is_named = bool(os.environ.get("LEADERBOARD_URL"))
     if host not in _LOOPBACK and not is_named:
         raise InputError(

@@ -20,6 +20,7 @@ from leaderboard.errors import UnavailableError
 from leaderboard.jobs import queue
 from leaderboard.jobs.turns import one_at_a_time
 from leaderboard.models import (
+    CachedVerdict,
     CacheEntry,
     Job,
     Measurement,
@@ -37,6 +38,9 @@ logger = logging.getLogger(__name__)
 # Reports are computed again if someone asks. The others are of interest for a while only.
 _PASSING_JOBS = (*Job.REPORTS, Job.Kind.MAIL, Job.Kind.IMPORT, Job.Kind.TIDY)
 _PASSING_JOBS_KEPT = timedelta(days=7)
+# Results keep their own segment scores. These only spare a model the same line again.
+_VERDICTS_KEPT = timedelta(days=90)
+_VERDICTS_AT_ONCE = 5000
 # Rows in one transaction, so that other writers wait only briefly.
 _BATCH = 50
 # What is left then goes with the next tidying.
@@ -61,6 +65,7 @@ def tidy() -> None:
         tidying.remove_measurements()
         tidying.remove_scores()
         tidying.remove_files()
+        tidying.remove_verdicts()
     except _StoppedError:
         logger.info("Tidying stopped early, and goes on next time")
 
@@ -119,6 +124,11 @@ class _Tidying:
             except UnavailableError as error:
                 logger.warning("An unused file could not be removed: %s", error)
                 return
+
+    def remove_verdicts(self) -> None:
+        old = CachedVerdict.objects.filter(created__lt=self.now - _VERDICTS_KEPT).values("pk")
+        while CachedVerdict.objects.filter(pk__in=old[:_VERDICTS_AT_ONCE]).delete()[0]:
+            self._require_go_ahead(is_free=True)
 
     def _mark(self, digests: list[str], unused_since: datetime | None) -> None:
         for batch in batched(digests, 1000, strict=False):

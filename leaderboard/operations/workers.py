@@ -23,6 +23,7 @@ from leaderboard.jobs.handlers import load_handlers
 from leaderboard.jobs.limits import limits_of
 from leaderboard.jobs.sweeping import sweep_forever
 from leaderboard.models import Queue
+from leaderboard.tasks.offers import offers
 from scoring.metrics.scorer import Scorer
 
 # What one child process does, for as long as it lives.
@@ -32,7 +33,10 @@ Role = Callable[[], None]
 def run_workers(processes: Mapping[Queue, int], name: str, with_sweeper: bool) -> None:
     """Keep so many processes at work on each queue, until a signal ends them."""
     load_handlers()
-    if processes.keys() - {Queue.MAIL}:
+    if Queue.MODELS in processes:
+        # A fault in the list of models shows now, rather than in each job.
+        offers()
+    if processes.keys() - {Queue.MAIL, Queue.MODELS}:
         _load_kernels()
     if Queue.INTERACTIVE in processes:
         # It takes a second to load, which the first pair of each process would wait for.

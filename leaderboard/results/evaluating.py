@@ -8,11 +8,15 @@ from leaderboard import outages
 from leaderboard.accounts import mail
 from leaderboard.jobs import queue
 from leaderboard.models import Job, Output, Queue, Result, Submission, TaskVersion
+from leaderboard.policy.finding import as_organizer
 from leaderboard.policy.task_access import UNSETTLED_TEST_SET
 from leaderboard.results import outputs, rereading, resemblance
 from leaderboard.results.measuring import Measurer
+from leaderboard.results.model_runs import ModelRun
 from leaderboard.results.testing_ahead import order_tests
+from leaderboard.submissions.entries import team_entries
 from leaderboard.tasks import versions
+from leaderboard.tasks.offers import is_learned
 from leaderboard.tasks.unsettled import load_settled
 from scoring.errors import InputError
 from scoring.readers.outputs import SystemOutput
@@ -78,7 +82,7 @@ def _measure_quick_metrics(
     """
     measurer = Measurer(version, lines, lines_digest)
     metrics = measurer.loaded.scorer().metrics
-    slow = [spec for spec in metrics if metrics[spec].is_slow and not measurer.is_stored(spec)]
+    slow = [spec for spec in metrics if metrics[spec].is_slow and measurer.needs_scoring(spec)]
     put_off = dict.fromkeys(slow, Queue.MODELS)
     try:
         measurer.measure([spec for spec in metrics if spec not in put_off])
@@ -92,11 +96,21 @@ def _measure_quick_metrics(
     return measurer, put_off
 
 
+def _priority_for_models(parent: Job) -> int:
+    """When a model is added to a task, it scores the rows of the board before all the others."""
+    _, submission = _subject_of(parent)
+    if parent.priority == Job.Priority.AWAITED or submission.baseline:
+        return parent.priority
+    own = submission.task.submissions.filter(team=submission.team_id)
+    is_entry = submission.pk in team_entries([as_organizer(submission.task)], own.not_failed())
+    return parent.priority if is_entry else Job.Priority.LAST
+
+
 def _metric_job(parent: Job, spec: str, on_queue: Queue) -> Job:
     return Job(
         kind=Job.Kind.METRIC,
         queue=on_queue,
-        priority=parent.priority,
+        priority=_priority_for_models(parent) if on_queue == Queue.MODELS else parent.priority,
         campaign_id=parent.campaign_id,
         task_id=parent.task_id,
         version_id=parent.version_id,
@@ -115,7 +129,8 @@ def score_on_one_metric(job: Job) -> None:
     spec = job.arguments["metric"]
     lines_digest = version.outputs.get(submission=submission).lines_digest
     lines = outputs.without_suites(load_settled(version), outputs.fetch_lines(lines_digest))
-    measurer = Measurer(version, lines, lines_digest)
+    run = ModelRun(job, version, spec) if job.queue == Queue.MODELS and is_learned(spec) else None
+    measurer = Measurer(version, lines, lines_digest, run)
     measurer.measure([spec])
     with queue.finishing(job):
         _result_of(job).update(status=Result.Status.DONE, measurement=measurer.save()[spec])

@@ -9,17 +9,25 @@ import numpy as np
 from leaderboard import storage
 from leaderboard.models import Measurement, SegmentStatistics, SubsetScore, TaskVersion
 from leaderboard.models.packing import pack_counts, pack_floats, unpack_counts
+from leaderboard.results.model_runs import ModelRun
 from leaderboard.tasks.loading import load_version
+from leaderboard.tasks.pins import Revisions, pinned_revisions
 from leaderboard.tasks.subsets import subset_facts
 from scoring.arrays import Array, optional
 from scoring.metrics.corpus import Output
 from scoring.significance.samples import Sample, measure_each
 
 
-def measurement_key(version: TaskVersion, spec: str, lines_digest: str) -> str:
-    """A digest of all that a metric's statistics on these lines depend on."""
+def measurement_key(
+    version: TaskVersion, spec: str, lines_digest: str, revisions: Revisions | None = None
+) -> str:
+    """A digest of all that a metric's statistics on these lines depend on.
+
+    `revisions` are those of its models. Until they are pinned, nothing is stored under its key.
+    """
     metric_key = load_version(version.spec).metric_key(spec)
-    return storage.digest_of(f"{metric_key} {lines_digest} {version.salt}".encode())
+    pinned = "".join(f" {option}@{each}" for option, each in sorted((revisions or {}).items()))
+    return storage.digest_of(f"{metric_key} {lines_digest} {version.salt}{pinned}".encode())
 
 
 def score_fields(sample: Sample) -> dict[str, Any]:
@@ -45,12 +53,18 @@ class _Draft:
 class Measurer:
     """Measures one output in one version: first `measure` some metrics, then `save`."""
 
-    def __init__(self, version: TaskVersion, lines: list[str], lines_digest: str) -> None:
+    def __init__(
+        self, version: TaskVersion, lines: list[str], lines_digest: str, run: ModelRun | None = None
+    ) -> None:
         self.loaded = load_version(version.spec)
         self.subsets = list(subset_facts(version).values())
         self.lines = lines
+        # What scores the text, if the one metric to be measured needs a model.
+        self.run = run
+        pinned = pinned_revisions(version)
         self.keys = {
-            spec: measurement_key(version, spec, lines_digest) for spec in version.spec["metrics"]
+            spec: measurement_key(version, spec, lines_digest, pinned.get(spec))
+            for spec in version.spec["metrics"]
         }
         stored = Measurement.objects.filter(key__in=self.keys.values())
         self.stored_ids = dict(stored.values_list("key", "id"))
@@ -60,6 +74,14 @@ class Measurer:
     def is_stored(self, spec: str) -> bool:
         """Whether the metric has scored these very lines before."""
         return self.keys[spec] in self.stored_ids
+
+    def needs_scoring(self, spec: str) -> bool:
+        """Whether any text must be scored for the metric, against any of the references."""
+        if not self.is_stored(spec):
+            return True
+        stored = SegmentStatistics.objects.filter(measurement=self.stored_ids[self.keys[spec]])
+        references = set(stored.values_list("reference", flat=True))
+        return any(subset.reference not in references for subset in self.subsets)
 
     def measure(self, specs: list[str]) -> None:
         """Compute what is not stored of these metrics."""
@@ -87,7 +109,10 @@ class Measurer:
         self.drafts[spec] = draft
 
     def _score(self, spec: str, reference: str, draft: _Draft) -> None:
-        scorer = self.loaded.scorer(reference)
+        if self.run:
+            scorer, spec = self.run.scorer(reference), self.run.spec
+        else:
+            scorer = self.loaded.scorer(reference)
         if reference not in self._encoded:
             self._encoded[reference] = scorer.encode(self.lines)
         output = self._encoded[reference]
@@ -99,6 +124,7 @@ class Measurer:
             SegmentStatistics(
                 reference=reference,
                 signature=score.signature,
+                spans=score.spans,
                 segments=pack_floats(score.segments),
                 rows=pack_counts(score.statistics),
             )

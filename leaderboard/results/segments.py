@@ -1,12 +1,15 @@
 """Two systems' segments side by side, for those who may see the references."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from django.core.paginator import Page, Paginator
 
 from leaderboard.models import Submission
 from leaderboard.results.boards import Board
+from leaderboard.results.columns.base import Spans
 from leaderboard.results.outputs import has_text, scored_lines
 from leaderboard.submissions.entries import Entry
 from leaderboard.tasks.loading import LoadedVersion
@@ -15,6 +18,7 @@ from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array, optional
 from scoring.metrics.contract import Kind
 from scoring.metrics.scorer import Scorer
+from scoring.reports.error_spans import Stretch, overlay
 from scoring.reports.highlighting import Piece, highlight
 from scoring.reports.label_marks import highlight_sets, highlight_tags
 from scoring.tokenizers.text import well_formed
@@ -30,7 +34,7 @@ class Segment:
     source: str
     references: list[tuple[str, str]]
     # For each system: its name, its score and its text.
-    outputs: list[tuple[str, float | None, list[Piece]]]
+    outputs: list[tuple[str, float | None, list[Stretch]]]
     difference: float | None
 
 
@@ -42,8 +46,30 @@ def may_read(board: Board, entries: list[Entry]) -> bool:
     )
 
 
+class MarkedErrors(NamedTuple):
+    """The errors that one metric marks in two outputs."""
+
+    metric: str
+    # For each output, and in it for each segment.
+    spans: list[Spans]
+
+
+def marked_errors(board: Board, entries: list[Entry]) -> MarkedErrors | None:
+    """Those of the board's metric or, if it marks none, of the first that does."""
+    rows = [board.find(entry.key) for entry in entries]
+    for column in dict.fromkeys([board.ranked_column, *board.columns.values()]):
+        if spans := column.error_spans(rows):
+            return MarkedErrors(column.description.title, spans)
+    return None
+
+
 def segment_page(
-    board: Board, entries: list[Entry], search: str, order: str, number: str
+    board: Board,
+    entries: list[Entry],
+    errors: MarkedErrors | None,
+    search: str,
+    order: str,
+    number: str,
 ) -> tuple[Page[int], list[Segment]]:
     """One page of the segments that hold `search`, from where the first system leads most.
 
@@ -73,8 +99,15 @@ def segment_page(
         golds = [(name, well_formed(lines[row])) for name, lines in references.items()]
         golds = [(name, text) for name, text in golds if text.strip() or shows_empty]
         first, second = (well_formed(lines[row]) for lines in texts)
+        if errors and scorer.settings.nfc:
+            # The errors' places are those in the text that the metric read.
+            first, second = normalize("NFC", first), normalize("NFC", second)
         pieces = _marked(scorer, first, second, [text for _, text in golds])
-        outputs = [(entries[at].name, optional(scores[at][row]), pieces[at]) for at in (0, 1)]
+        spans = [own[row] for own in errors.spans] if errors else [[], []]
+        outputs = [
+            (entries[at].name, optional(scores[at][row]), overlay(pieces[at], spans[at]))
+            for at in (0, 1)
+        ]
         source = well_formed(test_set.source[row]) if test_set.source else ""
         segments.append(
             Segment(

@@ -8,6 +8,7 @@ from leaderboard.models import Task, TaskVersion
 from leaderboard.policy.task_access import PUBLIC_PART, SMALLEST_PUBLIC_SUBSET
 from leaderboard.tasks.facts import version_facts
 from leaderboard.tasks.loading import LoadedVersion, load_version
+from leaderboard.tasks.offers import require_offered
 from leaderboard.tasks.subsets import SubsetFacts
 from leaderboard.web.heavy_files import Readings, read_safely
 from leaderboard.web.progress import Progress, Step, no_progress
@@ -49,6 +50,14 @@ def _require_valid_metrics(task: Task) -> None:
             raise InputError(
                 f"A metric with its options can have {_LONGEST_METRIC} characters at most."
             )
+    # A task that has a model which is no longer offered keeps its scores, and can still be edited.
+    published = _published(task)
+    standing = published.spec["metrics"] if published else ()
+    require_offered(spec for spec in task.metrics if spec not in standing)
+
+
+def _published(task: Task) -> TaskVersion | None:
+    return task.versions.filter(state=TaskVersion.State.PUBLISHED).first() if task.pk else None
 
 
 def read_task_files(
@@ -73,9 +82,7 @@ def _read_facts(loaded: LoadedVersion, progress: Progress) -> dict[str, Any]:
 
 def require_large_parts(task: Task, facts: dict[str, Any]) -> None:
     """Refuse a public part that would give segments away, unless the task has one already."""
-    published = None
-    if task.pk:
-        published = task.versions.filter(state=TaskVersion.State.PUBLISHED).first()
+    published = _published(task)
     had_small_part = published is not None and _has_small_part(published.facts)
     if _has_small_part(facts) and not had_small_part:
         raise InputError(

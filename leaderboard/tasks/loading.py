@@ -12,6 +12,7 @@ from django.conf import settings
 
 from leaderboard import storage
 from leaderboard.models import Submission
+from leaderboard.tasks.offers import WITHOUT_MODELS
 from leaderboard.tasks.subsets import Subset, find_subsets
 from leaderboard.web.heavy_files import read_safely
 from scoring.arrays import Array
@@ -19,6 +20,7 @@ from scoring.errors import InputError, about, quoted
 from scoring.metrics.contract import Kind, without_release
 from scoring.metrics.presets import USUAL_METRICS
 from scoring.metrics.scorer import Scorer
+from scoring.neural.runtime import Runtime
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, member_of
 from scoring.readers.formats import read_content
@@ -129,7 +131,7 @@ class LoadedVersion:
     def scorer(self, reference: str = "") -> Scorer:
         """The version's metrics against the reference of that name, or against all."""
         if reference not in self._scorers:
-            self._scorers[reference] = self._new_scorer(self.spec["metrics"], reference)
+            self._scorers[reference] = self.new_scorer(self.spec["metrics"], reference)
         return self._scorers[reference]
 
     @cached_property
@@ -138,9 +140,11 @@ class LoadedVersion:
         kind = Kind(self.spec["kind"])
         if self.spec["metrics"] or kind == Kind.TRANSLATION:
             return self.scorer()
-        return self._new_scorer(USUAL_METRICS[kind][:1])
+        return self.new_scorer(USUAL_METRICS[kind][:1])
 
-    def _new_scorer(self, metrics: Sequence[str], reference: str = "") -> Scorer:
+    def new_scorer(
+        self, metrics: Sequence[str], reference: str = "", runtime: Runtime = WITHOUT_MODELS
+    ) -> Scorer:
         return Scorer(
             self.test_set.references_to_score(reference),
             metrics,
@@ -154,6 +158,7 @@ class LoadedVersion:
             unlabelled=self.test_set.unlabelled_tag,
             ids=self.test_set.item_names,
             read_file=self._read_resource,
+            runtime=runtime,
         )
 
     def _read_resource(self, path: str) -> bytes:

@@ -7,6 +7,7 @@ from leaderboard.campaigns.changes import changing
 from leaderboard.models import Task, TaskVersion
 from leaderboard.tasks import examining, versions
 from leaderboard.tasks.loading import load_version
+from leaderboard.tasks.offers import is_learned
 from leaderboard.tasks.switches import announce_results, remember_releases
 from leaderboard.web.heavy_files import Readings
 from leaderboard.web.progress import Progress, no_progress
@@ -51,7 +52,7 @@ def settle_metrics_and_examine(
     except NoReferenceError:
         if not are_usual:
             raise
-    task.metrics = []
+    task.metrics = list(filter(is_learned, task.metrics))
     return examining.examine(task, progress=progress, readings=readings)
 
 

@@ -44,7 +44,7 @@ def score(
     """Score one or more outputs."""
     from dataclasses import asdict
 
-    from scoring.cli.inputs import load
+    from scoring.cli.inputs import Explanations, load
     from scoring.cli.printing import print_json, print_tables
     from scoring.metrics.explanation import Breakdown
     from scoring.reports import scores as reports
@@ -52,14 +52,11 @@ def score(
     if given.subset and (segments or explain):
         raise InputError("--segments and --explain cover the whole test set; leave out --subset.")
     inputs = load(given)
-    scores, explanations = {}, {}
-    for name, lines in inputs.each_output():
-        if explain:
-            scores[name], explanations[name] = inputs.scorer.explain(lines)
-        else:
-            scores[name] = inputs.scorer.score(lines)
-        if inputs.rows is not None:
-            scores[name] = {spec: each.subset(inputs.rows) for spec, each in scores[name].items()}
+    explanations: Explanations = {}
+    scores = inputs.scores(explanations if explain else None)
+    if inputs.rows is not None:
+        for name, own in scores.items():
+            scores[name] = {spec: each.subset(inputs.rows) for spec, each in own.items()}
 
     if given.output_format is Format.JSON:
         systems = reports.systems_json(scores, segments)

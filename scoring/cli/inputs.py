@@ -3,17 +3,22 @@
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
+from contextlib import closing, nullcontext
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from scoring.arrays import Array
 from scoring.cli.options import Shared
+from scoring.cli.progress import ProgressDisplay
 from scoring.errors import InputError, about, quoted
 from scoring.metrics.contract import Kind
+from scoring.metrics.explanation import Explanation
 from scoring.metrics.presets import USUAL_METRICS
 from scoring.metrics.registry import kind_of, split_labels, split_metrics
 from scoring.metrics.scorer import Score, Scorer
 from scoring.metrics.settings import read_local_file
+from scoring.neural.caches import FolderCache, MemoryCache
+from scoring.neural.runtime import Runtime
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, unpack
 from scoring.readers.formats import read_content
@@ -27,6 +32,8 @@ from scoring.readers.testset import TestSet, read_test_set
 from scoring.readers.warnings import find_warnings
 
 STANDARD_INPUT = "standard input"
+# By output.
+Explanations = dict[str, list[Explanation]]
 
 
 @dataclass(frozen=True)
@@ -37,25 +44,29 @@ class Inputs:
     rows: Array | None
     readings: list[Reading]
     given: Shared
+    display: ProgressDisplay
 
     def as_json(self) -> dict[str, object]:
         """What a result in JSON says of its inputs."""
         subset = {"subset": self.given.subset} if self.given.subset else {}
         return {**subset, "readings": list(map(asdict, self.readings))}
 
-    def each_output(self) -> Iterator[tuple[str, list[str]]]:
-        """The outputs, with a progress bar if someone is watching."""
-        if len(self.outputs) < 2 or not sys.stderr.isatty():
-            yield from self.outputs.items()
-            return
-        from rich.console import Console
-        from rich.progress import track
-
-        console = Console(stderr=True)
-        yield from track(self.outputs.items(), "Scoring", console=console, transient=True)
-
-    def scores(self) -> dict[str, dict[str, Score]]:
-        return {name: self.scorer.score(lines) for name, lines in self.each_output()}
+    def scores(self, explanations: Explanations | None = None) -> dict[str, dict[str, Score]]:
+        """Score each output, and print its metrics' warnings. Any `explanations` are filled in."""
+        scores = {}
+        has_models = any(metric.is_slow for metric in self.scorer.metrics.values())
+        with closing(self.display.track(list(self.outputs), has_models)) as names:
+            for name in names:
+                with about(name) if has_models else nullcontext():
+                    if explanations is None:
+                        scores[name] = self.scorer.score(self.outputs[name])
+                    else:
+                        scores[name], explanations[name] = self.scorer.explain(self.outputs[name])
+        for name, own in scores.items():
+            for score in own.values():
+                for warning in (score if self.rows is None else score.subset(self.rows)).warnings:
+                    warn(f"{name}: {warning}")
+        return scores
 
 
 class _NamedOutput(NamedTuple):
@@ -103,6 +114,8 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
     reach = max((filled_length(each.part.lines) for each in named_outputs), default=0)
     if reach > test_set.layout.length and kind == "translation":
         test_set = read(at_least=reach)
+    display = ProgressDisplay(given.quiet)
+    cache = MemoryCache() if given.no_cache else FolderCache(given.cache)
     scorer = Scorer(
         test_set.references_to_score(),
         specs,
@@ -115,6 +128,7 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         labels=test_set.labels,
         unlabelled=test_set.unlabelled_tag,
         ids=test_set.item_names,
+        runtime=Runtime(device=given.device, cache=cache, progress=display.show),
     )
     readings = list(test_set.readings)
     for reading in readings:
@@ -142,6 +156,7 @@ def load(given: Shared, other_roles: Collection[str] = ()) -> Inputs:
         rows=rows,
         readings=readings,
         given=given,
+        display=display,
     )
 
 

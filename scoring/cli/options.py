@@ -105,8 +105,22 @@ class Shared:
     subset: Annotated[
         str | None, Option(metavar="COLUMN=VALUE", help="Use these segments only: domain=news.")
     ] = None
+    device: Annotated[
+        str, Option(metavar="NAME", help="Where models run: cpu, cuda, or auto for any GPU.")
+    ] = "auto"
+    cache: Annotated[
+        str | None,
+        Option(
+            metavar="FOLDER",
+            envvar="MTSCORE_CACHE",
+            help="Keeps models' segment scores. Default: mtboard in your cache folder.",
+        ),
+    ] = None
+    no_cache: Annotated[bool, Option("--no-cache", help="Neither read nor write it.")] = False
     output_format: OutputFormat = Format.TABLE
-    quiet: Annotated[bool, Option("--quiet", "-q", help="Do not say how files were read.")] = False
+    quiet: Annotated[
+        bool, Option("--quiet", "-q", help="Do not log how files were read, or progress.")
+    ] = False
 
 
 @dataclass(frozen=True)

@@ -57,6 +57,8 @@ class Metric(ABC):
     needs_reference: ClassVar[bool] = True
     # True where scoring takes minutes. A site then shows the other scores first.
     is_slow: ClassVar[bool] = False
+    # True where `error_spans` gives some.
+    marks_errors: ClassVar[bool] = False
     # Raised whenever the same texts and options give other statistics, so that none is reused.
     revision: ClassVar[int] = 1
     undefined_reason: ClassVar[str] = "There is nothing to score."

@@ -35,6 +35,13 @@ def typed_options(spec: str) -> list[tuple[str, str | None]]:
     return options
 
 
+def join_spec(name: str, options: Iterable[tuple[str, str]]) -> str:
+    """The text in which `typed_options` finds these options, after any that `name` has."""
+    return name + "".join(
+        f":{key}={in_quotes(value) if set(value) & set(',="') else value}" for key, value in options
+    )
+
+
 def split_specs(text: str, names: Container[str]) -> list[str]:
     """Metrics between commas or line ends. A comma in a label stays, unless a name follows it."""
     specs: list[str] = []

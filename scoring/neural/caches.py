@@ -40,8 +40,15 @@ class MemoryCache(Cache):
 class FolderCache(Cache):
     """A cache that lasts from run to run. Several processes may share it."""
 
-    def __init__(self, folder: str | Path) -> None:
-        self.path = Path(folder).expanduser() / _FILE
+    def __init__(self, folder: str | Path | None = None) -> None:
+        self.folder = folder
+
+    @property
+    def path(self) -> Path:
+        """Without a folder, it is in the user's own cache folder."""
+        from platformdirs import user_cache_dir
+
+        return Path(self.folder or user_cache_dir("mtboard")).expanduser() / _FILE
 
     def read(self, keys: Collection[str]) -> dict[str, str]:
         query = "SELECT key, text FROM verdicts WHERE key IN (SELECT value FROM json_each(?))"
@@ -66,5 +73,5 @@ class FolderCache(Cache):
                 yield database
         except (OSError, sqlite3.Error) as error:
             raise InputError(
-                f"The cache {self.path} cannot be used ({error}). Delete it, or name another folder."
+                f"The cache {self.path} cannot be used ({error}). Delete it, or use another."
             ) from None

@@ -29,17 +29,17 @@ def judge_cases(
     if not new:
         return verdicts
     judge = load_judge()
-    total = sum(case.size for case in keys)
-    left = left_at_start = sum(case.size for case in new)
+    total = sum(case.size for case in new)
+    done = 0
     started = time.monotonic()
-    runtime.progress(Step(title, 1 - left / total))
+    runtime.progress(Step(title, share=0))
     for batch in judge.verdicts(new):
         scored = {case: each for case, each in batch.items() if not math.isnan(each.score)}
         runtime.cache.write({keys[case]: json.dumps(each) for case, each in scored.items()})
         verdicts |= batch
-        left -= sum(case.size for case in batch)
-        seconds_left = (time.monotonic() - started) * left / (left_at_start - left)
-        runtime.progress(Step(title, 1 - left / total, seconds_left))
+        done += sum(case.size for case in batch)
+        seconds_left = (time.monotonic() - started) * (total - done) / done
+        runtime.progress(Step(title, done / total, seconds_left))
     return verdicts
 
 

@@ -39,6 +39,10 @@ _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _LONGEST_TIMEOUT = 86_400
 
 
+class ChangedModelError(ModelError):
+    """A folder no longer holds the revision that is asked for."""
+
+
 @dataclass(frozen=True)
 class Model:
     """One revision of a model. Its files need not be here yet."""
@@ -125,7 +129,7 @@ def _in_folder(folder: Path, wanted: str, patterns: Sequence[str]) -> Model:
         raise ModelError(f"The model {name} cannot be read: {error.strerror}.") from None
     revision = digest.hexdigest()[:16]
     if wanted not in ("", revision):
-        raise ModelError(
+        raise ChangedModelError(
             f"The files of {name} have changed: revision {wanted} is wanted, and it is {revision}."
         )
     return Model(name, revision, folder)

@@ -84,6 +84,10 @@ def score_json(score: Score, segments: bool) -> dict[str, Any]:
         entry["referenced_segments"] = len(score.counted)
     if segments:
         entry["segments"] = list(map(optional, score.segments.tolist()))
+    if segments and score.spans is not None:
+        entry["error_spans"] = [[span._asdict() for span in own] for own in score.spans]
+    if warnings := score.warnings:
+        entry["warnings"] = warnings
     return entry
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import bert_score
 import comet
+import gguf
 import pytorch_lightning
 import torch
 import transformers
@@ -140,6 +141,43 @@ def save_metricx(folder, **sizes):
     model.save_pretrained(folder, safe_serialization=False)
     config.architectures = ["MT5ForRegression"]
     config.save_pretrained(folder)
+
+
+def save_gguf(model, path):
+    """Write a model of Llama's design, with a byte-level tokenizer, as llama.cpp reads it."""
+    config = transformers.AutoConfig.from_pretrained(model)
+    words = transformers.AutoTokenizer.from_pretrained(model)
+    file = gguf.GGUFWriter(path, "llama")
+    file.add_block_count(config.num_hidden_layers)
+    file.add_context_length(config.max_position_embeddings)
+    file.add_embedding_length(config.hidden_size)
+    file.add_feed_forward_length(config.intermediate_size)
+    file.add_head_count(config.num_attention_heads)
+    file.add_head_count_kv(config.num_key_value_heads)
+    file.add_layer_norm_rms_eps(config.rms_norm_eps)
+    file.add_rope_freq_base(config.rope_theta)
+    file.add_tokenizer_model("gpt2")
+    file.add_tokenizer_pre("smollm")
+    file.add_token_list(words.convert_ids_to_tokens(range(len(words))))
+    kinds = (gguf.TokenType.NORMAL, gguf.TokenType.CONTROL)
+    file.add_token_types([kinds[at in words.added_tokens_decoder] for at in range(len(words))])
+    merges = json.loads(words.backend_tokenizer.to_str())["model"]["merges"]
+    file.add_token_merges([" ".join(pair) for pair in merges])
+    file.add_bos_token_id(words.bos_token_id)
+    file.add_eos_token_id(words.eos_token_id)
+    file.add_chat_template(words.chat_template)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
+    for name, weight in transformers.AutoModelForCausalLM.from_pretrained(model).named_parameters():
+        if name.endswith(("q_proj.weight", "k_proj.weight")):
+            # llama.cpp rotates neighbouring numbers, where transformers pairs a head's halves.
+            halves = weight.unflatten(0, (-1, 2, config.head_dim // 2))
+            weight = halves.transpose(1, 2).reshape(weight.shape)
+        stored = weight.detach() if weight.dim() == 1 else weight.detach().half()
+        file.add_tensor(names.get_name(name, [".weight"]), stored.numpy())
+    file.write_header_to_file()
+    file.write_kv_data_to_file()
+    file.write_tensors_to_file()
+    file.close()
 
 
 def token_ids(tokenizer, texts, as_bertscore=False):

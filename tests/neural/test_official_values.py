@@ -144,6 +144,26 @@ def test_bertscore_s_other_measures(oracle, measure):
     assert_equal(score(f"bertscore:measure={measure}", text, [text.reference]), expected[measure])
 
 
+@pytest.mark.parametrize(
+    "model", ["xlm-roberta-base", "roberta-base", "bert-base-multilingual-cased", "t5-small"]
+)
+def test_thousands_of_real_lines_get_the_official_tokens(oracle, model):
+    from scoring.neural.model_files import find_model
+    from scoring.neural.networks import bertscore, network, pretrained
+
+    lines = [
+        line
+        for folder in ("wmt24-en-de", "wmt24-en-ja")
+        for column in texts.real(folder, slice(None, None, 2))
+        for line in column
+    ]
+    files = find_model(model), network.Placement(None, None, print)
+
+    for tokenizer, longest in ((pretrained.Tokenizer, 510), (bertscore.OfficialTokenizer, 512)):
+        ours = [each.ids for each in tokenizer(*files).encode(lines, longest)]
+        assert ours == oracle.token_ids(tokenizer=model, texts=lines, as_bertscore=longest == 512)
+
+
 @pytest.mark.parametrize("mode", ["with_reference", "without_reference"])
 def test_metricx_equals_google_s_code(metricx_stand_in, mode):
     text = texts.real("wmt24-en-de", slice(60))

@@ -4,13 +4,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError
 from rich.text import Text
 
 from leaderboard.exchange.campaign_import import import_campaign
 from leaderboard.exchange.campaign_sources import from_path
 from leaderboard.management.base import SiteCommand
-from leaderboard.models import Campaign, Job, Submission, TaskVersion
+from leaderboard.models import Campaign, Job, Queue, Submission, TaskVersion
 from leaderboard.submissions.checks import ORDER_WARNING
 
 
@@ -38,7 +39,9 @@ class Command(SiteCommand):
         if wait:
             from leaderboard.jobs.waiting import run_until_done
 
-            failed = run_until_done(jobs, "Scoring")
+            # With Redis, models have a worker of their own, maybe on a machine with a GPU.
+            own = jobs.exclude(queue=Queue.MODELS) if settings.REDIS_URL else jobs
+            failed = run_until_done(own, "Scoring")
         waiting = jobs.filter(status__in=Job.UNFINISHED).count()
         rest = f" {waiting} jobs are queued for the workers." if waiting else ""
         self.stdout.write(f"{campaign.title} is at {campaign.get_absolute_url()}.{rest}")

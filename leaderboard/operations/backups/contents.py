@@ -11,7 +11,12 @@ from django.db.migrations.loader import MigrationLoader
 FORMAT = 1
 MANIFEST = "manifest.json"
 FILES = "files/"
-NOT_KEPT = ("django_session", "leaderboard_cacheentry", "leaderboard_storedfile")
+NOT_KEPT = (
+    "django_session",
+    "leaderboard_cachedverdict",
+    "leaderboard_cacheentry",
+    "leaderboard_storedfile",
+)
 # How many rows are held at once.
 BATCH = 200
 

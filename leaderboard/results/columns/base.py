@@ -20,12 +20,15 @@ from leaderboard.tasks.subsets import SubsetFacts
 from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array
 from scoring.metrics.description import Description
+from scoring.neural.verdicts import ErrorSpan
 from scoring.significance.pairs import UNTESTED_PAIR
 from scoring.significance.precision import Precision
 from scoring.significance.procedure import Procedure, name_in_use
 from scoring.significance.ranking import Basis, Ranking, rank
 from scoring.significance.units import Units
 
+# For each segment of the test set.
+Spans = list[list[ErrorSpan]]
 _BEING_REDONE = "the tests on these {} are being redone, after an upgrade of the site"
 _UNFINISHED = {
     Result.Status.WAITING: "is still to come",
@@ -162,3 +165,7 @@ class Column(ABC):
     @abstractmethod
     def segment_scores(self, row: int) -> Array:
         """A score for every segment of the test set, if the row `has_segments`."""
+
+    def error_spans(self, rows: list[int]) -> list[Spans] | None:
+        """The errors that it marks in each of these rows; None unless it has them for all."""
+        return None

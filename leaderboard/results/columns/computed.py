@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from leaderboard.models.packing import unpack_floats
 from leaderboard.policy.precision import shown_precision
 from leaderboard.results import pairing
 from leaderboard.results.cells import Cell, read_cells
-from leaderboard.results.columns.base import Column, Rows, Testing, untested_pairs
+from leaderboard.results.columns.base import Column, Rows, Spans, Testing, untested_pairs
 from leaderboard.results.pair_tables import PairTable
 from leaderboard.results.testers import BoardKey
 from leaderboard.tasks.facts import descriptions, has_current_tests
@@ -21,6 +22,7 @@ from leaderboard.tasks.subsets import scored_part
 from scoring.arrays import Array
 from scoring.metrics.description import Description
 from scoring.metrics.registry import look_up
+from scoring.neural.verdicts import ErrorSpan
 from scoring.significance.classical import ON_UNIT_SCORES
 from scoring.significance.design import block_count
 from scoring.significance.ranking import Basis, Ranking, rank
@@ -198,3 +200,15 @@ class ComputedColumn(Column):
             measurement__scores=self.cells[row].score, reference=self.rows.subset.reference
         )
         return unpack_floats(stored.values_list("segments", flat=True).get())
+
+    def error_spans(self, rows: list[int]) -> list[Spans] | None:
+        if not look_up(self.spec)[0].marks_errors:
+            return None
+        scores = [self.cells[row].score for row in rows]
+        statistics = SegmentStatistics.objects.filter(
+            measurement__scores__in=scores, reference=self.rows.subset.reference
+        )
+        stored: dict[int, Any] = dict(statistics.values_list("measurement__scores", "spans"))
+        if not all(map(stored.get, scores)):
+            return None
+        return [[[ErrorSpan(*span) for span in own] for own in stored[each]] for each in scores]

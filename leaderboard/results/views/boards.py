@@ -8,6 +8,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.cache import patch_cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csp import csp_override
 
@@ -19,6 +20,7 @@ from leaderboard.results.boards import Board
 from leaderboard.results.folds import across_folds
 from leaderboard.results.labels import board_labels, in_words
 from leaderboard.results.matrices import matrix_window
+from leaderboard.results.outlook import Backlog, Outlook
 from leaderboard.results.selection import selected
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions.entries import Entry
@@ -31,6 +33,7 @@ from scoring.reports.latex import escape
 from scoring.reports.table import MISSING, Range, shown
 
 PAGE_SIZE = 50
+_PROGRESS_SECONDS = 3
 _MARKS: dict[str, str] = {Result.Status.WAITING: "still to come", Result.Status.FAILED: "failed"}
 
 
@@ -130,8 +133,8 @@ def _ranking_context(request: HttpRequest, board: Board) -> dict[str, Any]:
     }
 
 
-def _board_context(request: HttpRequest, access: TaskAccess) -> dict[str, Any]:
-    board = boards.board(access, selected(request))
+def _board_context(request: HttpRequest, board: Board) -> dict[str, Any]:
+    access = board.access
     page = _paged(request, board)
     label = (board.phase and board.phase.test_label) or access.task.test_label
     return {
@@ -161,9 +164,21 @@ def board_page(request: HttpRequest, access: TaskAccess) -> HttpResponse:
         "citation": citation,
         "embed_address": settings.SITE_URL + reverse("embed", args=slugs),
     }
-    return task_page(
-        request, access, "results/board.html", _board_context(request, access) | extras
-    )
+    board = boards.board(access, selected(request))
+    outlooks = _outlooks(board)
+    context = _board_context(request, board) | extras | {"outlooks": outlooks}
+    response = task_page(request, access, "results/board.html", context)
+    if outlooks:
+        # Progress changes no revision, so visitors' copies must expire by themselves.
+        patch_cache_control(response, private=True, no_cache=True, max_age=_PROGRESS_SECONDS)
+    return response
+
+
+def _outlooks(board: Board) -> list[Outlook]:
+    cells = (cell for column in board.columns.values() for cell in column.unfinished.values())
+    if not any(cell.status == Result.Status.WAITING for cell in cells):
+        return []
+    return Backlog().outlooks(board.version, {entry.submission_id for entry in board.entries})
 
 
 @xframe_options_exempt
@@ -176,7 +191,8 @@ def embed(request: HttpRequest, **slugs: str) -> HttpResponse:
 
 @task_view
 def _embedded(request: HttpRequest, access: TaskAccess) -> HttpResponse:
-    return task_page(request, access, "results/embed.html", _board_context(request, access))
+    board = boards.board(access, selected(request))
+    return task_page(request, access, "results/embed.html", _board_context(request, board))
 
 
 @task_view

@@ -44,8 +44,14 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
     }
     if segments.may_read(board, report.entries):
         order = request.GET.get("order", "")
+        errors = segments.marked_errors(board, report.entries)
         page, shown = segments.segment_page(
-            board, report.entries, request.GET.get("q", ""), order, request.GET.get("page", "")
+            board,
+            report.entries,
+            errors,
+            request.GET.get("q", ""),
+            order,
+            request.GET.get("page", ""),
         )
         orders = [
             ("", f"{report.pair.a} ahead"),
@@ -55,6 +61,7 @@ def pair_page(request: HttpRequest, access: TaskAccess, first: str, second: str)
         context |= {
             "page": page,
             "segments": shown,
+            "errors_by": errors and errors.metric,
             "orders": {"Order": choices(request, "order", orders, order)},
         }
     return task_page(request, access, "results/pair.html", context)

@@ -11,6 +11,13 @@ function addLocalTimes(root) {
 
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
+// Parts that are the same stay, so that a table keeps its place while a bar above it moves.
+function replaceChanged(state, fresh) {
+  const [before, after] = [[...state.childNodes], [...fresh.childNodes]];
+  if (before.length !== after.length) return state.replaceChildren(...after);
+  before.forEach((part, at) => part.isEqualNode(after[at]) || part.replaceWith(after[at]));
+}
+
 // A part that waits for a worker is fetched again until it no longer does.
 async function followPending(pause = 200) {
   const state = document.querySelector("#state[data-pending]");
@@ -22,7 +29,7 @@ async function followPending(pause = 200) {
     if (response.ok && !fresh) return location.reload();
     if (fresh && fresh.innerHTML !== state.innerHTML) {
       state.toggleAttribute("data-pending", fresh.hasAttribute("data-pending"));
-      state.replaceChildren(...fresh.childNodes);
+      replaceChanged(state, fresh);
       addLocalTimes(state);
     }
   } catch {

@@ -9,6 +9,7 @@ from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results import charts, tables
 from leaderboard.results.cards import card
 from leaderboard.results.downloads import submission_file
+from leaderboard.results.outlook import Backlog
 from leaderboard.results.outputs import has_text
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions import editing
@@ -45,6 +46,9 @@ def submission_page(
     metrics = {spec: score.metric for spec, score in shown.scores.items()}
     context = {
         "card": shown,
+        "outlooks": Backlog().outlooks(access.version, {submission.pk})
+        if shown.scores and shown.will_change
+        else [],
         "form": form if access.in_campaign.is_own(submission.team_id) else None,
         "subset": subset,
         "coverage": notes_on_coverage(access.version, subset, metrics),

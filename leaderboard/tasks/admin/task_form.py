@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from leaderboard.models import Task
 from leaderboard.submissions.checks import Checked, check_all_systems
 from leaderboard.tasks import examining, saving
+from leaderboard.tasks.admin.model_field import ModelsField, ticks_for, with_ticks
 from leaderboard.tasks.admin.reading_fields import (
     COLUMN_FIELDS,
     PREVIEW_BUTTON,
@@ -60,6 +61,7 @@ class TaskForm(FileReadingForm):
         " or accuracy, f1:label=1. Empty: the usual ones for the kind, if there are references."
         " Write none to only collect outputs."
     )
+    models = ModelsField()
     labels = LabelsField(
         widget=forms.Textarea({"rows": 2}),
         help_text="For classification, one on each line. If given, an output with any other label"
@@ -129,6 +131,7 @@ class TaskForm(FileReadingForm):
             self.initial[name] = named if role == "reference" else "".join(named)
         if not self.instance.metrics and self._stored_files("references"):
             self.initial["metrics"] = [NO_METRIC]
+        self.initial["models"] = ticks_for(self.instance.metrics)
         self._show_stored_files()
 
     def _show_stored_files(self) -> None:
@@ -154,10 +157,13 @@ class TaskForm(FileReadingForm):
     def _is_replaced(self, role: str) -> bool:
         return bool(self.cleaned_data.get(role)) or role in self.cleaned_data.get("remove", ())
 
+    @property
+    def _is_from_a_page(self) -> bool:
+        return "initial-title" in self.data
+
     def clean(self) -> Any:
         data = self.cleaned_data
-        is_from_a_page = "initial-title" in self.data
-        if is_from_a_page:
+        if self._is_from_a_page:
             self._refuse_conflicting_files()
         if data.get("systems") and self.instance.is_released and not data["in_time"]:
             self.add_error("in_time", InTimeField.NEEDED)
@@ -197,6 +203,7 @@ class TaskForm(FileReadingForm):
             with shown_in_form():
                 self._apply_settings()
                 are_usual = saving.fill_in_metrics(self.instance, self.cleaned_data["preset"])
+                self._apply_ticks()
                 self._apply_files()
                 self._read_files(are_usual)
         except ValidationError as error:
@@ -216,6 +223,12 @@ class TaskForm(FileReadingForm):
         for role, name in COLUMN_FIELDS.items():
             if chosen := data[name]:
                 task.columns[role] = chosen if isinstance(chosen, list) else [chosen]
+
+    def _apply_ticks(self) -> None:
+        # A request that no page made unticks nothing by leaving the field out.
+        before = self.initial["models"] if self._is_from_a_page else []
+        after = self.cleaned_data["models"]
+        self.instance.metrics = with_ticks(self.instance.metrics, before, after)
 
     def _apply_files(self) -> None:
         for role in ROLES:

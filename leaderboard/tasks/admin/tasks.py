@@ -13,6 +13,7 @@ from django.utils.html import format_html
 
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
 from leaderboard.dashboard import review
+from leaderboard.dashboard.slow_metrics import slow_metrics
 from leaderboard.models import Task, TaskVersion
 from leaderboard.policy.finding import as_organizer
 from leaderboard.results.downloads import suite_files
@@ -39,7 +40,7 @@ _READING_FIELDS = (
     "input_format",
     "unlabelled",
 )
-_SCORING_FIELDS = ("preset", "metrics", "tokenize", "lowercase", "nfc", "labels")
+_SCORING_FIELDS = ("preset", "metrics", "models", "tokenize", "lowercase", "nfc", "labels")
 _SIGNIFICANCE_FIELDS = ("test", "unit", "samples", "seed", "alpha", "correction")
 _BOARD_FIELDS = ("public_part", "final_part", "ranked_by", "test_label", "in_overall")
 _HUMAN_FIELDS = ("standardize", "human_test", "human_two_sided", "human_correction")
@@ -197,6 +198,7 @@ class TaskAdmin(ReadsFilesFirst, ScopedAdmin):
             "draft": draft,
             "waiting": waiting,
             "is_pending": waiting > 0,
+            "slow": slow_metrics(task.versions.filter(pk=draft.pk)),
             "changes": review.changes(access.version, draft),
         }
         if not waiting:

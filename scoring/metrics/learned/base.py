@@ -15,6 +15,7 @@ from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Breakdown, Explanation
 from scoring.neural.judging import judge_cases
 from scoring.neural.model_files import short_name
+from scoring.neural.runtime import ModelError
 from scoring.neural.verdicts import Case, Judge, Verdict
 from scoring.tokenizers.text import well_formed
 
@@ -32,7 +33,10 @@ class LearnedMetric(AdditiveMetric):
     needs_source = True
     is_slow = True
     short_title: ClassVar[str]
+    # Empty where it has none, or where that depends on the language.
     default_model: ClassVar[str] = ""
+    # What whoever picks it must know of that model's terms.
+    licence: ClassVar[str] = ""
     worst: ClassVar[float] = 0.0
 
     def __post_init__(self) -> None:
@@ -48,7 +52,11 @@ class LearnedMetric(AdditiveMetric):
     @property
     def location(self) -> str:
         """The model that was named, or else the metric's own."""
-        return self.model or self.default_model
+        return self.model or self.usual_model
+
+    @property
+    def usual_model(self) -> str:
+        return self.default_model
 
     @property
     def reads_reference(self) -> bool:
@@ -62,12 +70,16 @@ class LearnedMetric(AdditiveMetric):
     @property
     def title(self) -> str:
         """It has the model's name, unless that is the usual one, so that columns differ."""
+        details = self.title_details()
+        return self.short_title + (f" ({', '.join(details)})" if details else "")
+
+    def title_details(self) -> list[str]:
         details = []
-        if self.model_name != self.default_model:
+        if self.model_name != self.usual_model:
             details.append(self.model_name.rpartition("/")[2])
         if not getattr(self, "reference", True):
             details.append("no reference")
-        return self.short_title + (f" ({', '.join(details)})" if details else "")
+        return details
 
     def conditions(self) -> dict[str, object]:
         return {"nrefs": self.settings.reference_count if self.reads_reference else 0}
@@ -95,6 +107,8 @@ class LearnedMetric(AdditiveMetric):
         return output.derive(self._judge)
 
     def _judge(self, output: Output) -> list[Verdict]:
+        if not self.settings.runtime.runs_models:
+            raise ModelError(f"{self.title} cannot be scored here: this process runs no models.")
         skipped = output.derive(_unanswered) & (self.empty == "worst")
         cases = [
             [] if is_skipped else self._cases(output.references, at, line)

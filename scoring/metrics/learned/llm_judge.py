@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -60,6 +61,9 @@ class LlmJudge(LearnedMetric):
     @property
     def model_name(self) -> str:
         return self.model
+
+    def title_details(self) -> list[str]:
+        return super().title_details() + ([Path(self.prompt).stem] if self.prompt else [])
 
     def model_options(self) -> dict[str, object]:
         return {

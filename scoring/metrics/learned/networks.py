@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import Any, ClassVar
+from typing import Any
 
 from scoring.errors import InputError
 from scoring.metrics.corpus import Output
@@ -19,9 +19,6 @@ from scoring.neural.verdicts import ErrorSpan, Judge
 @dataclass(frozen=True)
 class NetworkMetric(LearnedMetric):
     precision: str = "fp32"
-
-    # What whoever picks it must know of its default model's terms.
-    licence: ClassVar[str] = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -95,6 +92,7 @@ class XComet(Comet):
     short_title = "XCOMET"
     default_model = "Unbabel/XCOMET-XL"
     needs_reference = False
+    marks_errors = True
     licence = CometKiwi.licence
 
     def error_spans(self, prepared: Any, output: Output) -> list[list[ErrorSpan]]:
@@ -135,6 +133,7 @@ class BertScore(NetworkMetric):
     measure: str = "f"
 
     name = "bertscore"
+    short_title = "BERTScore"
     scale = Scale.FRACTION
     needs_source = False
 
@@ -147,12 +146,11 @@ class BertScore(NetworkMetric):
             raise InputError(f"No layer is known for {self.model_name}. Give layer=.")
 
     @property
-    def short_title(self) -> str:  # type: ignore[override]
-        return "BERTScore" if self.measure == "f" else f"BERTScore {self.measure}"
-
-    @property
-    def default_model(self) -> str:  # type: ignore[override]
+    def usual_model(self) -> str:
         return bertscore_models.usual_model(self.settings.language)
+
+    def title_details(self) -> list[str]:
+        return super().title_details() + ([] if self.measure == "f" else [self.measure])
 
     @property
     def used_layer(self) -> int | None:

@@ -19,8 +19,8 @@ from scoring.neural.verdicts import Case, Verdict
 _LONGEST = 512
 
 
-class _OfficialTokenizer(Tokenizer):
-    """Gives the tokens of the Python tokenizers that bert-score uses, which transformers dropped."""
+class OfficialTokenizer(Tokenizer):
+    """Gives the tokens of the Python tokenizers that bert-score uses, now gone."""
 
     def __init__(self, model: Model, placement: Placement) -> None:
         super().__init__(model, placement)
@@ -37,7 +37,7 @@ class _OfficialTokenizer(Tokenizer):
         elif self.family == "Bert":
             texts = [unicodedata.normalize("NFC", text) for text in texts]
         encoded = super().encode(texts, longest)
-        return list(map(self._as_sentencepiece, texts, encoded))
+        return list(map(self._as_sentencepiece, texts, encoded, strict=True))
 
     def _as_sentencepiece(self, text: str, encoded: Encoded) -> Encoded:
         """Of two equally likely splits, as of "qqq", SentencePiece itself may take the other."""
@@ -55,7 +55,7 @@ class BertScore(Network):
     def __init__(self, model: Model, layer: int, measure: str, placement: Placement) -> None:
         super().__init__(placement)
         self.measure = measure
-        self.tokenizer = _OfficialTokenizer(model, placement)
+        self.tokenizer = OfficialTokenizer(model, placement)
         folder = model.fetch_weights(placement.progress)
         with reading(model):
             config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)

@@ -84,7 +84,7 @@ class Unified(Network):
         if checkpoint.tagger:
             words = layers[checkpoint.settings["word_layer"]].float()
             tags = torch.nn.functional.linear(words, **checkpoint.tagger).softmax(2).cpu()
-        return list(map(_Pass, scores.tolist(), tags))
+        return list(map(_Pass, scores.tolist(), tags, strict=True))
 
 
 def _with_errors(passes: list[_Pass], output: Encoded) -> Verdict:

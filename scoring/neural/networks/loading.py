@@ -50,7 +50,7 @@ def _share_free(device: torch.device) -> float:
     if device.type == "cuda":
         release_memory()
         free, total = torch.cuda.mem_get_info(device)
-        return free / total
+        return float(free / total)
     memory = psutil.virtual_memory()
     return float(memory.available / memory.total)
 

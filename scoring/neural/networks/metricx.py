@@ -84,7 +84,8 @@ class MetricX(Network):
             inner = gate * linear(normed, block["2.DenseReluDense.wi_1.weight"])
             state = state + linear(inner, block["2.DenseReluDense.wo.weight"])
         normed = self._normed(state, self.decoder, "final_")
-        return (normed.float() @ self.decoder["score"].float()).clamp(0, _WORST).tolist()
+        logits = normed.float() @ self.decoder["score"].float()
+        return list(logits.clamp(0, _WORST).tolist())
 
     def _normed(self, state: Tensor, weights: Weights, prefix: str) -> Tensor:
         weight = weights[f"{prefix}layer_norm.weight"]

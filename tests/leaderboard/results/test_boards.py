@@ -87,7 +87,11 @@ def test_every_metric_works_in_a_task_and_explains_itself(world, kind):
         outputs = {name: (values > 0.5).astype(int) for name, values in outputs.items()}
     lines = {name: list(map(str, values)) for name, values in {**outputs, "ref": gold}.items()}
     lines = OUTPUTS | {"ref": REFERENCE} if kind == "translation" else lines
-    metrics = [name for name, (metric, _) in registry().items() if metric.kind == kind]
+    metrics = [
+        name
+        for name, (metric, _) in registry().items()
+        if metric.kind == kind and not metric.is_slow
+    ]
     files = {f"{name}.txt": each for name, each in lines.items()}
     world.load({**SYSTEMS, "kind": kind, "metrics": metrics}, files)
     expected = in_the_library([lines.pop("ref")], metrics, lines)

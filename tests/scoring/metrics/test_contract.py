@@ -9,6 +9,7 @@ import pytest
 from scoring import InputError, Kind, Scorer
 from scoring.metrics.presets import PRESETS
 from scoring.metrics.registry import option_types, registry
+from tests.strategies import QUICK_METRICS
 
 SIZE = 24
 OTHER_VALUES = {
@@ -46,7 +47,8 @@ def rescored(name, references, output, rows):
     return Scorer(picked[:-1], [name]).score(picked[-1])[name].value
 
 
-every_metric = pytest.mark.parametrize("name", registry())
+# Those that ask a model are held to the same in tests/neural.
+every_metric = pytest.mark.parametrize("name", QUICK_METRICS)
 
 
 @every_metric

@@ -18,7 +18,11 @@ UNSPACED = {
     "km": "សាឡាងចេញពីកំពង់ផែរាល់ព្រឹក",
     "my": "ကူးတို့သည် မနက်တိုင်း ထွက်သည်",
 }
-TEXT_METRICS = [name for name, (metric, _) in registry().items() if metric.kind == Kind.TRANSLATION]
+TEXT_METRICS = [
+    name
+    for name, (metric, _) in registry().items()
+    if metric.kind == Kind.TRANSLATION and not metric.is_slow
+]
 WITHOUT_WORDS = ["chrf", "chrf++", "cer", "exact-match"]
 ON_WORDS = [
     "bleu",

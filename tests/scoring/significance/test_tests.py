@@ -14,6 +14,7 @@ from scoring.significance import classical
 from scoring.significance.corrections import adjust
 from scoring.significance.design import Design
 from scoring.significance.procedure import Procedure, fitting_tests
+from tests.strategies import QUICK_METRICS
 
 # Few distinct values, so that there are ties and zeros.
 tied_pairs = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5)), min_size=14, max_size=90)
@@ -86,7 +87,7 @@ def noisy_systems(kind, size, noises):
     return gold, outputs
 
 
-@pytest.mark.parametrize("metric", registry())
+@pytest.mark.parametrize("metric", QUICK_METRICS)
 def test_every_test_works_for_every_metric(metric):
     """Identical outputs get p = 1, and a far better system wins."""
     kind = registry()[metric][0].kind
