@@ -1,6 +1,6 @@
 """Compute columns from judgments that have been read: scores, intervals and all pairs' tests."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -16,11 +16,14 @@ from scoring.arrays import Array
 from scoring.errors import InputError
 from scoring.human import ranking
 from scoring.human.outside import outside_metric, outside_score, outside_segments
+from scoring.metrics.contract import Metric
 from scoring.readers.judgments import Judgments
-from scoring.significance.comparison import compare
-from scoring.significance.pairs import UNTESTED_PAIR
+from scoring.significance.design import Design
+from scoring.significance.pairs import PAIR, UNTESTED_PAIR, against, pair_matrix
 from scoring.significance.ranking import UNTESTED
+from scoring.significance.samples import Sample, measure
 
+NO_PAIRS = np.empty((0, 0), PAIR)
 _HUMAN_FACTS = ("criterion", "kind", "on_lines", "standardized", "agreement", "judged_twice")
 _HUMAN_ARRAYS = ("items", "matrix", "raw", "z", "judgments")
 
@@ -86,36 +89,73 @@ def _outside_columns(
     version: TaskVersion, judgments: Judgments, applied: dict[str, Any]
 ) -> Iterator[ImportedScores]:
     """A column for each subset, or just one if the file has no segment scores."""
-    loaded = load_version(version.spec)
-    name = applied["name"]
-    matched = _matched_segments(judgments, applied, loaded.test_set.size)
-    metric = outside_metric(name, applied["holds"] == JudgmentFile.Holds.HIGHER)
-    scores = {str(pk): {name: outside_score(metric, row)} for pk, row in matched.items()}
-    matrix = np.array(list(matched.values()))
-    facts = {"description": asdict(metric.describe()), "systems": list(matched), "method": ""}
-    if judgments.kind == "system":
-        yield ImportedScores(
-            version=version,
-            metric=name,
-            is_human=False,
-            facts=facts | {"method": UNTESTED},
-            results=_untested_results(matrix[:, 0]),
-            segments=pack(matrix=matrix),
-        )
+    matched = _matched_segments(judgments, applied, load_version(version.spec).test_set.size)
+    if judgments.kind != "system":
+        yield from segment_columns(version, applied, matched)
         return
-    procedure = asdict(outside_procedure(loaded.procedure))
+    matrix = np.array(list(matched.values()))
+    yield ImportedScores(
+        version=version,
+        metric=applied["name"],
+        is_human=False,
+        facts=_outside_facts(applied, matched) | {"method": UNTESTED},
+        results=_untested_results(matrix[:, 0]),
+        segments=pack(matrix=matrix),
+    )
+
+
+def _metric_of(applied: dict[str, Any]) -> Metric:
+    return outside_metric(applied["name"], applied["holds"] == JudgmentFile.Holds.HIGHER)
+
+
+def _outside_facts(applied: dict[str, Any], systems: Iterable[int]) -> dict[str, Any]:
+    description = asdict(_metric_of(applied).describe())
+    if signature := applied.get("signature"):
+        description["signature"] += f"|{signature}"
+    return {"description": description, "systems": list(systems), "method": ""}
+
+
+def segment_columns(
+    version: TaskVersion,
+    applied: dict[str, Any],
+    segments: dict[int, Array],
+    known_pairs: Callable[[str], Array] = lambda subset: NO_PAIRS,
+) -> Iterator[ImportedScores]:
+    """An outside metric's column on each subset, from its segment scores by submission id.
+
+    `known_pairs` gives a subset's pairs among the first submissions, which are not tested again.
+    """
+    loaded = load_version(version.spec)
+    test_set = loaded.test_set
+    procedure = outside_procedure(loaded.procedure)
+    metric = _metric_of(applied)
+    matrix = np.array(list(segments.values())).reshape(-1, test_set.size)
+    scored = [(metric, outside_score(metric, row).statistics) for row in matrix]
     for subset in loaded.subsets.values():
         if subset.reference:
             continue
-        rows = outside_rows(loaded, subset, matrix[0])
-        ranked = compare(scores, loaded.test_set.documents, rows=rows, **procedure).rankings[name]
-        assert ranked.basis.units is not None
+        rows = outside_rows(loaded, subset, matrix[0]) if segments else subset.rows
+        design = Design(procedure, test_set.size, test_set.documents, rows)
         yield ImportedScores(
             version=version,
-            metric=name,
+            metric=applied["name"],
             subset=subset.key,
             is_human=False,
-            facts=facts | {"units": asdict(ranked.basis.units)},
-            results=pack(values=ranked.values, intervals=ranked.intervals, pairs=ranked.pairs),
+            facts=_outside_facts(applied, segments) | {"units": asdict(design.summary)},
+            results=_tested_results(measure(design, scored), known_pairs(subset.key)),
             segments=b"" if subset.key else pack(matrix=matrix),
         )
+
+
+def _tested_results(samples: list[Sample], known_pairs: Array) -> bytes:
+    pairs = [
+        known_pairs[at, :at]
+        if at < len(known_pairs)
+        else against(ours, samples[:at], ours.design.procedure.test)
+        for at, ours in enumerate(samples)
+    ]
+    return pack(
+        values=np.array([sample.value for sample in samples]),
+        intervals=np.array([sample.interval for sample in samples]).reshape(-1, 2),
+        pairs=pair_matrix(pairs),
+    )
