@@ -15,6 +15,7 @@ from leaderboard.campaigns.api import router as campaigns
 from leaderboard.errors import PendingError, UnavailableError
 from leaderboard.exchange.api import router as exchange
 from leaderboard.judgments.api import router as judgments
+from leaderboard.judgments.api import scores_router as scores
 from leaderboard.results.api import router as results
 from leaderboard.submissions.api import router as submissions
 from leaderboard.tasks.api import router as tasks
@@ -65,7 +66,7 @@ api = NinjaAPI(
     docs_url=None,
 )
 
-for _router in (campaigns, tasks, submissions, results, judgments, exchange):
+for _router in (campaigns, tasks, submissions, results, judgments, scores, exchange):
     api.add_router("", _router)
 
 

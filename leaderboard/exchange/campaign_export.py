@@ -7,6 +7,8 @@ import tomli_w
 
 from leaderboard import storage
 from leaderboard.exchange.campaign_format import FILE_NAME, SINGLE_FILES, Table, table_of
+from leaderboard.judgments.posted_columns import computes
+from leaderboard.judgments.posted_files import posted_file
 from leaderboard.models import JudgmentFile, Phase, Submission, Team
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
@@ -70,8 +72,14 @@ def _task(access: TaskAccess, stored: _Paths) -> Table:
     table["judgments"] = [
         _judgments(row, labels)
         | {"file": stored.add(f"{folder}/judgments", row.file_name, row.digest)}
-        for row in access.task.judgment_files.exclude(applied={})
+        for row in access.task.judgment_files.imported_files()
     ]
+    for metric in access.task.judgment_files.posted():
+        if computes(access.version, metric.name):
+            continue
+        digest = storage.store(posted_file(access.version, metric, labels))
+        path = stored.add(f"{folder}/posted", f"{safe_name(metric.name)}.json", digest)
+        table["posted_scores"] = [*table.get("posted_scores", ()), path]
     return table
 
 

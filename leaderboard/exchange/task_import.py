@@ -11,7 +11,7 @@ from leaderboard import storage
 from leaderboard.exchange import campaign_format
 from leaderboard.exchange.campaign_format import Table
 from leaderboard.exchange.campaign_sources import Source
-from leaderboard.judgments import importing
+from leaderboard.judgments import importing, posted_files
 from leaderboard.models import Campaign, Job, JudgmentFile, Submission, Task, Team
 from leaderboard.policy.finding import as_organizer
 from leaderboard.submissions import accepting, editing
@@ -30,6 +30,7 @@ _LISTS = (
     "systems",
     "submissions",
     "judgments",
+    "posted_scores",
     *campaign_format.SINGLE_FILES,
     *campaign_format.FILE_LISTS,
 )
@@ -77,6 +78,11 @@ class TaskImport:
         ]
         self.judgments = [
             self._judgments(each) for each in campaign_format.tables(table, "judgments")
+        ]
+        self.posted = [
+            (file.name, posted_files.read_posted(file))
+            for pattern in campaign_format.texts(table, "posted_scores")
+            for file in source.files(pattern)
         ]
 
     def _read_files(self, table: Table) -> None:
@@ -159,6 +165,9 @@ class TaskImport:
                 wanted, entry.result, entry.digest, access
             )
             by_name[entry.name] = by_name[campaign_format.text(entry.table, "label")] = saved.pk
+        for name, posted in self.posted:
+            with about(name):
+                posted_files.save_posted(task, self.loaded, posted, by_name, who)
         for wanted_file, file in self.judgments:
             with about(file.name):
                 self._save_judgments(wanted_file, file, by_name, who)

@@ -13,7 +13,9 @@ from django.utils.safestring import SafeString
 
 from leaderboard.campaigns.scoped_admin import OwnChoices, ScopedAdmin
 from leaderboard.judgments import importing
+from leaderboard.judgments.scored_texts import scorable_outputs
 from leaderboard.models import Job, JudgmentFile
+from leaderboard.policy.finding import as_organizer
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks.previews import as_rows
 from leaderboard.web.fields import FilesField, ListField, shown_in_form
@@ -168,6 +170,8 @@ class JudgmentAdmin(ScopedAdmin):
 
     @admin.display(description="State")
     def state(self, row: JudgmentFile) -> str:
+        if row.is_posted:
+            return "Posted through the API"
         if row.unsettled:
             return "To be imported again"
         return "Imported" if row.applied else "Not imported yet"
@@ -198,6 +202,8 @@ class JudgmentAdmin(ScopedAdmin):
     ) -> HttpResponse:
         if (row := self.get_object(request, object_id)) is None:
             raise Http404
+        if row.is_posted:
+            return self._posted_view(request, row)
         form = CorrectionForm(row, request.POST or None)
         if form.is_valid():
             form.correct()
@@ -231,6 +237,15 @@ class JudgmentAdmin(ScopedAdmin):
         return self.page(
             request, "judgments/admin/file.html", f"{row.file_name} for {row.task}", context
         )
+
+    def _posted_view(self, request: HttpRequest, row: JudgmentFile) -> HttpResponse:
+        version = as_organizer(row.task).version
+        context = {
+            "row": row,
+            "outputs": scorable_outputs(version).count(),
+            "lacking": scorable_outputs(version, lacking=row).count(),
+        }
+        return self.page(request, "judgments/admin/posted.html", f"{row} for {row.task}", context)
 
     def delete_model(self, request: HttpRequest, obj: JudgmentFile) -> None:
         importing.remove(obj, request.user)

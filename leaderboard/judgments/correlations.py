@@ -104,16 +104,12 @@ def _prepare(
     human = human_ranking(access, selection.criterion)
     named = zip(human.comparison.names, human.entries, strict=True)
     entries = {name: entry for name, entry in named if entry}
-    outside = {
-        column.metric: column.description
-        for column in stored_columns(access.version)
-        if not column.is_human
-    }
+    outside = [column for column in stored_columns(access.version) if not column.is_human]
     correlated = Correlations(
         access=access,
         criterion=human.scores.criterion,
         entries=entries,
-        metrics=descriptions(access.version) | outside,
+        metrics=descriptions(access.version) | {each.metric: each.description for each in outside},
         agreements={},
         asks_judged_only=selection.segments == "judged" and human.scores.kind != "system",
     )
@@ -128,6 +124,7 @@ def _prepare(
             "submissions": sorted(entry.submission_id for entry in entries.values()),
             "without": without,
             "results": results_done,
+            "outside": [column.key for column in outside],
             "judged_only": selection.segments == "judged",
         }
         requests[label] = reports.Request(Job.Kind.CORRELATION, access.version, arguments)

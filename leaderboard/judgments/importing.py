@@ -10,7 +10,7 @@ from leaderboard.jobs import queue
 from leaderboard.models import ImportedScores, Job, JudgmentFile, Queue, Task, TaskVersion
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks import files, versions
-from scoring.errors import InputError, about
+from scoring.errors import InputError, about, quoted
 from scoring.human.outside import outside_segments
 from scoring.readers.files import File
 from scoring.readers.judgment_choices import Choices
@@ -21,9 +21,19 @@ if TYPE_CHECKING:
 
 
 def require_name(task: Task, holds: str, name: str) -> None:
-    """Refuse an outside metric that has no name, or one that another column has."""
+    """Refuse a file of an outside metric that has no name, or one that another column has."""
     if holds == JudgmentFile.Holds.HUMAN:
         return
+    require_outside_name(task, name)
+    if posted_metric(task, name):
+        raise InputError(
+            f"The scores of {quoted(name)} are posted through the API. Choose another name, or"
+            " remove those first."
+        )
+
+
+def require_outside_name(task: Task, name: str) -> None:
+    """Refuse an empty name, or one that means people or one of the task's own metrics."""
     metrics = list(task.metrics)
     if task.pk:
         for version in task.versions.filter(state=TaskVersion.State.PUBLISHED):
@@ -33,6 +43,12 @@ def require_name(task: Task, holds: str, name: str) -> None:
         raise InputError(
             "An outside metric needs a name, and one that is not a metric of the task."
         )
+
+
+def posted_metric(task: Task, name: str) -> JudgmentFile | None:
+    """The task's posted metric of that name, in any letter case."""
+    rows = task.judgment_files.posted() if task.pk else ()
+    return next((row for row in rows if row.name.casefold() == name.casefold()), None)
 
 
 def stage(task: Task, file: File, holds: str, name: str) -> JudgmentFile:

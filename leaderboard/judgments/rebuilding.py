@@ -1,4 +1,4 @@
-"""The job that replaces a task's imported columns with those that its files give now."""
+"""The job that replaces a task's imported columns with those that its files and posts give now."""
 
 from typing import Any, NamedTuple
 
@@ -7,6 +7,7 @@ from leaderboard.jobs import queue
 from leaderboard.judgments.columns import compute_columns
 from leaderboard.judgments.importing import read_file, stored_file
 from leaderboard.judgments.matching import require_scored_outputs, resolve_names
+from leaderboard.judgments.posted_columns import posted_columns
 from leaderboard.judgments.previews import make_report
 from leaderboard.models import ImportedScores, Job, JudgmentFile, Task, TaskVersion
 from leaderboard.policy.finding import as_organizer
@@ -27,7 +28,10 @@ class _Columns(NamedTuple):
 
 
 def rebuild(job: Job) -> None:
-    """Compute and store the columns. If the job names a file, the same commit imports it."""
+    """Compute and store the columns. If the job names a file, the same commit imports it.
+
+    A job that is `for_posts` leaves the columns of files alone.
+    """
     if queue.gives_way(job, Job.objects.filter(task=job.task_id)):
         return
     while True:
@@ -40,10 +44,13 @@ def rebuild(job: Job) -> None:
 def _inputs(task_id: int) -> list[object]:
     """All that the columns depend on, to tell whether it has changed."""
     imported = JudgmentFile.objects.filter(task=task_id).exclude(applied={})
+    columns = ImportedScores.objects.filter(version__task=task_id)
     return [
         list(Task.objects.filter(pk=task_id).values_list(*Task.HUMAN_FIELDS)),
         list(TaskVersion.objects.filter(task=task_id).order_by("pk").values_list("key")),
         list(imported.values_list("pk", "applied")),
+        # Not the posts, which might never pause. Each has a job that reads it.
+        list(columns.values_list("key")),
     ]
 
 
@@ -122,8 +129,15 @@ class _Attempt:
         """
         readable = []
         kept = set()
+        new: list[ImportedScores] = []
         for row in files:
-            if row.unsettled and version == self.published:
+            if row.is_posted:
+                updated = posted_columns(version, row)
+                if updated is None:
+                    kept.add(row.name)
+                new += updated or ()
+                continue
+            if self.job.arguments.get("for_posts") or (row.unsettled and version == self.published):
                 kept.update(row.applied["metrics"])
                 continue
             try:
@@ -134,7 +148,8 @@ class _Attempt:
                 kept.update(row.applied["metrics"])
         queue.report_progress(self.job, 60, "Testing every pair of systems")
         columns = compute_columns(self.task, version, readable)
-        return _Columns(new=[column for column in columns if column.metric not in kept], kept=kept)
+        new += [column for column in columns if column.metric not in kept]
+        return _Columns(new=new, kept=kept)
 
     def _require_same_inputs(self) -> None:
         if _inputs(self.task.pk) != self.inputs:

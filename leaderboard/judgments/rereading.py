@@ -16,7 +16,7 @@ from scoring.readers.judgments import Judgments
 
 def changed_files(task: Task, version: TaskVersion) -> dict[JudgmentFile, str]:
     """The imported files that are now refused or would give other scores, each with the cause."""
-    rows = task.judgment_files.exclude(applied={})
+    rows = task.judgment_files.imported_files()
     if version.unsettled["test_set"]:
         return dict.fromkeys(rows, "It cannot be checked until the test set is settled.")
     test_set = load_version(version.spec).test_set

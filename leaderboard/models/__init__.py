@@ -1,7 +1,7 @@
 """Fields and constraints. Nothing happens in `save()` or in signals."""
 
 from leaderboard.models.campaigns import Campaign, Page, Phase, Question
-from leaderboard.models.judgments import ImportedScores, JudgmentFile
+from leaderboard.models.judgments import ImportedScores, JudgmentFile, PostedScores
 from leaderboard.models.queues import Job, Queue
 from leaderboard.models.records import AuditEntry, CacheEntry, Mail, Snapshot, StoredFile, Token
 from leaderboard.models.results import (
@@ -32,6 +32,7 @@ __all__ = [
     "Output",
     "Page",
     "Phase",
+    "PostedScores",
     "Question",
     "Queue",
     "Result",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from leaderboard.errors import PendingError
 from leaderboard.models import ImportedScores, TaskVersion
 from leaderboard.models.packing import require_format, unpack
 from leaderboard.tasks.loading import LoadedVersion
@@ -38,6 +39,11 @@ class StoredColumn:
     @property
     def is_system_level(self) -> bool:
         return bool(self.facts["method"] == UNTESTED)
+
+    @property
+    def is_posted(self) -> bool:
+        """Whether its scores come through the API, so that a row without one is still to get it."""
+        return "posts" in self.facts
 
     @property
     def has_current_tests(self) -> bool:
@@ -85,7 +91,11 @@ def outside_rows(loaded: LoadedVersion, subset: Subset, scores: Array) -> Array 
 
 @lru_cache(maxsize=32)
 def _arrays(column: int, key: str, field: str) -> dict[str, Array]:
-    return unpack(ImportedScores.objects.values_list(field, flat=True).get(pk=column, key=key))
+    try:
+        return unpack(ImportedScores.objects.values_list(field, flat=True).get(pk=column, key=key))
+    except ImportedScores.DoesNotExist:
+        # A worker has replaced the column since its facts were read.
+        raise PendingError from None
 
 
 def stored_columns(version: TaskVersion, subset: str = "") -> list[StoredColumn]:
@@ -99,4 +109,5 @@ def stored_columns(version: TaskVersion, subset: str = "") -> list[StoredColumn]
                 id=row.id, key=row.key, metric=row.metric, is_human=row.is_human, facts=row.facts
             )
         )
-    return sorted(columns, key=lambda column: column.is_human)
+    # Posted ones go by name, since each gets a new row whenever it grows.
+    return sorted(columns, key=lambda each: (each.is_human, each.metric if each.is_posted else ""))

@@ -89,6 +89,17 @@ class Person(Client):
         work()
         return Submission.objects.get(key=response.json()["id"])
 
+    def segments(self, submission):
+        response = self.get(f"/api/v1/submissions/{submission.key}/segments", headers=self.token)
+        assert response.status_code == 200, response.content
+        return response.json()
+
+    def post_scores(self, submission, scores, **fields):
+        body = {"metric": "COMET", "higher_is_better": True, "scores": scores} | fields
+        body["texts"] = fields.get("texts") or self.segments(submission)["texts"]
+        address = f"/api/v1/submissions/{submission.key}/scores"
+        return self.post(address, body, "application/json", headers=self.token)
+
     def act(self, submission, action):
         return self.post(f"/api/v1/submissions/{submission.key}/{action}", headers=self.token)
 

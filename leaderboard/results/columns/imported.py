@@ -4,9 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from leaderboard.models import Result
 from leaderboard.policy.precision import shown_precision
 from leaderboard.policy.task_access import TaskAccess
-from leaderboard.results.columns.base import Column, Rows, Testing
+from leaderboard.results.cells import Cell
+from leaderboard.results.columns.base import Column, Rows, Testing, untested_pairs
 from leaderboard.results.imported import StoredColumn, outside_procedure, stored_columns
 from scoring.arrays import Array
 from scoring.human.ranking import HumanProcedure, testable_pairs
@@ -20,13 +22,13 @@ System = int | str
 
 
 def imported_columns(rows: Rows) -> dict[str, Column]:
-    """Those that the viewer may see, and that have a score for one of the rows."""
+    """Those that the viewer may see, and that have a score for one of the rows or are to get it."""
     submissions = {entry.submission_id for entry in rows.entries}
     return {
         stored.metric: (HumanColumn if stored.is_human else OutsideColumn)(rows, stored)
         for stored in stored_columns(rows.version, rows.subset.key)
         if (rows.access.sees_human or not stored.is_human)
-        and not submissions.isdisjoint(stored.places)
+        and (stored.is_posted or not submissions.isdisjoint(stored.places))
     }
 
 
@@ -70,6 +72,13 @@ class OutsideColumn(_ImportedColumn):
             is_outdated=units.are_few_documents and not self.stored.has_current_tests,
             precision=shown_precision(self.rows.access),
         )
+
+    @property
+    def unfinished(self) -> dict[int, Cell]:
+        if not self.stored.is_posted:
+            return {}
+        rows, places = enumerate(self.systems), self.stored.places
+        return {row: Cell(Result.Status.WAITING) for row, system in rows if system not in places}
 
     def figures(self) -> Array:
         figures = self.testing.without_outdated(_figures_of(self.stored, self.systems))
@@ -147,6 +156,8 @@ def _figures_of(stored: StoredColumn, systems: list[System]) -> Array:
 
 
 def _pairs_of(stored: StoredColumn, systems: list[System], pairs: Array) -> Array:
+    if not stored.places:
+        return untested_pairs(len(systems))
     places = np.array([stored.places.get(system, -1) for system in systems], int)
     pairs = pairs.take(places, axis=0).take(places, axis=1)
     pairs[places < 0] = pairs[:, places < 0] = UNTESTED_PAIR

@@ -12,7 +12,7 @@ from django.test import Client
 
 import scoring
 from leaderboard.campaigns import teams
-from leaderboard.models import AuditEntry, Campaign, Job, Mail
+from leaderboard.models import AuditEntry, Campaign, Job, Mail, PostedScores
 from scoring.significance.design import Design
 from scoring.significance.procedure import Procedure
 from scoring.significance.samples import measure
@@ -31,10 +31,13 @@ from tests.leaderboard.world import (
     in_days,
     phase,
     with_reports_at_once,
+    work,
 )
 
 GOLD = [f"Quokkagold {line}" for line in REFERENCE]
 RIVAL = [f"Quokkaoutput {line}" for line in GOOD]
+# Their mean is 7.654321.
+POSTED = [7.154321, 8.154321] * 30
 STAGES = {
     "draft": ({"visibility": "draft"}, {}, {"shows": "everything"}),
     "by invitation": ({"visibility": "invited"}, {}, {"shows": "own"}),
@@ -89,6 +92,8 @@ class Scene:
         for person in (self.rival, self.member):
             digest = person.get("/campaigns/cup/terms/").context["in_campaign"].terms_digest
             person.post("/campaigns/cup/terms/", {"terms": digest}, follow=True)
+        world.organizer.post_scores(self.theirs, POSTED)
+        work()
         invitation = teams.invite(world.campaign, None, "guest@elsewhere.example", "test")
         world.export("package")
         # Frozen while visitors see the baseline alone, so that it may be shown at every stage.
@@ -114,7 +119,7 @@ class Scene:
         self.rows = {
             **{"campaign": world.campaign.pk, "task": world.task.pk, "team": self.rival.team.pk},
             **{"submission": self.theirs.pk, "job": self.theirs.jobs.first().pk},
-            "judgmentfile": world.task.judgment_files.get().pk,
+            "judgmentfile": world.task.judgment_files.imported_files().get().pk,
             "auditentry": AuditEntry.objects.filter(who="Quokkauser").first().pk,
             "mail": Mail.objects.first().pk,
             "user": self.rival.user.pk,
@@ -189,11 +194,11 @@ def secrets(stage, role):
             "BLEU of a segment",
         ]
     if stage not in ("everything", "published", "released"):
-        planted += [theirs, "adequacy"]
+        planted += [theirs, "adequacy", r"7\.6543"]
         planted += [ours] if role != "member" or stage in ("validation", "draft") else []
     if stage not in ("published", "released"):
         planted += [theirs_exactly] + [ours_exactly] * (stage != "closed" or role != "member")
-        planted += figures_of_the_pair()
+        planted += [*figures_of_the_pair(), r"7\.65432"]
     if stage == "draft":
         planted += ["Quokkacup"]
     return re.compile("|".join(planted), re.IGNORECASE)
@@ -213,6 +218,20 @@ def test_nothing_planted_reaches_an_outsider(scene, stage):
                 assert response.status_code != 200 or "/history/" in route, address
             if stage == "by invitation" and role != "member" and "<campaign>" in route:
                 assert response.status_code in (302, 400, 401, 404, 405), (role, address)
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_only_its_organizers_read_segments_and_post_scores(scene, stage):
+    scene.enter(stage)
+    texts = scene.world.organizer.segments(scene.ours)["texts"]
+    reading = [f"{API}/outputs", "/api/v1/campaigns/cup/outputs?lacking=COMET"]
+    reading += [f"/api/v1/submissions/{key}/segments" for key in scene.values["key"]]
+    for role, client in scene.outsiders.items():
+        client.token = getattr(client, "token", {})
+        responses = [client.get(address, headers=client.token) for address in reading]
+        responses.append(Person.post_scores(client, scene.ours, POSTED, texts=texts))
+        assert {response.status_code for response in responses} <= {401, 403, 404}, role
+    assert PostedScores.objects.count() == 1
 
 
 def test_every_route_is_covered_and_the_planted_words_can_be_found(scene):
@@ -243,7 +262,9 @@ def test_order_counts_and_p_values_do_not_betray_hidden_rows(scene, stage):
     scene.member.submit(POOR, name="our second")
     scene.enter(stage)
     before = everything_seen()
-    scene.rival.submit(GOLD)
+    scene.world.organizer.post_scores(scene.rival.submit(GOLD), POSTED)
+    Job.objects.update(not_before=in_days(-1))
+    work()
     scene.rival.act(scene.theirs, "withdraw")
     after = everything_seen()
     assert [key for key in before if before[key] != after[key]] == []
