@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from difflib import SequenceMatcher
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from leaderboard import models
 from leaderboard.exchange.campaign_format import plain_fields
 from scoring.metrics.presets import PRESETS
 from tests import needs
-from tests.servers import Site
+from tests.servers import Site, eventually
 
 DOCS = needs.ROOT / "docs"
 PAGES = [needs.ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -41,12 +42,13 @@ def test_the_commands_and_examples_run():
         folder = shutil.copytree(needs.DEMO, site.folder / "demo")
         (folder / "cup.toml").write_text(blocks(DOCS / "organizers.md", "toml")[0])
         site.run("import_campaign", folder / "campaign.toml", "--wait")
-        _, team = site.add_teams("demo", 1)
+        organizer, team = site.add_teams("demo", 1)
         site.serve()
         environment = site.environment | {
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "MTBOARD_URL": site.url,
             "MTBOARD_TOKEN": team["Authorization"].split()[1],
+            "MTBOARD_ORGANIZER_TOKEN": organizer["Authorization"].split()[1],
             "no_proxy": "127.0.0.1",
         }
         for page in PAGES:
@@ -57,6 +59,31 @@ def test_the_commands_and_examples_run():
             len(site.client.get("/api/v1/campaigns/cup/tasks/de-en/leaderboard").json()["systems"])
             == 8
         )
+        require_posted_scores(site, organizer, environment)
+
+
+def require_posted_scores(site, organizer, environment):
+    """The manual's script, run again, scores what came since; and the board has its values."""
+    task = "/api/v1/campaigns/demo/tasks/de-en"
+    (script,) = (x for x in blocks(DOCS / "command-line-and-api.md", "python") if "lacking" in x)
+
+    def board():
+        query = {"metric": "Overlap", "entries": "all"}
+        return site.client.get(f"{task}/leaderboard", params=query, headers=organizer).json()
+
+    def scores():
+        return {each["name"]: each["scores"]["Overlap"] for each in board()["systems"]}
+
+    eventually(lambda: site.python("print(Job.objects.filter(finished=None).count())") == "0\n")
+    run(sys.executable, "-c", script, env=environment)
+    assert run(sys.executable, "-c", script, env=environment) == ""
+    eventually(lambda: {each["status"] for each in scores().values()} == {"done"})
+    output, reference = (
+        (needs.DEMO / "de-en" / name).read_text().splitlines()
+        for name in ("systems/Wren.txt", "reference.txt")
+    )
+    ratios = [SequenceMatcher(None, *pair).ratio() for pair in zip(output, reference, strict=True)]
+    assert scores()["Wren"]["value"] == pytest.approx(sum(ratios) / 60)
 
 
 def test_another_package_adds_a_metric(tmp_path):
