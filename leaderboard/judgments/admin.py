@@ -242,8 +242,8 @@ class JudgmentAdmin(ScopedAdmin):
         version = as_organizer(row.task).version
         context = {
             "row": row,
-            "outputs": scorable_outputs(version).count(),
-            "lacking": scorable_outputs(version, lacking=row).count(),
+            "outputs": scorable_outputs({version: None}).count(),
+            "lacking": scorable_outputs({version: row}).count(),
         }
         return self.page(request, "judgments/admin/posted.html", f"{row} for {row.task}", context)
 

@@ -86,13 +86,16 @@ def _named(access: TaskAccess, submission: Submission) -> dict[str, str]:
 
 
 def _listed(tasks: list[TaskAccess], lacking: str | None) -> dict[str, Any]:
-    listed = []
+    metrics = {}
     for access in tasks:
         with about(f"task {access.task.slug}"):
             metric = None if lacking is None else posting.find_metric(access.task, lacking)
-        outputs = scored_texts.scorable_outputs(access.version, lacking=metric)
-        rows = outputs.select_related("submission__team").defer("sketch")
-        listed += [_named(access, output.submission) for output in rows]
+        metrics[access.version] = metric
+    outputs = scored_texts.scorable_outputs(metrics).select_related("submission__team")
+    by_version = {access.version.pk: access for access in tasks}
+    listed = [
+        _named(by_version[each.version_id], each.submission) for each in outputs.defer("sketch")
+    ]
     return {"outputs": listed}
 
 

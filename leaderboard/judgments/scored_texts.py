@@ -1,6 +1,7 @@
 """The texts that an organizer's script scores, and the digests that tie its scores to them."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -72,15 +73,15 @@ class Texts:
         ]
 
 
-def _with_lines(version: TaskVersion) -> QuerySet[Output]:
-    """Without those that an upgrade has yet to read again, or reads differently."""
-    return version.outputs.exclude(lines_digest="")
+def _with_lines() -> QuerySet[Output]:
+    """All outputs but those that an upgrade has yet to read again, or reads differently."""
+    return Output.objects.exclude(lines_digest="")
 
 
 def texts_of(version: TaskVersion, submission: Submission) -> Texts:
     """A submission's texts, or a refusal if the version has none for it."""
     loaded = load_settled(version)
-    outputs = _with_lines(version).filter(submission=submission)
+    outputs = _with_lines().filter(version=version, submission=submission)
     if lines_digest := outputs.values_list("lines_digest", flat=True).first():
         return Texts(loaded, lines_digest)
     raise ConflictError(
@@ -88,16 +89,18 @@ def texts_of(version: TaskVersion, submission: Submission) -> Texts:
     )
 
 
-def scorable_outputs(version: TaskVersion, lacking: JudgmentFile | None = None) -> QuerySet[Output]:
-    """The outputs that count, oldest first. With `lacking`, those without that metric's scores."""
-    if version.unsettled["test_set"]:
-        return version.outputs.none()
-    outputs = _with_lines(version).filter(submission__in=version.task.submissions.standing())
-    if lacking:
-        posts = lacking.posts.filter(
-            submission=OuterRef("submission"),
-            test_set_digest=digest_of_test_set(load_settled(version)),
-            lines_digest=OuterRef("lines_digest"),
-        )
-        outputs = outputs.exclude(Exists(posts))
+def scorable_outputs(metrics: Mapping[TaskVersion, JudgmentFile | None]) -> QuerySet[Output]:
+    """The versions' outputs that count, oldest first, less those that have their metric."""
+    settled = [version for version in metrics if not version.unsettled["test_set"]]
+    outputs = _with_lines().filter(
+        version__in=settled, submission__in=Submission.objects.standing()
+    )
+    for version in settled:
+        if metric := metrics[version]:
+            posts = metric.posts.filter(
+                submission=OuterRef("submission"),
+                test_set_digest=digest_of_test_set(load_settled(version)),
+                lines_digest=OuterRef("lines_digest"),
+            )
+            outputs = outputs.exclude(Exists(posts))
     return outputs.order_by("submission__received", "submission__id")

@@ -130,7 +130,9 @@ DELETIONS = {
     "page": lambda world: delete_inline(world, world.campaign, "pages"),
     "question": lambda world: delete_inline(world, world.campaign, "questions"),
     "invitation": lambda world: delete_inline(world, world.campaign, "invitations"),
-    "judgmentfile": lambda world: delete(world.root, world.task.judgment_files.get()),
+    "judgmentfile": lambda world: delete(
+        world.root, world.task.judgment_files.imported_files().get()
+    ),
     "user": lambda world: world.root.post(
         f"/admin/auth/user/{User.objects.get(username='Quokkauser').pk}/delete/", {"post": "yes"}
     ),

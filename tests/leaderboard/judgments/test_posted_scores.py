@@ -32,6 +32,7 @@ from tests.leaderboard.world import (
     POOR,
     REFERENCE,
     SOURCE,
+    TASK,
     claim,
     phase,
     systems,
@@ -349,6 +350,16 @@ def test_teams_see_it_as_they_see_their_other_scores(world):
     assert team.get(f"{API}/leaderboard").json()["ranked_by"] == "COMET"
     assert values(Client()) == {}
     assert team.get(f"/api/v1/submissions/{ours.key}/segments").status_code == 403
+
+
+def test_a_campaigns_list_goes_by_each_tasks_own_posts(world):
+    world.load(tasks=[TASK | SYSTEMS, TASK | {"slug": "other", "systems": ["good.txt"]}])
+    post(world, "good", "poor")
+    listed = world.organizer.get("/api/v1/campaigns/cup/outputs?lacking=COMET").json()["outputs"]
+    assert [(each["task"], each["name"]) for each in listed] == [
+        ("de-en", "fair"),
+        ("other", "good"),
+    ]
 
 
 def test_only_outputs_that_count_are_listed(cup):
