@@ -22,21 +22,21 @@ class KeepingFileInput(forms.FileInput):
     template_name = "web/admin/file_input.html"
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
-        if chosen := super().value_from_datadict(data, files, name):
+        chosen = super().value_from_datadict(data, files, name)
+        if chosen or not data.get(f"kept-{name}"):
             return chosen
         try:
             kept = signing.loads(
-                data.get(f"kept-{name}", ""),
+                data[f"kept-{name}"],
                 salt=__name__,
                 max_age=timedelta(hours=settings.UNUSED_HOURS),
             )
-        except signing.SignatureExpired:
+        except signing.BadSignature:
+            # Going on without the file could make a task that has no references.
             raise ConflictError(
                 "This form has been open for so long that its files are no longer kept. Nothing"
                 " was saved. Go back, and choose them again."
             ) from None
-        except signing.BadSignature:
-            return chosen
         restored = [
             SimpleUploadedFile(file_name, storage.fetch(digest)) for file_name, digest in kept
         ]

@@ -96,7 +96,8 @@ def _format_of(file: File, text: str, purpose: Purpose) -> str:
     if _JSON.match(start) and by_extension in ("", "jsonl"):
         return "jsonl"
     if by_extension == "jsonl" and not start.startswith(("{", "[", '"')):
-        return ""
+        # Under a comment or in a code fence it is JSON still, and must not pass for plain lines.
+        return "jsonl" if any(map(_JSON.match, start.split("\n")[:5])) else ""
     return by_extension
 
 

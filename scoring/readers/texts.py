@@ -113,7 +113,7 @@ def layout_of(texts: list[Text], at_least: int) -> tuple[Layout, str]:
 
 def require_segments(layout: Layout, references: list[list[str]]) -> None:
     """Refuse a test set with nothing to score, or with a reference that participants can have."""
-    if not layout.length:
+    if not layout.length or not (references or filled_length(layout.source or [])):
         raise InputError("It is empty.")
     if not layout.scored:
         raise InputError("It has test suites only, and nothing to score.")

@@ -78,7 +78,7 @@ def test_a_kept_file_can_be_dropped_and_cannot_be_made_up(world):
     refused = Tab(organizer, ADD).send(**fields, **files)
     (token,) = choices(refused, "kept-references")
     forged = Tab(organizer, ADD, refused).send(**{"kept-references": f"x{token}"})
-    assert "needs a reference" in problems(forged)
+    assert (forged.status_code, "no longer kept" in forged.text) == (409, True)
     Tab(organizer, ADD, refused).save(**{"kept-source": None})
     assert [each["role"] for each in Task.objects.get(slug="new").files] == ["references"]
 

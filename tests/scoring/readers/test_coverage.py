@@ -72,6 +72,12 @@ def test_what_cannot_do_without_references():
         read_test_set([], file("source.txt", ["", ""]))
 
 
+def test_json_lines_under_a_comment_are_not_taken_for_a_plain_source():
+    rows = ["# The test set", *as_jsonl(SOURCE, [list("ABCD")], DOCUMENTS)]
+    with pytest.raises(InputError, match="line 1 is not JSON"):
+        read_test_set([], file("set.jsonl", rows))
+
+
 def test_documents_without_a_reference_are_named_once():
     test_set = read_test_set([wmt(["one", "two", None, None], [None, None, None, "four"])])
     assert test_set.references_to_score() == [["one", "two", None, ""], ["", "", None, "four"]]
