@@ -125,7 +125,7 @@ def _ranking_context(request: HttpRequest, board: Board) -> dict[str, Any]:
             zip(board.metrics.values(), sort_links or [Choice("", "", True)], strict=True)
         ),
         "ranked_by": board.metrics[board.metric],
-        "scored_segments": board.ranked_column.segments,
+        "scored_segments": board.ranked_column.segments or board.subset.segments,
         "sentence": cluster_sentence(board.comparison, board.metric),
     }
 
