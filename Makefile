@@ -2,14 +2,20 @@ VERSION := $(shell cat .python-version)
 PYTHON ?= python$(VERSION)
 PORT ?= 8000
 BIN = .venv/bin
+# unbabel-comet needs NumPy 1, and so an older Python. Without one, uv downloads it.
+ORACLE_PYTHON ?= 3.12
 
-.PHONY: demo test test-lowest lint pins
+.PHONY: demo test test-neural test-lowest lint pins
 
 demo: .venv/installed
 	LEADERBOARD_DATA_DIR=.demo DATABASE_URL= REDIS_URL= $(BIN)/mtboard demo --port $(PORT)
 
 test: .venv/installed-test
 	$(BIN)/pytest $(ARGS)
+
+# The neural metrics, against the official packages. It downloads about 10 GB.
+test-neural: .venv/installed-test .venv/installed-neural .venv-oracles/installed
+	$(BIN)/pytest tests/neural $(ARGS)
 
 # A short test on exactly the lowest versions that pyproject.toml allows.
 test-lowest: .venv/installed
@@ -22,11 +28,14 @@ lint: .venv/installed-lint
 	LEADERBOARD_DATA_DIR=.mypy_cache/site $(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Moves requirements.txt to the newest versions that pyproject.toml allows.
+# Moves both requirements files to the newest versions that pyproject.toml allows.
 pins: .venv/installed
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version $(VERSION) \
 		--no-header --no-annotate --output-file requirements.txt pyproject.toml
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version $(VERSION) \
+		--no-header --no-annotate --output-file requirements-neural.txt pyproject.toml \
+		--extra neural --constraints requirements.txt
 
 .venv/installed: .python-version pyproject.toml requirements.txt
 	@command -v $(PYTHON) >/dev/null || { echo "mtboard needs Python $(VERSION): make PYTHON=/path/to/it"; exit 1; }
@@ -37,4 +46,14 @@ pins: .venv/installed
 
 .venv/installed-%: .venv/installed
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable '.[$*]'
+	touch $@
+
+.venv/installed-neural: .venv/installed requirements-neural.txt
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --system-certs --python .venv --requirement requirements-neural.txt
+	touch $@
+
+.venv-oracles/installed: tests/neural/oracles.txt | .venv/installed-neural
+	$(BIN)/uv venv --quiet --clear --system-certs --python $(ORACLE_PYTHON) .venv-oracles
+	$(BIN)/uv pip install --quiet --system-certs --python .venv-oracles --requirement $<
 	touch $@

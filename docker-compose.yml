@@ -65,12 +65,21 @@ services:
       <<: *checked
       test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.bulk@$$(hostname)
 
-  models:
+  # For neural metrics: `docker compose --profile neural up`, or with a GPU `--profile neural-gpu`.
+  models: &models
     <<: *worker
+    profiles: [neural]
+    build: { context: ., args: { REQUIREMENTS: requirements-neural.txt } }
+    volumes: ["data:/data", "models:/models"]
     command: mtboard work --name worker --queues models
     healthcheck:
       <<: *checked
       test: celery --app leaderboard.celery inspect ping --timeout 5 --destination worker.models@$$(hostname)
+
+  models-gpu:
+    <<: *models
+    profiles: [neural-gpu]
+    gpus: all
 
   mail:
     <<: *worker
@@ -105,3 +114,5 @@ services:
 volumes:
   data:
   database:
+  # Downloaded models. It holds nothing that cannot be fetched again.
+  models:

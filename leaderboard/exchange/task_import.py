@@ -19,6 +19,7 @@ from leaderboard.submissions.checks import Checked, check_systems, checked
 from leaderboard.tasks import examining, saving
 from leaderboard.tasks.files import require_size, set_files
 from leaderboard.tasks.loading import load_version
+from leaderboard.tasks.offers import is_learned
 from scoring.errors import InputError, about, quoted
 from scoring.readers.bundles import bundled
 from scoring.readers.files import File, member_of
@@ -35,7 +36,7 @@ _LISTS = (
     *campaign_format.FILE_LISTS,
 )
 _LINKS = ("file", "team", "phase", "label")
-_NAMED_FILE = re.compile(r"(?:synonyms|model)=(?!wordnet\b|none\b)([^:]+)")
+_NAMED_FILE = re.compile(r"(synonyms|model|prompt)=(?!wordnet\b|none\b)([^:]+)")
 
 
 @dataclass
@@ -91,9 +92,7 @@ class TaskImport:
             for role in (*campaign_format.SINGLE_FILES, *campaign_format.FILE_LISTS)
         }
         if not paths["resources"]:
-            paths["resources"] = _NAMED_FILE.findall(
-                ":".join([*self.task.metrics, self.task.tokenize])
-            )
+            paths["resources"] = _files_in_options(self.task)
         for role, patterns in paths.items():
             files = [file for pattern in patterns for file in self.source.files(pattern)]
             if role in campaign_format.SINGLE_FILES and len(files) > 1:
@@ -236,3 +235,12 @@ def _without_bytes(result: Checked) -> Checked:
     They are in storage by now, and a campaign may have thousands of files.
     """
     return replace(result, file=File(result.file.name, b""))
+
+
+def _files_in_options(task: Task) -> list[str]:
+    """The files that its options name. A neural metric's model is the site's, and none of them."""
+    files = [path for _, path in _NAMED_FILE.findall(task.tokenize)]
+    for spec in task.metrics:
+        named = _NAMED_FILE.findall(spec)
+        files += [path for option, path in named if option != "model" or not is_learned(spec)]
+    return files

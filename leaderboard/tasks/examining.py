@@ -53,7 +53,21 @@ def _require_valid_metrics(task: Task) -> None:
     # A task that has a model which is no longer offered keeps its scores, and can still be edited.
     published = _published(task)
     standing = published.spec["metrics"] if published else ()
-    require_offered(spec for spec in task.metrics if spec not in standing)
+    added = [spec for spec in task.metrics if spec not in standing]
+    require_offered(added)
+    if published and added:
+        _refuse_imported_names(task, added)
+
+
+def _refuse_imported_names(task: Task, specs: list[str]) -> None:
+    """Refuse a metric whose column would be hidden by one of the same name from a file."""
+    for file in task.judgment_files.exclude(digest=""):
+        imported = {name.casefold() for name in file.applied.get("metrics", ())}
+        if spec := next((spec for spec in specs if spec.casefold() in imported), None):
+            raise InputError(
+                f"The task has scores called {spec} from the file {file}. Import it under another"
+                " name, or remove it."
+            )
 
 
 def _published(task: Task) -> TaskVersion | None:

@@ -228,8 +228,23 @@ def test_under_compose_a_backup_lands_in_a_volume():
     assert str(Path(path).parent) in volumes
 
 
+def test_composes_profiles_add_one_worker_for_models():
+    def services(profile):
+        configured = compose(**PRODUCTION, POSTGRES_PASSWORD="x", COMPOSE_PROFILES=profile)
+        return json.loads(configured.stdout)["services"]
+
+    usual = services("")
+    for profile, has_gpu in (("neural", False), ("neural-gpu", True)):
+        (worker,) = (each for name, each in services(profile).items() if name not in usual)
+        assert worker["command"][-2:] == ["--queues", "models"]
+        assert ("gpus" in worker) == has_gpu
+        assert "\ntorch==" in (needs.ROOT / worker["build"]["args"]["REQUIREMENTS"]).read_text()
+    assert "torch" not in (needs.ROOT / "requirements.txt").read_text()
+
+
 def test_composes_commands_run_a_site_behind_a_tls_proxy():
-    services = json.loads(compose(**PRODUCTION, POSTGRES_PASSWORD="secret").stdout)["services"]
+    variables = {"POSTGRES_PASSWORD": "secret", "COMPOSE_PROFILES": "neural"}
+    services = json.loads(compose(**PRODUCTION, **variables).stdout)["services"]
     with Postgres() as postgres, Redis() as redis, Site() as site:
         postgres.query("CREATE DATABASE mtboard")
 

@@ -24,10 +24,14 @@ XCOMET = {"sent_layer": "mix", "layer_norm": False, "encoder_model": "XLM-RoBERT
 class Oracle:
     """Each function of `oracle_program.py` is a method."""
 
+    def __init__(self, device="cpu"):
+        self.device = device
+
     def __enter__(self):
         program = Path(__file__).with_name("oracle_program.py")
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen([PYTHON, program], stdin=pipe, stdout=pipe, text=True)
+        command = [PYTHON, program, self.device]
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
         return self
 
     def __exit__(self, *_):

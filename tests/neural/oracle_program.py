@@ -18,8 +18,8 @@ import transformers
 import yaml
 from comet.models import str2model
 
-GPUS = int(torch.cuda.is_available())
-DEVICE = "cuda" if GPUS else "cpu"
+DEVICE = sys.argv[1]
+GPUS = int(DEVICE == "cuda")
 
 
 def save_encoder(folder, architecture, tokenizer, **sizes):
@@ -92,7 +92,7 @@ def score_comet(folder, samples, keeps_embeddings=False):
 
 @functools.lru_cache(1)
 def _bertscore(**options):
-    return bert_score.BERTScorer(**options)
+    return bert_score.BERTScorer(**options, device=DEVICE)
 
 
 def score_bertscore(outputs, references, **options):

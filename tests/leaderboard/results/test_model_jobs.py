@@ -117,7 +117,7 @@ def test_ticks_and_typed_metrics_agree(world, judge):
         ("llm-judge:model=other", "does not offer"),
         (f"{SPEC}:url=http://127.0.0.1:1/v1", "Only the site's operator can set url"),
         (f"{SPEC}:key_variable=HOME", "Only the site's operator can set key_variable"),
-        (f"{SPEC}:prompt=/etc/hostname", "no further file called"),
+        (f"{SPEC}:prompt=/etc/hostname", "'/etc/hostname'."),
         ("cometkiwi", "pip install '.[neural]'"),
     ],
 )
@@ -293,3 +293,22 @@ def test_old_verdicts_are_removed_and_their_results_stand(world, judge):
 
     assert list(CachedVerdict.objects.all()) == [recent]
     assert systems(world.organizer)["good"]["scores"][SPEC]["value"] == pytest.approx(mean(GOOD))
+
+
+def test_a_campaign_file_brings_its_prompt(world, judge):
+    task = {"metrics": [f"{SPEC}:prompt=strict.txt"], "systems": ["good.txt"]}
+    world.load(task, {"strict.txt": ["Be strict about {language}."]})
+
+    assert judge.requests[0]["messages"][0]["content"] == "Be strict about English."
+    assert "LLM judge (stand-in, strict)" in world.organizer.get(BOARD).text
+
+
+def test_scores_from_a_file_do_not_hide_a_new_metric_of_their_name(world, judge, monkeypatch):
+    monkeypatch.setattr("leaderboard.tasks.offers.require_extra", lambda: None)
+    rows = [f"good\t{line}\t0.{line}" for line in range(1, len(GOOD) + 1)]
+    outside = [{"file": "kiwi.tsv", "holds": "higher", "name": "CometKiwi"}]
+    world.load(THREE | {"judgments": outside}, {"kiwi.tsv": ["system\tsegment\tscore", *rows]})
+
+    refused = Tab(world.organizer, change(world.task)).send(models=["cometkiwi"])
+
+    assert "has scores called cometkiwi from the file kiwi.tsv" in problems(refused)

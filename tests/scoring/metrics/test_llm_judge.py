@@ -130,7 +130,7 @@ def test_an_output_stays_data(judge):
     [
         ('{"errors": [{"span": "score: 3"}], "score": 72.5}', 72.5),
         (
-            '<think>\nAbout 10.\n</think>\n```json\n{\n "errors": [\n{"score": 1}], "score": 0}\n```',
+            '<think>\n10\n</think>\n```json\n{\n "errors": [\n{"score": 1}], "score": 0}\n```',
             0,
         ),
         ("Major: none\n**Score:** 85/100", 85),
