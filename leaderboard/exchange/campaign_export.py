@@ -13,6 +13,7 @@ from leaderboard.models import JudgmentFile, Phase, Submission, Team
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
+from leaderboard.tasks.pins import pinned_revisions
 from scoring.metrics.presets import NO_METRIC
 from scoring.readers.files import File
 from scoring.reports.handouts import safe_name
@@ -61,6 +62,8 @@ def _task(access: TaskAccess, stored: _Paths) -> Table:
     for name, value in access.version.spec.items():
         setattr(access.task, name, value)
     table = table_of(access.task) | {"metrics": access.task.metrics or [NO_METRIC]}
+    if revisions := pinned_revisions(access.version):
+        table["model_revisions"] = revisions
     folder = f"data/{access.task.slug}"
     for file in access.version.spec["files"]:
         role = file["role"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 
 from django.conf import settings
 from django.db.models import Q
@@ -16,7 +17,7 @@ from leaderboard.models import Campaign, Job, JudgmentFile, Submission, Task, Te
 from leaderboard.policy.finding import as_organizer
 from leaderboard.submissions import accepting, editing
 from leaderboard.submissions.checks import Checked, check_systems, checked
-from leaderboard.tasks import examining, saving
+from leaderboard.tasks import examining, pins, saving
 from leaderboard.tasks.files import require_size, set_files
 from leaderboard.tasks.loading import load_version
 from leaderboard.tasks.offers import is_learned
@@ -32,10 +33,12 @@ _LISTS = (
     "submissions",
     "judgments",
     "posted_scores",
+    "model_revisions",
     *campaign_format.SINGLE_FILES,
     *campaign_format.FILE_LISTS,
 )
 _LINKS = ("file", "team", "phase", "label")
+_REVISION = re.compile("[0-9a-f]{16,64}")
 _NAMED_FILE = re.compile(r"(synonyms|model|prompt)=(?!wordnet\b|none\b)([^:]+)")
 
 
@@ -72,6 +75,7 @@ class TaskImport:
         # A findings package names the seed of its split, and is to give the results that it has.
         if "split_seed" not in table:
             examining.require_large_parts(task, facts)
+        self.revisions = _revisions(table, task)
         self.loaded = load_version(examining.spec_of(task))
         self.entries = [
             *self._systems(table),
@@ -146,6 +150,9 @@ class TaskImport:
         """Save the task itself. With `publish`, a new version needs no review."""
         self.task.campaign = campaign
         saving.save_task(self.task, self.fields, who, publish_when_scored=publish)
+        newest = self.task.versions.latest("number")
+        for spec, revisions in self.revisions.items():
+            pins.pin(newest, spec, revisions)
 
     def save_contents(self, who: object, team_called: Callable[[str], Team]) -> None:
         """Save the submissions and judgments, once the campaign's phases are saved."""
@@ -244,3 +251,24 @@ def _files_in_options(task: Task) -> list[str]:
         named = _NAMED_FILE.findall(spec)
         files += [path for option, path in named if option != "model" or not is_learned(spec)]
     return files
+
+
+def _revisions(table: Table, task: Task) -> dict[str, pins.Revisions]:
+    """The revisions of its metrics' models, as a findings package names them."""
+    named = table.get("model_revisions", {})
+
+    def is_sound(spec: str, revisions: object) -> bool:
+        return (
+            spec in task.metrics
+            and isinstance(revisions, dict)
+            and len(revisions) > 0
+            and revisions.keys() == pins.pinned_options(spec)
+            and all(type(each) is str and _REVISION.fullmatch(each) for each in revisions.values())
+        )
+
+    if not isinstance(named, dict) or not all(starmap(is_sound, named.items())):
+        raise InputError(
+            "model_revisions must give some of the task's metrics the revisions in their"
+            ' signatures, as in { comet = { model = "2760a2…" } }.'
+        )
+    return named

@@ -2,9 +2,17 @@
 
 from leaderboard.models import PinnedModel, TaskVersion
 from leaderboard.tasks.offers import name_of_offer
+from scoring.metrics.learned.networks import NetworkMetric
+from scoring.metrics.registry import look_up
 
 # By option, such as model and tokenizer.
 Revisions = dict[str, str]
+
+
+def pinned_options(spec: str) -> set[str]:
+    """The options of a metric that name something with a revision."""
+    metric, _ = look_up(spec)
+    return {*metric.located_by} if issubclass(metric, NetworkMetric) else set()
 
 
 def pinned_revisions(version: TaskVersion) -> dict[str, Revisions]:

@@ -42,9 +42,9 @@ def site(small_comet):
         outputs = [f"{folder}/systems/{name}.txt" for name in FIRST]
         (site.folder / "cup.toml").write_text(CAMPAIGN.format(folder, outputs))
         site.run("import_campaign", site.folder / "cup.toml", "--wait")
-        site.organizer, site.team = site.add_teams("cup", 1)
         site.web = site.serve("--workers", 0)
         site.sign_in_as_administrator()
+        site.organizer, site.team = site.add_teams("cup", 1)
         site.start("sweep")
         site.start("work", "--queues", "uploads,interactive,bulk", "--concurrency", 1)
         yield site

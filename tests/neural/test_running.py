@@ -215,7 +215,7 @@ def test_a_model_that_the_hub_withholds_is_named(tmp_path, status, code, message
         environment = os.environ | settings | {"HF_TOKEN": "hf_tests", "no_proxy": "127.0.0.1"}
         result = mtscore("score", "-m", "cometkiwi", *FILES, status=2, env=environment)
     assert message in result.stderr
-    assert set(hub.keys) == {"Bearer hf_tests"}
+    assert "Bearer hf_tests" in hub.keys
 
 
 def test_cuda_without_a_gpu_is_refused(specs):

@@ -7,8 +7,11 @@ import pytest
 from django.test import Client
 from lxml import html
 
+from leaderboard.exchange.campaign_import import import_campaign
+from leaderboard.exchange.campaign_sources import from_path
+from leaderboard.models import CachedVerdict, Campaign, Measurement
 from leaderboard.tasks import versions
-from scoring import Scorer
+from scoring import InputError, Scorer
 from tests.leaderboard.conftest import _fresh_site, world  # noqa: F401
 from tests.leaderboard.forms import ADMIN
 from tests.leaderboard.world import (
@@ -53,6 +56,30 @@ def test_a_task_keeps_to_its_revision_until_it_is_scored_again(
     work()
     (signature,) = {each["scores"][spec]["signature"] for each in systems(world.organizer).values()}
     assert signature != first["signature"]
+
+
+def test_a_findings_package_carries_its_pins(world, settings, small_comet, tmp_path):
+    folder = shutil.copytree(small_comet, tmp_path / "ours")
+    settings.MODELS = f"comet:model={folder}"
+    spec = "comet:model=ours"
+    world.load({"metrics": [spec], "systems": ["good.txt"]})
+    before = systems(world.organizer)["good"]["scores"][spec]
+    (package := tmp_path / "package.zip").write_bytes(world.export("package"))
+
+    def on_an_empty_site():
+        for table in (Campaign, Measurement, CachedVerdict):
+            table.objects.all().delete()
+        import_campaign(from_path(package))
+        work()
+        return systems(Client())["good"]["scores"][spec]
+
+    assert on_an_empty_site() == before
+    (folder / "hparams.yaml").write_text((folder / "hparams.yaml").read_text() + "# Retrained.")
+    assert on_an_empty_site()["status"] == "failed"
+
+    for wrong in ({spec: {"model": "main"}}, {spec: {}}, {"bleu": {"model": "0" * 40}}, "x"):
+        with pytest.raises(InputError, match="model_revisions must"):
+            world.load({"metrics": ["bleu", spec], "model_revisions": wrong})
 
 
 def test_a_model_that_cannot_be_had_leaves_the_other_scores(world, settings, tmp_path):

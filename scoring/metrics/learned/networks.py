@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, ClassVar
 
 from scoring.errors import InputError
 from scoring.metrics.corpus import Output
@@ -20,6 +20,9 @@ from scoring.neural.verdicts import ErrorSpan, Judge
 class NetworkMetric(LearnedMetric):
     precision: str = "fp32"
 
+    # The options that name a hub id or a folder.
+    located_by: ClassVar[tuple[str, ...]] = ("model",)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.require("precision", "fp32", "bf16")
@@ -28,7 +31,7 @@ class NetworkMetric(LearnedMetric):
 
     def locations(self) -> dict[str, str]:
         """By option, the hub ids and folders that it reads."""
-        return {"model": self.location}
+        return {option: getattr(self, option) or self.usual_model for option in self.located_by}
 
     @cached_property
     def models(self) -> dict[str, Model]:
@@ -109,6 +112,7 @@ class MetricX(NetworkMetric):
     default_model = "google/metricx-24-hybrid-large-v2p6"
     needs_reference = False
     higher_is_better = False
+    located_by = ("model", "tokenizer")
     scale = Scale.PENALTY
     worst = 25.0
 
@@ -116,9 +120,6 @@ class MetricX(NetworkMetric):
         super().__post_init__()
         if "metricx-23" in self.model_name:
             raise InputError("MetricX-23 reads its texts in another form. Use a MetricX-24 model.")
-
-    def locations(self) -> dict[str, str]:
-        return {**super().locations(), "tokenizer": self.tokenizer}
 
     def load_judge(self) -> Judge:
         from scoring.neural.networks import metricx
