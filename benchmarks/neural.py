@@ -76,7 +76,7 @@ def build(oracle, metric, folder, texts, options):
     return f"{metric}:model={folder}"
 
 
-def official(oracle, metric, folder, texts, options, output, **more):
+def official(oracle, metric, folder, texts, options, output):
     """The official package's scores and seconds, with its model already loaded."""
     if metric == "bertscore":
         model = {"model_type": options.bert, "num_layers": 9}
@@ -87,7 +87,7 @@ def official(oracle, metric, folder, texts, options, output, **more):
     samples = oracles.samples(texts.source[: len(output)], output, reference)
     if metric == "metricx":
         return oracle.score_metricx(folder=folder, tokenizer=options.encoder, samples=samples)
-    return oracle.score_comet(folder=folder, samples=samples, **more)
+    return oracle.score_comet(folder=folder, samples=samples)
 
 
 def ours(spec, texts, device):
@@ -113,12 +113,6 @@ def compare(metric, folder, texts, options):
         spec = build(oracle, metric, folder, texts, options)
         official(oracle, metric, folder, texts, options, texts.first[:2])
         peer = official(oracle, metric, folder, texts, options, texts.further)
-        if metric == "comet":
-            # As `comet-score` runs, when it is given several systems at once.
-            for output in (texts.first, texts.further):
-                kept = official(
-                    oracle, metric, folder, texts, options, output, keeps_embeddings=True
-                )
     for precision in options.precision.split(","):
         own = in_fresh_process(ours, f"{spec}:precision={precision}", texts, options.device)
         print_row(
@@ -132,14 +126,6 @@ def compare(metric, folder, texts, options):
             duration(own["loading"]),
             f"{own['kilobytes'] / 1e6:.1f} GB",
         )
-        if metric == "comet":
-            print_row(
-                "against its embedding cache",
-                duration(kept["seconds"]),
-                duration(own["further"]),
-                times(kept["seconds"] / own["further"]),
-                *[""] * 5,
-            )
 
 
 def main():

@@ -76,9 +76,10 @@ def _comet(folder):
     return comet.load_from_checkpoint(f"{folder}/checkpoints/model.ckpt")
 
 
-def score_comet(folder, samples, keeps_embeddings=False):
+def score_comet(folder, samples):
     model = _comet(folder)
-    model.caching = keeps_embeddings
+    # As `comet-score` does.
+    model.set_embedding_cache()
     started = time.perf_counter()
     result = model.predict(samples, gpus=GPUS, progress_bar=False)
     seconds = time.perf_counter() - started
