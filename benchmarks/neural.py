@@ -70,8 +70,14 @@ def build(oracle, metric, folder, texts, options):
     }[metric]
     if not folder.exists():
         samples = oracles.samples(texts.source, texts.first, texts.reference)[:12]
+        # Otherwise the mix might give the top layers no weight, and mtboard would skip them.
         oracle.save_checkpoint(
-            folder=folder, kind=kind, settings=settings | encoder, stated=stated, samples=samples
+            folder=folder,
+            kind=kind,
+            settings=settings | encoder,
+            stated=stated,
+            samples=samples,
+            uses_top_layer=True,
         )
     return f"{metric}:model={folder}"
 

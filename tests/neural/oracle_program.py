@@ -32,7 +32,7 @@ def save_encoder(folder, architecture, tokenizer, **sizes):
     network(config).save_pretrained(folder)
 
 
-def save_checkpoint(folder, kind, settings, samples, stated=None):
+def save_checkpoint(folder, kind, settings, samples, stated=None, uses_top_layer=False):
     """Have COMET's own class save a model with uneven layer weights and seeded heads.
 
     The heads are scaled so that the samples' scores spread as a trained model's do.
@@ -43,6 +43,8 @@ def save_checkpoint(folder, kind, settings, samples, stated=None):
         if mix := model.layerwise_attention:
             for scalar in mix.scalar_parameters:
                 scalar.normal_(0, 0.15)
+            if uses_top_layer:
+                mix.scalar_parameters[-1].fill_(0.3)
             mix.gamma.fill_(1.3)
         last = [part for part in model.estimator.ff if isinstance(part, torch.nn.Linear)][-1]
         heads = {last: [0.75]}
