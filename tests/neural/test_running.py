@@ -93,7 +93,9 @@ def test_the_test_set_is_embedded_once_and_a_line_scored_once(specs, text, unloa
     comet = scorer(specs["comet"], text)
     comet.score(text.output)
     rows = []
-    encoder_of(unloaded).register_forward_pre_hook(lambda _, given: rows.append(len(given[0])))
+    encoder_of(unloaded).register_forward_pre_hook(
+        lambda *call: rows.append(len(call[2]["rows"].mask)), with_kwargs=True
+    )
 
     comet.score([f"{line} Neu." for line in text.output])
     assert sum(rows) == 40
@@ -109,11 +111,11 @@ def test_batches_shrink_when_the_allocator_refuses(specs, text, unloaded):
     refused = []
 
     def need_much(_, given):
-        if given[0].numel() > room:
-            refused.append(given[0].numel())
+        if given[0].shape[1] > room:
+            refused.append(given[0].shape[1])
             torch.empty(2**50)
 
-    encoder_of(unloaded).register_forward_pre_hook(need_much)
+    encoder_of(unloaded).encoder.layer[0].output.dense.register_forward_pre_hook(need_much)
     room = 520
     assert score(specs["xcomet"], text).segments == pytest.approx(expected.segments, abs=1e-5)
     assert 1 <= len(refused) <= 3

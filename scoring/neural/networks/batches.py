@@ -14,13 +14,16 @@ from scoring.neural.runtime import ModelError
 _TOKENS = {"cpu": 1024, "cuda": 32_768}
 # The share of those that may be padding: about what one more batch would cost.
 _PADDING = 1 / 32
+# The same where only attention sees it; see `packing.py`.
+_PADDING_IF_PACKED = 1 / 3
 
 # From token ids and the mask of those that are not padding, an answer for each row.
 Forward = Callable[[Tensor, Tensor], Sequence[Any] | Tensor]
 
 
 class Batcher:
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, device: torch.device, is_packed: bool) -> None:
+        self.padding_share = _PADDING_IF_PACKED if is_packed else _PADDING
         self.device = device
         self.tokens = _TOKENS[device.type]
 
@@ -52,7 +55,7 @@ class Batcher:
         wasted = 0
         for at in order[start : start + max(1, self.tokens // width)]:
             wasted += len(sequences[order[start]]) - len(sequences[at])
-            if wasted > self.tokens * _PADDING:
+            if wasted > self.tokens * self.padding_share:
                 return
             yield at
 

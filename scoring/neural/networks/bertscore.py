@@ -10,6 +10,7 @@ from torch import Tensor
 
 from scoring.neural.model_files import Model, files_in
 from scoring.neural.networks.network import Network, Placement
+from scoring.neural.networks.packing import ATTENTION, PACKABLE, packed_layers
 from scoring.neural.networks.pretrained import Encoded, Tokenizer, build_encoder, reading
 from scoring.neural.networks.remembered import Embedding, RememberedEmbeddings
 from scoring.neural.runtime import ModelError
@@ -53,7 +54,6 @@ class BertScore(Network):
     """Each token is matched with the most similar one of the other text."""
 
     def __init__(self, model: Model, layer: int, measure: str, placement: Placement) -> None:
-        super().__init__(placement)
         self.measure = measure
         self.tokenizer = OfficialTokenizer(model, placement)
         folder = model.fetch_weights(placement.progress)
@@ -63,9 +63,17 @@ class BertScore(Network):
                 raise ModelError(f"{model.name} has {config.num_hidden_layers} layers only.")
             config.num_hidden_layers = layer
             has_decoder = config.is_encoder_decoder
+            self.is_packed = config.model_type in PACKABLE
             network = build_encoder(
-                transformers.AutoModel, folder, placement, config=config, trust_remote_code=False
+                transformers.AutoModel,
+                folder,
+                placement,
+                config=config,
+                trust_remote_code=False,
+                attn_implementation=ATTENTION if self.is_packed else None,
             )
+        super().__init__(placement, self.is_packed)
+        self.layer = layer
         self.encoder = network.get_encoder() if has_decoder else network
         stated = self.tokenizer.inner.model_max_length
         self.longest: int = stated if stated < 100_000 else _LONGEST
@@ -89,7 +97,10 @@ class BertScore(Network):
 
     def _forward(self, ids: Tensor, mask: Tensor) -> list[Tensor]:
         """For each sequence, a row for each token: its weight, and then its unit vector."""
-        states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
+        if self.is_packed:
+            states = packed_layers(self.encoder, ids, mask, [self.layer])[self.layer].float()
+        else:
+            states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state.float()
         weights = torch.ones_like(ids, dtype=torch.float32)
         for special in {self.tokenizer.inner.cls_token_id, self.tokenizer.inner.sep_token_id}:
             weights[ids == (-1 if special is None else special)] = 0

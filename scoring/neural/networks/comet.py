@@ -24,7 +24,7 @@ class Regression(Network):
     """COMET (Rei et al. 2020): each text is embedded alone, and the embeddings are compared."""
 
     def __init__(self, checkpoint: Checkpoint, placement: Placement) -> None:
-        super().__init__(placement)
+        super().__init__(placement, is_packed=True)
         self.checkpoint = checkpoint
         self.reads_reference = checkpoint.kind == "regression_metric"
         self.embeddings = RememberedEmbeddings(self._embed)
@@ -69,5 +69,5 @@ class Regression(Network):
             case "cls":
                 pooled = tokens[:, 0]
             case _:
-                pooled = layers[-1][:, 0].float()
+                pooled = layers[max(layers)][:, 0].float()
         return pooled.cpu()

@@ -1,6 +1,5 @@
 """The parts of a checkpoint in unbabel-comet's layout: encoder, mix of layers, and estimator."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -11,6 +10,7 @@ from torch import Tensor
 from scoring.errors import quoted
 from scoring.neural.model_files import CHECKPOINT, SETTINGS, TOKENIZER, Model, find_model
 from scoring.neural.networks.network import Placement
+from scoring.neural.networks.packing import ATTENTION, packed_layers
 from scoring.neural.networks.pretrained import (
     Tokenizer,
     Weights,
@@ -89,10 +89,15 @@ class Checkpoint:
         family = self.settings["encoder_model"]
         architecture = getattr(transformers, _ARCHITECTURES[family])
         config = architecture.config_class.from_pretrained(base.fetch(SETTINGS, placement.progress))
-        # Layers above the last that counts are dropped, but the XL encoder normalizes its last.
-        if family != "XLM-RoBERTa-XL" and self.settings.get("pool") != "default":
-            used = [*self.layer_weights, self.settings["word_layer"] if self.tagger else 1]
-            config.num_hidden_layers = min(config.num_hidden_layers, max(used))
+        # Beside the mix: the layer of XCOMET's tags, and the top one for that way of pooling.
+        self.used_layers = {*self.layer_weights}
+        if self.tagger:
+            self.used_layers.add(self.settings["word_layer"])
+        if self.settings.get("pool") == "default":
+            self.used_layers.add(config.num_hidden_layers)
+        # Layers above those are dropped, but the XL encoder normalizes the last that it has.
+        if family != "XLM-RoBERTa-XL":
+            config.num_hidden_layers = max(1, *self.used_layers)
         self.encoder = build_encoder(
             architecture,
             None,
@@ -100,19 +105,19 @@ class Checkpoint:
             config=config,
             state_dict=under("encoder.model.", weights),
             add_pooling_layer=False,
+            attn_implementation=ATTENTION,
         )
         self.longest: int = config.max_position_embeddings - 2
         words = find_model("xlm-roberta-base") if family == "MiniLM" else base
         self.tokenizer = Tokenizer(words, placement)
 
-    def layers(self, ids: Tensor, mask: Tensor) -> list[Tensor]:
-        """The embeddings, and then the output of each layer that counts."""
-        answer = self.encoder(ids, mask, output_hidden_states=True)
-        return list(answer.hidden_states)
+    def layers(self, ids: Tensor, mask: Tensor) -> dict[int, Tensor]:
+        """The output of each layer that counts, by its number."""
+        return packed_layers(self.encoder, ids, mask, self.used_layers)
 
-    def mixed(self, layers: Sequence[Tensor], mask: Tensor, tokens: slice = slice(None)) -> Tensor:
+    def mixed(self, layers: dict[int, Tensor], mask: Tensor, tokens: slice = slice(None)) -> Tensor:
         """The weighted sum of the layers, for some of the tokens."""
-        total = torch.zeros_like(layers[0][:, tokens], dtype=torch.float32)
+        total = torch.zeros_like(layers[max(layers)][:, tokens], dtype=torch.float32)
         for number, weight in self.layer_weights.items():
             layer = layers[number]
             if self.is_mixed and self.settings["layer_norm"]:

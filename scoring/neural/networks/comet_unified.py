@@ -34,7 +34,7 @@ class Unified(Network):
     """An output is read with the source, with the reference, and with both, as far as they go."""
 
     def __init__(self, checkpoint: Checkpoint, placement: Placement) -> None:
-        super().__init__(placement)
+        super().__init__(placement, is_packed=True)
         self.checkpoint = checkpoint
         self.tokenizer = checkpoint.tokenizer
         self.inputs = ["src", "ref"] if checkpoint.tagger else checkpoint.settings["input_segments"]

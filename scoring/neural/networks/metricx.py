@@ -28,7 +28,7 @@ _WORST = 25
 
 class MetricX(Network):
     def __init__(self, model: Model, tokenizer: Model, placement: Placement) -> None:
-        super().__init__(placement)
+        super().__init__(placement, is_packed=False)
         self.tokenizer = Tokenizer(tokenizer, placement)
         folder = model.fetch_weights(placement.progress)
         with reading(model):

@@ -24,9 +24,9 @@ class Placement(NamedTuple):
 
 
 class Network(ABC):
-    def __init__(self, placement: Placement) -> None:
+    def __init__(self, placement: Placement, is_packed: bool) -> None:
         self.device = placement.device
-        self.batcher = Batcher(placement.device)
+        self.batcher = Batcher(placement.device, is_packed)
 
     @abstractmethod
     def judge(self, cases: Sequence[Case]) -> list[Verdict]: ...
