@@ -7,12 +7,12 @@ import tomli_w
 
 from leaderboard import storage
 from leaderboard.exchange.campaign_format import FILE_NAME, SINGLE_FILES, Table, table_of
-from leaderboard.judgments.posted_columns import computes
 from leaderboard.judgments.posted_files import posted_file
 from leaderboard.models import JudgmentFile, Phase, Submission, Team
 from leaderboard.policy.campaign_access import CampaignAccess
 from leaderboard.policy.finding import each_task
 from leaderboard.policy.task_access import TaskAccess
+from leaderboard.tasks.metric_names import computes
 from leaderboard.tasks.pins import pinned_revisions
 from scoring.metrics.presets import NO_METRIC
 from scoring.readers.files import File

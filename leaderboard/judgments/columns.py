@@ -141,7 +141,8 @@ def segment_columns(
             metric=applied["name"],
             subset=subset.key,
             is_human=False,
-            facts=_outside_facts(applied, segments) | {"units": asdict(design.summary)},
+            facts=_outside_facts(applied, segments)
+            | {"units": asdict(design.summary), "scored_segments": design.segments},
             results=_tested_results(measure(design, scored), known_pairs(subset.key)),
             segments=b"" if subset.key else pack(matrix=matrix),
         )

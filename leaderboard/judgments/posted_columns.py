@@ -7,17 +7,10 @@ from leaderboard.judgments.scored_texts import digest_of_test_set
 from leaderboard.models import ImportedScores, JudgmentFile, PostedScores, Submission, TaskVersion
 from leaderboard.models.packing import unpack, unpack_floats
 from leaderboard.results.outputs import store_lines
-from leaderboard.tasks.facts import descriptions
+from leaderboard.tasks.metric_names import computes
 from leaderboard.tasks.unsettled import load_settled
 from scoring.arrays import Array
 from scoring.errors import InputError
-
-
-def computes(version: TaskVersion, name: str) -> bool:
-    """Whether one of the version's own metrics goes by that name, and so takes its column."""
-    own = descriptions(version)
-    names = [*own, *(metric.title for metric in own.values())]
-    return name.casefold() in map(str.casefold, names)
 
 
 def valid_posts(version: TaskVersion, metric: JudgmentFile) -> list[PostedScores]:

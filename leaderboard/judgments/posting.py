@@ -9,7 +9,6 @@ from leaderboard.campaigns.changes import changing, record
 from leaderboard.errors import ConflictError
 from leaderboard.jobs import queue
 from leaderboard.judgments.importing import posted_metric, require_outside_name
-from leaderboard.judgments.posted_columns import computes
 from leaderboard.judgments.schemas import Method, Post, Receipt, Scores
 from leaderboard.judgments.scored_texts import Texts, digest_of_test_set, texts_of
 from leaderboard.models import Job, JudgmentFile, PostedScores, Submission, Task
@@ -18,6 +17,7 @@ from leaderboard.policy.finding import as_organizer, refreshed
 from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.tasks.examining import MOST_METRICS
+from leaderboard.tasks.metric_names import computes
 from scoring.arrays import Array
 from scoring.errors import InputError, quoted
 

@@ -14,6 +14,7 @@ from leaderboard.results.columns.imported import imported_columns
 from leaderboard.results.imported import HUMAN_PREFIX
 from leaderboard.results.selection import Selection
 from leaderboard.submissions.entries import Candidates, Entry, distinct_names
+from leaderboard.tasks.metric_names import find_metric
 from leaderboard.tasks.subsets import (
     SubsetFacts,
     covered_counts,
@@ -112,9 +113,16 @@ class Board(Mapping[str, Ranking]):
         )
 
     def notes_on_coverage(self, *specs: str) -> list[str]:
-        """A sentence on those metrics, of the given or of all, that lack some references."""
+        """A sentence on those metrics, of the given or of all, that stand on fewer segments."""
         metrics = {spec: self.metrics[spec] for spec in specs or self}
-        return notes_on_coverage(self.version, self.subset, metrics)
+        whole = self.subset.segments
+        outside = [
+            f"{metrics[spec].title} has scores for {count:,} of {whole:,} segments."
+            for spec in metrics
+            if spec not in self.version.spec["metrics"]
+            and (count := self.columns[spec].segments) < whole
+        ]
+        return notes_on_coverage(self.version, self.subset, metrics) + outside
 
     def notes_on_unfinished(self) -> list[str]:
         """A sentence for each metric that some rows do not have yet, or failed to get."""
@@ -153,7 +161,7 @@ def board(access: TaskAccess, selection: Selection, version: TaskVersion | None 
         spec: ComputedColumn(rows, spec) for spec in version.spec["metrics"]
     }
     columns |= imported_columns(rows)
-    metric = _find_metric(selection.metric or access.task.ranked_by, list(columns))
+    metric = _find_column(selection.metric or access.task.ranked_by, list(columns))
     if selection.metric and not metric:
         raise Http404("This board has no such metric.")
     return Board(
@@ -175,12 +183,8 @@ def _audience(access: TaskAccess, phase: Phase | None) -> object:
     return "everyone" if access.shows(phase) == Phase.Shows.EVERYTHING else in_campaign.team
 
 
-def _find_metric(name: str, specs: list[str]) -> str:
-    """The column that a name means, in any letter case; empty if there is none."""
-    if name in specs:
-        return name
-    wanted = (name.casefold(), HUMAN_PREFIX + name.casefold())
-    matches = [spec for spec in specs if spec.casefold() in wanted]
-    if name == "human":
-        matches += [spec for spec in specs if spec.startswith(HUMAN_PREFIX)]
-    return next(iter(matches), "")
+def _find_column(name: str, specs: list[str]) -> str:
+    """The column that a name means: a metric, a criterion, or "human" for the first criterion."""
+    criteria = [spec for spec in specs if spec.startswith(HUMAN_PREFIX)]
+    column = find_metric(name, specs) or find_metric(HUMAN_PREFIX + name, criteria)
+    return column or (criteria[0] if criteria and name == "human" else "")

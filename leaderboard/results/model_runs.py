@@ -53,6 +53,8 @@ class ModelRun:
     def _keep_to_pins(self, version: TaskVersion, metric: NetworkMetric) -> None:
         revisions = pins.pinned_revisions(version).get(self.public_spec)
         if revisions is None:
+            # First, so that a folder which is still incomplete is not pinned.
+            metric.load_judge()
             current = {option: model.revision for option, model in metric.models.items()}
             revisions = pins.pin(version, self.public_spec, current)
         pinned = {

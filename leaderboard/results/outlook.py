@@ -24,6 +24,7 @@ class Outlook(NamedTuple):
 
     title: str
     done: int
+    # Without those on which it failed.
     total: int
     # With the share of those that are running.
     percent: int
@@ -96,14 +97,17 @@ class Backlog:
         for spec, description in descriptions(version).items():
             if own := [self.jobs[place] for place in awaited[spec]]:
                 running = [job for job in own if job.is_running]
-                done = len(submissions) - len(own)
+                failed = self.all_jobs.filter(
+                    version=version, status=Job.Status.FAILED, arguments__metric=spec
+                ).values_list("submission", flat=True)
+                total = max(len(own), len(submissions) - sum(pk in submissions for pk in failed))
+                done = total - len(own)
                 outlooks.append(
                     Outlook(
                         title=description.title,
                         done=done,
-                        total=len(submissions),
-                        percent=(100 * done + sum(job.progress for job in running))
-                        // len(submissions),
+                        total=total,
+                        percent=(100 * done + sum(job.progress for job in running)) // total,
                         step=running[0].message if running else "",
                         seconds_left=self._seconds_until(awaited[spec][-1]),
                     )

@@ -79,7 +79,11 @@ def _is_private(option: str) -> bool:
 
 
 def is_learned(spec: str) -> bool:
-    return issubclass(look_up(spec)[0], LearnedMetric)
+    """Whether it asks a model. A task may still name a plug-in that is no longer installed."""
+    try:
+        return issubclass(look_up(spec)[0], LearnedMetric)
+    except InputError:
+        return False
 
 
 def _model_of(spec: str) -> str:

@@ -11,6 +11,7 @@ from leaderboard.jobs.turns import one_at_a_time
 from leaderboard.models import Job, Queue, Result, Task, TaskVersion
 from leaderboard.models.fields import random_key
 from leaderboard.tasks.examining import examine, spec_of
+from leaderboard.tasks.metric_names import computes, find_metric
 from leaderboard.web.heavy_files import Readings
 
 State = TaskVersion.State
@@ -113,19 +114,25 @@ def rebuild_columns(task: Task, is_incidental: bool = False) -> None:
 def _leading_metric(version: TaskVersion) -> str:
     """The one of its own metrics that the task is ranked by, or else the first, if it has any."""
     specs: list[str] = version.spec["metrics"]
-    wanted = version.task.ranked_by.casefold()
-    return next((spec for spec in specs if spec.casefold() == wanted), specs[0] if specs else "")
+    return find_metric(version.task.ranked_by, specs) or next(iter(specs), "")
 
 
 def unfinished(draft: TaskVersion) -> QuerySet[Job]:
     """The jobs that a draft waits for.
 
-    A slow metric may follow it, unless the board has that metric already, or is to be ranked by it.
+    A slow metric may follow it, unless a row would lose that score, or the board would be ranked
+    by it in place of another.
     """
     published = TaskVersion.objects.get(task=draft.task_id, state=State.PUBLISHED)
-    is_needed = ~Q(queue=Queue.MODELS)
-    for spec in (*published.spec["metrics"], _leading_metric(draft)):
-        is_needed |= Q(arguments__metric=spec)
+    done = Result.objects.filter(output__version=published, status=Result.Status.DONE)
+    matters = Q(pk__in=[])
+    for spec in published.spec["metrics"]:
+        scored = done.filter(metric=spec).values("output__submission")
+        matters |= Q(arguments__metric=spec, submission__in=scored)
+    if (leading := _leading_metric(draft)) != _leading_metric(published):
+        matters |= Q(arguments__metric=leading)
+    standing = draft.task.submissions.standing().values("pk")
+    is_needed = ~Q(queue=Queue.MODELS) | Q(matters, submission__in=standing)
     return Job.objects.filter(
         Q(kind=Job.Kind.JUDGMENTS)
         | Q(kind=Job.Kind.SCORE, version=draft)
@@ -155,9 +162,12 @@ def losses(draft: TaskVersion) -> list[str]:
     lost = [f"{job.subject}: {job.message}" for job in jobs if is_loss(job)]
     before = set(published.imported.values_list("metric", flat=True))
     after = set(draft.imported.values_list("metric", flat=True))
-    return lost + [
-        f"{metric}: it could not be computed for this version." for metric in before - after
-    ]
+    for metric in before - after:
+        if computes(draft, metric):
+            lost.append(f"{metric}, as it was posted: this version computes its own.")
+        else:
+            lost.append(f"{metric}: it could not be computed for this version.")
+    return lost
 
 
 def _reviewed_draft(task: Task, number: int) -> TaskVersion:

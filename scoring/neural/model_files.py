@@ -167,7 +167,7 @@ def _hub(name: str) -> Iterator[Any]:
         ) from None
     except (OSError, httpx2.HTTPError, errors.RevisionResolutionError) as error:
         raise ModelError(
-            f"{name} cannot be downloaded: {_cause(error)}. Try again, or use a folder that has it."
+            f"{name} cannot be downloaded: {_cause(error)}. Try later, or have it put in a folder."
         ) from None
 
 

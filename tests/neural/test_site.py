@@ -82,7 +82,7 @@ def test_a_findings_package_carries_its_pins(world, settings, small_comet, tmp_p
             world.load({"metrics": ["bleu", spec], "model_revisions": wrong})
 
 
-def test_a_model_that_cannot_be_had_leaves_the_other_scores(world, settings, tmp_path):
+def test_a_model_that_cannot_be_had_leaves_the_other_scores(world, settings, small_comet, tmp_path):
     settings.MODELS = f"comet:model={tmp_path}/gone"
     world.load({"metrics": ["bleu", "comet:model=gone"], "systems": ["good.txt", "poor.txt"]})
 
@@ -90,6 +90,14 @@ def test_a_model_that_cannot_be_had_leaves_the_other_scores(world, settings, tmp
     assert "The model gone is neither a folder" in dashboard(world)
     assert str(tmp_path) not in dashboard(world)
     assert systems(Client())["good"]["scores"]["bleu"]["rank"] == [1, 1]
+
+    # It is copied there, and retried both too early and in time.
+    shutil.copytree(small_comet, tmp_path / "gone", ignore=shutil.ignore_patterns("*.ckpt"))
+    world.step("retry")
+    assert "gone is no COMET model" in dashboard(world)
+    shutil.copytree(small_comet, tmp_path / "gone", dirs_exist_ok=True)
+    world.step("retry")
+    assert systems(Client())["good"]["scores"]["comet:model=gone"]["status"] == "done"
 
 
 @pytest.mark.parametrize("nfc", [False, True])

@@ -127,7 +127,7 @@ class Column(ABC):
 
     @property
     def segments(self) -> int:
-        """How many of the subset's segments it stands on, where some lack a reference."""
+        """How many of the subset's segments it stands on."""
         return self.rows.subset.segments
 
     @property

@@ -74,6 +74,10 @@ class OutsideColumn(_ImportedColumn):
         )
 
     @property
+    def segments(self) -> int:
+        return int(self.stored.facts.get("scored_segments", super().segments))
+
+    @property
     def unfinished(self) -> dict[int, Cell]:
         if not self.stored.is_posted:
             return {}

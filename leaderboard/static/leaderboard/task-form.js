@@ -17,6 +17,11 @@ document.addEventListener("DOMContentLoaded", () => {
   });
   // What is then typed by hand is meant as it stands.
   for (const field of [kind, metrics]) field.addEventListener("input", () => (preset.value = ""));
+  // A neural metric that is deleted from the list loses its tick too.
+  metrics.addEventListener("input", () => {
+    const names = metrics.value.toLowerCase().split(",").map((spec) => spec.split(":")[0].trim());
+    for (const tick of document.querySelectorAll("[name=models][checked]")) tick.checked = names.includes(tick.value.split(":")[0]);
+  });
   kind.addEventListener("change", offerFittingTests);
   offerFittingTests();
 });

@@ -14,8 +14,8 @@ class ModelsField(forms.MultipleChoiceField):
             choices=lambda: [(name, offer.label) for name, offer in offers().items()],
             required=False,
             widget=forms.CheckboxSelectMultiple,
-            help_text="They follow the other scores. Most read the source. To rank by one, name it"
-            " under Board.",
+            help_text="They follow the other scores. Most read the source. To rank by one, write"
+            " its name under Board, as in comet or llm-judge.",
         )
 
 

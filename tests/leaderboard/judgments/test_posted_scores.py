@@ -331,6 +331,8 @@ def test_a_version_that_computes_the_metric_itself_takes_its_column_after_a_revi
     post(cup, metric="ter")
     cup.load(SYSTEMS | {"metrics": ["bleu", "ter"]})
     assert values(cup.organizer, metric="ter") == means(*SCORES)
+    (loss,) = versions.losses(cup.task.versions.get(number=2))
+    assert loss == "ter, as it was posted: this version computes its own."
     versions.publish(cup.task, "someone", 2)
     assert "elsewhere" not in column(cup.organizer, "ter")["good"]["signature"]
     assert send(cup, "good", metric="ter").status_code == 400
@@ -535,3 +537,14 @@ def test_its_name_and_signature_stay_text(cup):
     assert rb"\x{" not in tex
     assert rb"\input{x}" not in tex
     assert ",=<b>" not in cup.organizer.get(f"{API}/tables/ranking?format=csv").text
+
+
+def test_the_board_says_on_how_many_segments_it_stands(cup):
+    count = len(SCORES["good"])
+    assert send(cup, "good", [None] * 10 + [0.5] * (count - 10)).status_code == 200
+    work()
+
+    page = cup.organizer.get(BOARD, {"metric": "COMET"}).text
+
+    assert f"on {count - 10} segments, ranked by COMET" in page
+    assert f"COMET has scores for {count - 10} of {count} segments." in page

@@ -18,11 +18,24 @@ from leaderboard.operations.tidying import tidy
 from leaderboard.tasks import versions
 from leaderboard.tasks.offers import offers
 from scoring import InputError
+from scoring.metrics import registry
 from scoring.neural import chat_judge
 from tests.judges import Judge, Reply, fairly, likeness
 from tests.leaderboard import world as worlds
 from tests.leaderboard.forms import ADMIN, Tab, change, problems
-from tests.leaderboard.world import BOARD, FAIR, GOOD, POOR, REFERENCE, SOURCE, claim, systems, work
+from tests.leaderboard.world import (
+    API,
+    BOARD,
+    FAIR,
+    GOOD,
+    POOR,
+    REFERENCE,
+    SOURCE,
+    claim,
+    systems,
+    upload,
+    work,
+)
 
 SPEC = "llm-judge:model=stand-in"
 THREE = {"metrics": ["bleu"], "systems": ["good.txt", "fair.txt", "poor.txt"]}
@@ -235,7 +248,8 @@ def test_a_visitor_s_board_shows_progress_and_an_estimate(world, judge, monkeypa
     assert "0 of 3 done, about 25 minutes to go." in page
     assert 'value="16"' in page
     assert "data-pending" in page
-    perform(job)
+    failures.fail(job, "No.")
+    assert "0 of 2 done" in Client().get(BOARD).text
     work()
     assert "data-pending" not in Client().get(BOARD).text
 
@@ -312,3 +326,39 @@ def test_scores_from_a_file_do_not_hide_a_new_metric_of_their_name(world, judge,
     refused = Tab(world.organizer, change(world.task)).send(models=["cometkiwi"])
 
     assert "has scores called cometkiwi from the file kiwi.tsv" in problems(refused)
+
+
+def test_a_tick_and_its_plain_name_rank_the_board(world, judge):
+    world.load(THREE)
+    Tab(world.organizer, change(world.task)).save(models=[SPEC], ranked_by="LLM-judge")
+    world.task.submissions.filter(name="poor").update(withdrawn=True)
+    work(**QUICK)
+    draft = world.task.versions.get(state="draft")
+    assert {job.submission.name for job in versions.unfinished(draft)} == {"good", "fair"}
+
+    work(submission__withdrawn=False)
+    versions.publish(world.task, None, 2)
+
+    assert Client().get(f"{API}/leaderboard").json()["ranked_by"] == SPEC
+
+
+def test_a_correction_waits_only_for_the_scores_that_the_board_has(world, judge):
+    world.load(THREE)
+    add_judge(world)
+    work(submission__name="good")
+
+    Tab(world.organizer, change(world.task)).save(references=upload(["Mended.", *REFERENCE[1:]]))
+    work(**QUICK)
+
+    draft = world.task.versions.get(state="draft")
+    assert [job.submission.name for job in versions.unfinished(draft)] == ["good"]
+
+
+def test_a_task_whose_plug_in_is_gone_can_be_edited_and_exported(world, judge, monkeypatch):
+    world.load(THREE | {"metrics": ["bleu", "wer"]})
+    monkeypatch.delitem(registry._BUILT_IN, "wer")
+    monkeypatch.setattr(registry, "registry", lambda: registry._BUILT_IN)
+
+    assert world.export("package")
+    Tab(world.organizer, change(world.task)).save(metrics="bleu")
+    assert world.task.metrics == ["bleu"]
