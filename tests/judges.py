@@ -51,7 +51,9 @@ class _Request(BaseHTTPRequestHandler):
 
     def do_POST(self):
         judge = self.server.owner
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not (sent := self.rfile.read(int(self.headers["Content-Length"]))):
+            return
+        request = json.loads(sent)
         texts = json.loads(request["messages"][1]["content"])
         judge.requests.append(request | {"texts": texts, "key": self.headers["Authorization"]})
         reply = judge.answer(texts, request) if self.path == "/v1/chat/completions" else Reply(404)

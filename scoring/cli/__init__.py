@@ -22,4 +22,6 @@ def main() -> None:
         print(f"mtscore: {error}", file=sys.stderr)
         sys.exit(2)
     finally:
-        gc.freeze()
+        # It spares the last collection. Without that, torch's compiler reports leaks as it exits.
+        if "torch" not in sys.modules:
+            gc.freeze()

@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from scoring.metrics.registry import kind_of, split_labels, split_metrics
 from scoring.metrics.scorer import Score, Scorer
 from scoring.metrics.settings import read_local_file
 from scoring.neural.caches import FolderCache, MemoryCache
-from scoring.neural.runtime import Runtime
+from scoring.neural.runtime import ModelError, Runtime
 from scoring.readers.content import Content, Part
 from scoring.readers.files import File, unpack
 from scoring.readers.formats import read_content
@@ -57,7 +57,7 @@ class Inputs:
         has_models = any(metric.is_slow for metric in self.scorer.metrics.values())
         with closing(self.display.track(list(self.outputs), has_models)) as names:
             for name in names:
-                with about(name) if has_models else nullcontext():
+                with _about_output(name) if has_models else nullcontext():
                     if explanations is None:
                         scores[name] = self.scorer.score(self.outputs[name])
                     else:
@@ -67,6 +67,18 @@ class Inputs:
                 for warning in (score if self.rows is None else score.subset(self.rows)).warnings:
                     warn(f"{name}: {warning}")
         return scores
+
+
+@contextmanager
+def _about_output(name: str) -> Iterator[None]:
+    """Put an output's name in front of an error, unless the model is at fault."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except InputError:
+        with about(name):
+            raise
 
 
 class _NamedOutput(NamedTuple):

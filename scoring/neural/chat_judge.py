@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any
 
@@ -47,31 +47,35 @@ class ChatJudge:
     parallel: int
     timeout: float
     max_tokens: int
+    # Then earlier runs may have left over just those segments that get no score.
+    skips_unscored: bool
     _stopped: Event = field(default_factory=Event)
     _refusal: int = 0
 
     def verdicts(self, cases: Sequence[Case]) -> Iterator[dict[Case, Verdict]]:
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        pool = ThreadPoolExecutor(self.parallel)
-        with httpx.Client(headers=headers, timeout=self.timeout) as client:
+        # This pool's threads do not hold up an exit, as after Ctrl+C.
+        with (
+            httpx.Client(headers=headers, timeout=self.timeout) as client,
+            ThreadPool(self.parallel) as pool,
+        ):
+            answers = pool.imap_unordered(lambda case: (case, self._score(client, case)), cases)
+            is_patient = self.skips_unscored
             try:
-                asked = {pool.submit(self._score, client, case): case for case in cases}
-                has_scored = False
-                for count, answered in enumerate(as_completed(asked), 1):
-                    score = answered.result()
-                    has_scored |= not math.isnan(score)
-                    if count == _HOPELESS and not has_scored:
-                        raise self._hopeless()
-                    yield {asked[answered]: Verdict(score)}
+                for count, (case, score) in enumerate(answers, 1):
+                    is_patient |= not math.isnan(score)
+                    is_last = count == len(cases) and self._refusal
+                    if not is_patient and (count == _HOPELESS or is_last):
+                        raise self._hopeless(count)
+                    yield {case: Verdict(score)}
             finally:
                 self._stopped.set()
-                pool.shutdown(wait=False, cancel_futures=True)
 
-    def _hopeless(self) -> ModelError:
+    def _hopeless(self, count: int) -> ModelError:
         why = f" Its server answered {self._refusal}." if self._refusal else ""
         return ModelError(
-            f"The judge {self.model} gave no score for its first {_HOPELESS} segments.{why} Check"
-            " the model, the prompt and max_tokens."
+            f"The judge {self.model} gave no score for any new segment, of {count} tried.{why}"
+            " Check the model, its context's length, the prompt and max_tokens."
         )
 
     def _score(self, client: httpx.Client, case: Case) -> float:

@@ -166,8 +166,9 @@ def _hub(name: str) -> Iterator[Any]:
             " needs HF_TOKEN."
         ) from None
     except (OSError, httpx2.HTTPError, errors.RevisionResolutionError) as error:
+        cause = "HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else _cause(error)
         raise ModelError(
-            f"{name} cannot be downloaded: {_cause(error)}. Try later, or have it put in a folder."
+            f"{name} cannot be downloaded: {cause}. Try later, or have it put in a folder."
         ) from None
 
 

@@ -189,3 +189,30 @@ def test_metricx_on_hard_lines_and_from_pickled_weights(oracle, tmp_path):
 
     assert_equal(ours, np.mean([first, second], axis=0))
     assert ours.statistics[:, 2].nonzero()[0].tolist() == [0]
+
+
+@pytest.mark.parametrize("has_json", [True, False])
+def test_a_space_that_ends_a_text_keeps_its_token(oracle, tmp_path, has_json):
+    """As with mT5's tokenizer, which is a SentencePiece model that transformers 4.30 converts."""
+    from scoring.neural.model_files import TOKENIZER, WHOLE_MODEL, find_model
+    from scoring.neural.networks import network, pretrained
+
+    real = find_model(T5).fetch([*TOKENIZER, "config.json"], print)
+    for name in ("config.json", "spiece.model", "tokenizer_config.json"):
+        shutil.copy(real / name, tmp_path)
+    converted = json.loads((real / "tokenizer.json").read_text())
+    single_spaces = {"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}
+    steps = [converted["normalizer"], single_spaces]
+    converted["normalizer"] = {"type": "Sequence", "normalizers": steps}
+    _, converted["pre_tokenizer"] = converted["pre_tokenizer"]["pretokenizers"]
+    (tmp_path / "tokenizer.json").write_text(json.dumps(converted))
+    lines = ["reference: ", " a  b\tc\u00a0 ", "", *texts.hard().output]
+    expected = oracle.token_ids(tokenizer=tmp_path, texts=lines)
+    if not has_json:
+        (tmp_path / "tokenizer.json").unlink()
+
+    model = find_model(str(tmp_path), WHOLE_MODEL)
+    tokenizer = pretrained.Tokenizer(model, network.Placement(None, None, print))
+
+    assert [each.ids for each in tokenizer.encode(lines, 510)] == expected
+    assert tokenizer.inner.convert_ids_to_tokens(expected[0][-2]) == "▁"

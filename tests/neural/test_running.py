@@ -235,6 +235,7 @@ def test_mtscore_gives_spans_and_a_second_run_needs_no_torch(specs, tmp_path):
     )
 
     assert first.stdout == second.stdout
+    assert "leaked" not in first.stderr
     assert " torch.nn\n" in first.stderr
     assert " torch.nn\n" not in second.stderr
     spans = json.loads(first.stdout)["systems"][0]["scores"][specs["xcomet"]]["error_spans"]

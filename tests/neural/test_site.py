@@ -63,7 +63,7 @@ def test_a_findings_package_carries_its_pins(world, settings, small_comet, tmp_p
     settings.MODELS = f"comet:model={folder}"
     spec = "comet:model=ours"
     world.load({"metrics": [spec], "systems": ["good.txt"]})
-    before = systems(world.organizer)["good"]["scores"][spec]
+    before = systems(Client())["good"]["scores"][spec]
     (package := tmp_path / "package.zip").write_bytes(world.export("package"))
 
     def on_an_empty_site():

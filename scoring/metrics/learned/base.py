@@ -79,6 +79,8 @@ class LearnedMetric(AdditiveMetric):
             details.append(self.model_name.rpartition("/")[2])
         if not getattr(self, "reference", True):
             details.append("no reference")
+        if self.empty == "model":
+            details.append("empty lines scored")
         return details
 
     def conditions(self) -> dict[str, object]:

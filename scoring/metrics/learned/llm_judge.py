@@ -94,6 +94,7 @@ class LlmJudge(LearnedMetric):
             parallel=self.parallel,
             timeout=self.timeout,
             max_tokens=self.max_tokens,
+            skips_unscored=self.unscored == "skip",
         )
 
     def statistics(self, prepared: Any, output: Output) -> Array:
@@ -122,6 +123,7 @@ def host_of(url: str) -> str:
         is_plain = parts.port != 0 and not (parts.username or parts.password or parts.query)
     except ValueError:
         is_plain = False
+    is_plain = is_plain and url.isprintable() and " " not in url
     if not is_plain or parts.scheme not in ("http", "https") or not parts.hostname:
         raise InputError(
             "url must be the server's address, such as http://localhost:8080/v1. A key goes in the"

@@ -43,6 +43,9 @@ class NetworkMetric(LearnedMetric):
             for option, location in self.locations().items()
         }
 
+    def title_details(self) -> list[str]:
+        return super().title_details() + ([] if self.precision == "fp32" else [self.precision])
+
     def model_options(self) -> dict[str, object]:
         names = {option: short_name(location) for option, location in self.locations().items()}
         if self.settings.runtime.runs_models:
@@ -151,7 +154,10 @@ class BertScore(NetworkMetric):
         return bertscore_models.usual_model(self.settings.language)
 
     def title_details(self) -> list[str]:
-        return super().title_details() + ([] if self.measure == "f" else [self.measure])
+        details = super().title_details()
+        if self.used_layer != bertscore_models.usual_layer(self.model_name):
+            details.append(f"layer {self.layer}")
+        return details + ([] if self.measure == "f" else [self.measure])
 
     @property
     def used_layer(self) -> int | None:

@@ -15,6 +15,7 @@ from scoring.neural.networks.pretrained import (
     Tokenizer,
     Weights,
     build_encoder,
+    convert,
     read_pickled,
     reading,
     under,
@@ -58,7 +59,10 @@ class Checkpoint:
             self._require("the encoder", self.settings["encoder_model"], _ARCHITECTURES)
             weights: Weights = saved["state_dict"]
             self._read_heads(weights)
-            base = find_model(stated["pretrained_model"], [*SETTINGS, *TOKENIZER])
+            convert(weights, placement.dtype)
+            named = stated["pretrained_model"]
+            place = str(folder / named) if (folder / named).is_dir() else named
+            base = find_model(place, [*SETTINGS, *TOKENIZER])
             self._read_encoder(base, weights, placement)
 
     def _require(self, what: str, value: str, known: dict[str, Any]) -> None:

@@ -69,5 +69,7 @@ def _build_in_room(build: Callable[[], Network], model: Model) -> Network:
             if not is_out_of_memory(error):
                 raise
         if not _loaded:
-            raise ModelError(f"{model.name} does not fit in memory. precision=bf16 needs half.")
+            raise ModelError(
+                f"{model.name} does not fit in memory. On a GPU, precision=bf16 needs half as much."
+            )
         _unload_oldest()

@@ -14,6 +14,7 @@ from scoring.neural.networks.pretrained import (
     Tokenizer,
     Weights,
     build_encoder,
+    convert,
     read_weights,
     reading,
     under,
@@ -33,17 +34,20 @@ class MetricX(Network):
         folder = model.fetch_weights(placement.progress)
         with reading(model):
             stated = json.loads((folder / "config.json").read_bytes())
-            if "MT5ForRegression" not in stated["architectures"]:
+            # Any mT5 would give a number, but only one that was trained for it gives a score.
+            claims = f"{model.name} {stated.get('architectures')}".lower()
+            if stated["model_type"] != "mt5" or not ("regression" in claims or "metricx" in claims):
                 raise ModelError(f"{model.name} is no MetricX model, which is an MT5ForRegression.")
             self.config = transformers.MT5Config.from_pretrained(folder)
             weights = read_weights(folder)
+            convert(weights, placement.dtype)
             decoder = under("decoder.", weights) | {
                 "start": weights["shared.weight"][0].clone(),
                 # Of the 250,112 logits, only this one counts.
                 "score": weights["lm_head.weight"][_SCORE_WORD].clone(),
             }
             self.decoder = {
-                name: tensor.to(placement.device, placement.dtype)
+                name: tensor.to(placement.device)
                 for name, tensor in decoder.items()
                 if name != "embed_tokens.weight"
             }

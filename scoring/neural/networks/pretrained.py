@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.torch
+import tokenizers
 import torch
 import transformers
 from torch import Tensor
@@ -69,6 +70,13 @@ def read_weights(folder: Path) -> Weights:
     return weights
 
 
+def convert(weights: Weights, dtype: torch.dtype) -> None:
+    """Change their precision one by one, so that memory never holds all of them twice."""
+    for name in weights:
+        if weights[name].is_floating_point():
+            weights[name] = weights[name].to(dtype)
+
+
 def under(prefix: str, weights: Weights) -> Weights:
     """The weights whose names start so, by the rest of their names."""
     return {
@@ -113,7 +121,25 @@ class Tokenizer:
             raise ModelError(f"{model.name} has no tokenizer's files.")
         with reading(model):
             self.inner = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            self._restore_spacing()
         self.padding: int = self.inner.pad_token_id or 0
+
+    def _restore_spacing(self) -> None:
+        """Treat spaces as transformers 4 did, with which the official tools run.
+
+        Version 5 always drops those that end a text, where a model may have a token for them.
+        """
+        own = self.inner.backend_tokenizer
+        if not isinstance(own.model, tokenizers.models.Unigram):
+            return
+        if (path := self.folder / "tokenizer.json").is_file():
+            stated = tokenizers.Tokenizer.from_file(str(path))
+            own.normalizer, own.pre_tokenizer = stated.normalizer, stated.pre_tokenizer
+        else:
+            single_spaces = tokenizers.normalizers.Replace(tokenizers.Regex(" {2,}"), " ")
+            steps = [*filter(None, [own.normalizer]), single_spaces]
+            own.normalizer = tokenizers.normalizers.Sequence(steps)
+            own.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
 
     def encode(self, texts: Sequence[str], longest: int) -> list[Encoded]:
         """Each text with `longest` tokens at most. What is cut off is the end of its words."""

@@ -1,8 +1,12 @@
 """The LLM judge, and through it all that the neural metrics share, against a stand-in server."""
 
 import json
+import signal
+import subprocess
+import sys
 import time
 from collections import Counter
+from threading import Event
 
 import numpy as np
 import pytest
@@ -14,6 +18,7 @@ from scoring.significance.procedure import fitting_tests
 from tests import needs
 from tests.judges import Judge, Reply, completion, fairly, likeness
 from tests.scoring.cli.test_mtscore import document, mtscore
+from tests.servers import eventually
 
 FOLDER = needs.DEMO / "de-en"
 SOURCE, REFERENCE, GOOD, POOR = (
@@ -198,8 +203,8 @@ def test_a_missing_score_is_reported_and_never_taken_as_zero(judge, tmp_path):
         (Reply(401, "Incorrect key: sk-secret"), "answered 401. Check its address"),
         (Reply(307, headers=[("Location", "/elsewhere")]), "answered 307"),
         (Reply(500, "sk-secret"), "answered 500, 4 times in a row"),
-        (Reply(400, "sk-secret"), "no score for its first 20 segments. Its server answered 400"),
-        ("Blah.", "no score for its first 20 segments"),
+        (Reply(400, "sk-secret"), "any new segment, of 20 tried. Its server answered 400"),
+        ("Blah.", "any new segment, of 20 tried"),
         (None, "cannot be reached"),
     ],
     ids=repr,
@@ -223,6 +228,7 @@ def test_a_lasting_fault_is_named_without_the_key_or_the_address(
     [
         ("llm-judge", "en", "Name the model"),
         ("llm-judge:model=m", "en", "url must be"),
+        ("llm-judge:model=m:url=http://127.0.0.1/\x01", "en", "url must be"),
         ("llm-judge:model=m:url=http://me:key@127.0.0.1/v1", "en", "A key goes in"),
         ("llm-judge:model=m:url=http://127.0.0.1/v1", None, "Give the target language"),
     ],
@@ -244,3 +250,29 @@ def test_mtscore_logs_progress_and_keeps_scores_between_runs(judge, tmp_path):
     assert len(judge.requests) == asked > 0
     mtscore(*arguments, "--no-cache")
     assert len(judge.requests) == 2 * asked
+
+
+def test_skipping_gives_the_same_score_again_however_many_are_skipped(judge, tmp_path):
+    judge.answer = lambda texts, _: fairly(texts, _) if texts["source"] in SOURCE[:5] else "No."
+    for _ in range(2):
+        runtime = Runtime(cache=FolderCache(tmp_path))
+        result = score(judge, options=":unscored=skip", runtime=runtime)
+        assert result.value == pytest.approx(np.mean(expected()[:5]))
+
+
+def test_an_interrupt_does_not_wait_for_a_silent_server(judge):
+    released = Event()
+    judge.answer = lambda *_: released.wait(120) and None
+    files = ["--source", FOLDER / "source.txt", "-l", "en", FOLDER / "systems/Kestrel.txt"]
+    # With Python's usual handler, which a test run in the background does not pass on.
+    code = (
+        "import signal as s, scoring.cli as c; s.signal(s.SIGINT, s.default_int_handler); c.main()"
+    )
+    command = [sys.executable, "-c", code, "score", "--no-cache", "-m", judge.spec, *files]
+    with subprocess.Popen(command, cwd=needs.ROOT) as process:
+        try:
+            eventually(lambda: judge.requests)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            released.set()
