@@ -1,6 +1,5 @@
 """The texts that an organizer's script scores, and the digests that tie its scores to them."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,8 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from leaderboard.errors import ConflictError
 from leaderboard.models import JudgmentFile, Output, Submission, TaskVersion
 from leaderboard.results.outputs import fetch_lines, without_suites
-from leaderboard.storage import digest_of
-from leaderboard.tasks.loading import LoadedVersion
+from leaderboard.tasks.loading import LoadedVersion, digest_of_json
 from leaderboard.tasks.unsettled import load_settled
 from scoring.metrics.contract import Kind
 from scoring.readers.public import in_order
@@ -33,7 +31,7 @@ def digest_of_test_set(loaded: LoadedVersion) -> str:
         test_set.languages,
         list(test_set.layout.scored),
     ]
-    return digest_of(json.dumps(parts).encode())
+    return digest_of_json(parts)
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Texts:
     def digest(self) -> str:
         """Changes with the texts, and with the order that they are handed out in."""
         parts = [digest_of_test_set(self.loaded), self.lines_digest, self.loaded.public_order]
-        return digest_of(json.dumps(parts).encode())
+        return digest_of_json(parts)
 
     def segments(self) -> list[dict[str, Any]]:
         """The scored segments in the public order, in the shape of `schemas.Segment`."""

@@ -15,7 +15,7 @@ from leaderboard.policy.task_access import TaskAccess
 from leaderboard.results.cells import Cell, read_cells
 from leaderboard.submissions.entries import public_names, public_time, team_entries
 from leaderboard.tasks.facts import descriptions
-from leaderboard.tasks.subsets import SubsetFacts, visible_subsets
+from leaderboard.tasks.subsets import opening_subset
 from scoring.arrays import optional
 from scoring.metrics.description import Description
 from scoring.reports.table import Estimate
@@ -120,10 +120,6 @@ def cards(tasks: Iterable[TaskAccess], submissions: Iterable[Submission]) -> lis
     return made
 
 
-def _first_subset(access: TaskAccess) -> SubsetFacts:
-    return next(iter(visible_subsets(access).values()))
-
-
 def _visible_cells(
     tasks: dict[int, TaskAccess], outputs: QuerySet[Output]
 ) -> dict[int, dict[str, Cell]]:
@@ -132,7 +128,7 @@ def _visible_cells(
     designs = {}
     for access in tasks.values():
         is_visible |= Q(submission__in=access.scored().values("pk"))
-        designs[access.version.pk] = _first_subset(access).design
+        designs[access.version.pk] = opening_subset(access).design
     rows = list(outputs.filter(is_visible).values_list("pk", "version", "submission"))
     submission_of = {output: submission for output, _, submission in rows}
     stored = read_cells({output: designs[version] for output, version, _ in rows})
@@ -192,7 +188,7 @@ def _card(
         has_metrics=bool(access.version.spec["metrics"]),
     )
     if cells:
-        for spec, metric in descriptions(access.version, _first_subset(access)).items():
+        for spec, metric in descriptions(access.version, opening_subset(access)).items():
             card.scores[spec] = _shown_score(access, metric, cells[spec])
     if sees_names:
         card.description = submission.description

@@ -68,7 +68,7 @@ def _score_quick_metrics(job: Job, aligned: SystemOutput, lines_digest: str) -> 
             )
             for spec in version.spec["metrics"]
         )
-        queue.enqueue_all([_metric_job(job, spec, where) for spec, where in put_off.items()])
+        queue.enqueue_all(_metric_jobs(job, put_off))
         Submission.objects.filter(pk=submission.pk, refunded=True).update(refunded=False)
         _follow_new_results(job)
 
@@ -106,11 +106,19 @@ def _priority_for_models(parent: Job) -> int:
     return parent.priority if is_entry else Job.Priority.LAST
 
 
-def _metric_job(parent: Job, spec: str, on_queue: Queue) -> Job:
+def _metric_jobs(parent: Job, put_off: dict[str, Queue]) -> list[Job]:
+    """A job for each metric that was put off, not yet queued."""
+    priorities = {Queue.BULK: parent.priority}
+    if Queue.MODELS in put_off.values():
+        priorities[Queue.MODELS] = _priority_for_models(parent)
+    return [_metric_job(parent, spec, where, priorities[where]) for spec, where in put_off.items()]
+
+
+def _metric_job(parent: Job, spec: str, on_queue: Queue, priority: int) -> Job:
     return Job(
         kind=Job.Kind.METRIC,
         queue=on_queue,
-        priority=_priority_for_models(parent) if on_queue == Queue.MODELS else parent.priority,
+        priority=priority,
         campaign_id=parent.campaign_id,
         task_id=parent.task_id,
         version_id=parent.version_id,

@@ -64,6 +64,7 @@ class ModelRun:
         others = [(key, text or "") for key, text in typed_options(self.spec) if key not in pinned]
         self.spec = join_spec(metric_name(self.spec), [*pinned.items(), *others])
         try:
+            # To sign them, it looks for the models at those revisions.
             self.scorer().metrics[self.spec].options()
         except ChangedModelError as error:
             raise InputError(

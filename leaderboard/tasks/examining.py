@@ -61,7 +61,7 @@ def _require_valid_metrics(task: Task) -> None:
 
 def _refuse_imported_names(task: Task, specs: list[str]) -> None:
     """Refuse a metric whose column would be hidden by one of the same name from a file."""
-    for file in task.judgment_files.exclude(digest=""):
+    for file in task.judgment_files.imported_files():
         imported = {name.casefold() for name in file.applied.get("metrics", ())}
         if spec := next((spec for spec in specs if spec.casefold() in imported), None):
             raise InputError(

@@ -195,7 +195,7 @@ class LoadedVersion:
     def design_key(self, subset: Subset) -> str:
         """A digest of all that a subset's scores depend on, beside a metric's statistics."""
         design, part = self.design(subset), self.design(subset, referenced_only=True)
-        return _digest_of_json(
+        return digest_of_json(
             [
                 _RESAMPLING_REVISION,
                 subset.reference,
@@ -218,7 +218,7 @@ class LoadedVersion:
         # Only an option can name a file.
         has_options = "=" in spec + self.spec["tokenize"]
         resources = [entry for entry in self.spec["files"] if entry["role"] == "resources"]
-        return _digest_of_json(
+        return digest_of_json(
             [
                 self._texts_digest,
                 spec,
@@ -232,7 +232,7 @@ class LoadedVersion:
     @cached_property
     def _texts_digest(self) -> str:
         test_set = self.test_set
-        return _digest_of_json(
+        return digest_of_json(
             [
                 test_set.references_to_score(),
                 test_set.reference_names,
@@ -284,7 +284,7 @@ class LoadedVersion:
         return self.read(member_of(file, member, settings.LIMITS), system, in_gold_order)
 
 
-def _digest_of_json(parts: list[Any]) -> str:
+def digest_of_json(parts: list[Any]) -> str:
     return storage.digest_of(json.dumps(parts).encode())
 
 

@@ -91,6 +91,7 @@ def _model_of(spec: str) -> str:
     metric, _ = look_up(spec)
     model = dict(_options(spec)).get("model", "")
     if issubclass(metric, NetworkMetric):
+        # Twice, so that a folder with a well-known model's name stands for that model.
         model = model and short_name(short_name(model))
         return "" if model == metric.default_model else model
     return model
@@ -135,7 +136,7 @@ def offer_for(spec: str) -> Offer:
         raise InputError(f"{metric_name(spec)}: Only the site's operator can set {typed[0]}.")
     model = dict(options).get("model", "")
     offer = offers().get(_name_of(spec))
-    if offer is None or model not in ("", _model_of(spec), *_spellings(offer)):
+    if offer is None or model not in ("", *_spellings(offer)):
         known = ", ".join(offers()) or "none"
         raise InputError(
             f"This site does not offer {quoted(spec, 100)}. Its operator lists the models in"

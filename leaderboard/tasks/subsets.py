@@ -92,6 +92,11 @@ def visible_subsets(
     }
 
 
+def opening_subset(access: TaskAccess) -> SubsetFacts:
+    """The subset that the viewer's board opens with, and that a submission's scores are of."""
+    return next(iter(visible_subsets(access).values()))
+
+
 def find_subsets(test_set: TestSet, spec: dict[str, Any]) -> dict[str, Subset]:
     """The whole or its final part, any public part, each column's values, and each reference."""
     subsets = [Subset(key="", title="Whole test set", group="", rows=None)]

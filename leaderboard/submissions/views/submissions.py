@@ -14,7 +14,7 @@ from leaderboard.results.outputs import has_text
 from leaderboard.results.task_page import task_page
 from leaderboard.submissions import editing
 from leaderboard.submissions.forms import RedescriptionForm
-from leaderboard.tasks.subsets import notes_on_coverage, visible_subsets
+from leaderboard.tasks.subsets import notes_on_coverage, opening_subset
 from leaderboard.web.pages import submission_view
 from leaderboard.web.responses import attachment, svg_response, table_response
 
@@ -42,7 +42,7 @@ def submission_page(
             messages.success(request, "The description is saved.")
             return redirect(submission)
     questions = dict(access.campaign.questions.values_list("slug", "text")) if shown.answers else {}
-    subset = next(iter(visible_subsets(access).values()))
+    subset = opening_subset(access)
     metrics = {spec: score.metric for spec, score in shown.scores.items()}
     context = {
         "card": shown,

@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from scoring.arrays import Array, ratio
-from scoring.metrics.contract import AdditiveMetric
+from scoring.arrays import Array
+from scoring.metrics.contract import MeanMetric
 from scoring.metrics.corpus import Output, References
 from scoring.metrics.explanation import Breakdown, Explanation
 from scoring.neural.judging import judge_cases
@@ -21,7 +21,7 @@ from scoring.tokenizers.text import well_formed
 
 
 @dataclass(frozen=True)
-class LearnedMetric(AdditiveMetric):
+class LearnedMetric(MeanMetric):
     """The mean of a model's verdicts.
 
     A row of statistics is a score, and then whether it counts, was cut, and was empty.
@@ -93,16 +93,13 @@ class LearnedMetric(AdditiveMetric):
         """What its verdicts are cached under."""
         return repr([self.name, self.revision, self.model_options()])
 
-    def statistics(self, prepared: Any, output: Output) -> Array:
-        verdicts = self.verdicts(output)
-        scores = np.array([verdict.score for verdict in verdicts])
-        counted = ~np.isnan(scores)
-        was_cut = [verdict.was_cut for verdict in verdicts]
-        was_empty = output.derive(_unanswered)
-        return np.column_stack([np.where(counted, scores, 0), counted, was_cut, was_empty])
+    def score_segments(self, prepared: Any, output: Output) -> Array:
+        return np.array([verdict.score for verdict in self.verdicts(output)])
 
-    def from_totals(self, totals: Array) -> Array:
-        return ratio(totals[:, 0], totals[:, 1], np.nan)
+    def statistics(self, prepared: Any, output: Output) -> Array:
+        was_cut = [verdict.was_cut for verdict in self.verdicts(output)]
+        was_empty = output.derive(_unanswered)
+        return np.column_stack([super().statistics(prepared, output), was_cut, was_empty])
 
     def verdicts(self, output: Output) -> list[Verdict]:
         """A verdict for each segment."""

@@ -47,9 +47,10 @@ class NetworkMetric(LearnedMetric):
         return super().title_details() + ([] if self.precision == "fp32" else [self.precision])
 
     def model_options(self) -> dict[str, object]:
-        names = {option: short_name(location) for option, location in self.locations().items()}
         if self.settings.runtime.runs_models:
             names = {option: str(model) for option, model in self.models.items()}
+        else:
+            names = {option: short_name(location) for option, location in self.locations().items()}
         return {**names, "precision": self.precision}
 
     def _load(self, build: Callable[..., Any], *arguments: Hashable) -> Judge:

@@ -3,11 +3,13 @@
 import unicodedata
 from collections.abc import Sequence
 
+import numpy as np
 import sentencepiece
 import torch
 import transformers
 from torch import Tensor
 
+from scoring.arrays import f_measure
 from scoring.neural.model_files import Model, files_in
 from scoring.neural.networks.network import Network, Placement
 from scoring.neural.networks.packing import ATTENTION, PACKABLE, packed_layers
@@ -116,7 +118,7 @@ class BertScore(Network):
         recall = _weighted_mean(similarity.amax(0), reference[:, 0])
         if self.measure != "f":
             return precision if self.measure == "precision" else recall
-        return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+        return float(f_measure(np.array(precision), np.array(recall)))
 
 
 def _weighted_mean(values: Tensor, weights: Tensor) -> float:
